@@ -1,0 +1,134 @@
+#include "array_runs.hpp"
+
+#include "pixel_runs.hpp"
+#include "png_filters.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+
+namespace cseval {
+namespace {
+
+// Small enough to stay in the first-level cache between the scan and the look-ups.
+constexpr std::size_t piece_pixels = 2048;
+
+template <class Item> struct ArrayPixel {
+  static constexpr std::size_t bytes = sizeof(Item);
+
+  static Item item(const std::uint8_t *pixel) {
+    Item value;
+    std::memcpy(&value, pixel, bytes);
+    return value;
+  }
+  static std::uint32_t load(const std::uint8_t *pixel) {
+    const Item value = item(pixel);
+    if constexpr (bytes >= 4) {
+      constexpr Item highest = std::numeric_limits<std::int32_t>::max();
+      constexpr Item lowest = std::is_signed_v<Item> ? Item{0} - highest : 0;
+      if (std::clamp(value, lowest, highest) != value) {
+        throw std::invalid_argument("holds " + std::to_string(value) + ", which is not an id");
+      }
+    }
+    return static_cast<std::uint32_t>(value); // NOLINT(bugprone-signed-char-misuse): a number
+  }
+};
+
+template <class Item>
+void append_piece(LabelMap &map, std::uint32_t start, const std::uint8_t *pixels,
+                  std::size_t count) {
+  using Pixel = ArrayPixel<Item>;
+  std::array<std::uint32_t, piece_pixels + simd::mark_slack> marks; // NOLINT(*-member-init)
+  if (append_runs<Pixel>(map, start, pixels, count, count / 8, marks.data())) {
+    return;
+  }
+  Item all_bits = 0;
+  for (std::size_t x = 0; x < count; ++x) {
+    all_bits |= Pixel::item(pixels + x * Pixel::bytes);
+  }
+  if (static_cast<std::uint64_t>(static_cast<std::int64_t>(all_bits)) > 255) {
+    append_runs<Pixel>(map, start, pixels, count, no_limit, marks.data());
+    return;
+  }
+  std::uint8_t *const dense = map.append_dense(start);
+  for (std::size_t x = 0; x < count; ++x) {
+    dense[x] = static_cast<std::uint8_t>(Pixel::item(pixels + x * Pixel::bytes));
+  }
+}
+
+// Appends `count` pixels from offset `first` of the array, row after row.
+template <class Item>
+void append_range(LabelMap &map, const ArrayView &array, std::size_t first, std::size_t count) {
+  constexpr auto item_stride = static_cast<std::ptrdiff_t>(sizeof(Item));
+  const bool packed_rows = array.column_stride == item_stride;
+  const bool packed =
+      packed_rows && array.row_stride == static_cast<std::ptrdiff_t>(array.width) * item_stride;
+  std::array<std::uint8_t, piece_pixels * sizeof(Item)> gathered; // NOLINT(*-member-init)
+  for (std::size_t done = 0; done < count;) {
+    const std::size_t x = (first + done) % array.width;
+    const std::size_t y = (first + done) / array.width;
+    const std::size_t size =
+        std::min({piece_pixels, count - done, packed ? count : array.width - x});
+    const std::uint8_t *pixels = array.data + static_cast<std::ptrdiff_t>(y) * array.row_stride +
+                                 static_cast<std::ptrdiff_t>(x) * array.column_stride;
+    if (!packed_rows) {
+      const std::ptrdiff_t stride = array.column_stride;
+      for (std::size_t i = 0; i < size; ++i) {
+        std::memcpy(&gathered[i * sizeof(Item)], pixels + static_cast<std::ptrdiff_t>(i) * stride,
+                    sizeof(Item));
+      }
+      pixels = gathered.data();
+    }
+    append_piece<Item>(map, static_cast<std::uint32_t>(done), pixels, size);
+    done += size;
+  }
+  map.finish();
+}
+
+template <class Signed> auto appender(bool is_signed) {
+  return is_signed ? append_range<Signed> : append_range<std::make_unsigned_t<Signed>>;
+}
+
+auto appender_for(const ArrayView &array) {
+  switch (array.item_bytes) {
+  case 1:
+    return appender<std::int8_t>(array.is_signed);
+  case 2:
+    return appender<std::int16_t>(array.is_signed);
+  case 4:
+    return appender<std::int32_t>(array.is_signed);
+  case 8:
+    return appender<std::int64_t>(array.is_signed);
+  default:
+    throw std::invalid_argument("has integers of an unknown size");
+  }
+}
+
+} // namespace
+
+LabelMap array_to_runs(const ArrayView &array) {
+  LabelMap map(array.width, array.height);
+  appender_for(array)(map, array, 0, map.area());
+  return map;
+}
+
+LabelMap colors_to_runs(const std::uint8_t *pixels, std::size_t size, std::size_t width,
+                        std::size_t height) {
+  LabelMap map(width, height);
+  const std::size_t channels = size / map.area();
+  if ((channels != 3 && channels != 4) || size % map.area() != 0) {
+    throw std::invalid_argument("does not have three or four bytes a pixel");
+  }
+  const auto append = channels == 3 ? append_runs<PngPixel<3>> : append_runs<PngPixel<4>>;
+  std::vector<std::uint32_t> marks(width + simd::mark_slack);
+  for (std::uint32_t start = 0; start < map.area(); start += map.width()) {
+    append(map, start, pixels + start * channels, width, no_limit, marks.data());
+  }
+  map.finish();
+  return map;
+}
+
+} // namespace cseval

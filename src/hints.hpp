@@ -1,0 +1,69 @@
+// What the hot loops need to tell the compiler and the processor.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#ifdef __GNUC__
+#define CSEVAL_RARE(condition) (__builtin_expect(static_cast<long>(condition), 0) != 0)
+#define CSEVAL_NOINLINE __attribute__((noinline))
+#define CSEVAL_INLINE inline __attribute__((always_inline))
+#define CSEVAL_INLINE_LAMBDA __attribute__((always_inline))
+#else
+#define CSEVAL_INLINE_LAMBDA
+#define CSEVAL_INLINE __forceinline
+#define CSEVAL_RARE(condition) (condition)
+#define CSEVAL_NOINLINE __declspec(noinline)
+#endif
+
+namespace cseval {
+
+// Choices without a branch. Compilers for x86 would make branches of them, and on label images
+// those are mispredicted half of the time.
+#if defined(__GNUC__) && defined(__x86_64__)
+
+inline std::uint32_t smaller(std::uint32_t a, std::uint32_t b) {
+  __asm__("cmp %0, %1\n\tcmovb %1, %0" : "+r"(a) : "r"(b) : "cc");
+  return a;
+}
+
+template <class T> T if_equal(std::uint32_t a, std::uint32_t b, T chosen, T otherwise) {
+  __asm__("cmp %2, %1\n\tcmove %3, %0" : "+r"(otherwise) : "r"(a), "r"(b), "r"(chosen) : "cc");
+  return otherwise;
+}
+
+// One step of a merge: moves on from whichever head is smaller, or from both, and returns it.
+template <class A, class B>
+std::uint32_t take_smaller(std::uint32_t a_head, A *&a, std::uint32_t b_head, B *&b) {
+  __asm__("cmp %3, %0\n\tcmovbe %4, %1\n\tcmovae %5, %2\n\tcmova %3, %0"
+          : "+&r"(a_head), "+&r"(a), "+&r"(b)
+          : "r"(b_head), "r"(a + 1), "r"(b + 1)
+          : "cc");
+  return a_head;
+}
+
+#else
+
+inline std::uint32_t smaller(std::uint32_t a, std::uint32_t b) { return b < a ? b : a; }
+
+template <class T> T if_equal(std::uint32_t a, std::uint32_t b, T chosen, T otherwise) {
+  return a == b ? chosen : otherwise;
+}
+
+template <class A, class B>
+std::uint32_t take_smaller(std::uint32_t a_head, A *&a, std::uint32_t b_head, B *&b) {
+  a += static_cast<std::size_t>(a_head <= b_head);
+  b += static_cast<std::size_t>(b_head <= a_head);
+  return smaller(a_head, b_head);
+}
+
+#endif
+
+// The address need not be valid.
+inline void prefetch([[maybe_unused]] std::uintptr_t address) {
+#ifdef __GNUC__
+  __builtin_prefetch(reinterpret_cast<const void *>(address)); // NOLINT(*-no-int-to-ptr)
+#endif
+}
+
+} // namespace cseval

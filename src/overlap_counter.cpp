@@ -1,0 +1,244 @@
+#include "overlap_counter.hpp"
+
+#include "hints.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+#include <stdexcept>
+
+namespace cseval {
+namespace {
+
+constexpr std::size_t max_bins = std::size_t{1} << 20;
+
+CSEVAL_NOINLINE const Run *run_at(const LabelMap &map, std::uint32_t offset) {
+  const auto starts_later = [](std::uint32_t at, const Run &run) { return at < run.start; };
+  return std::upper_bound(map.runs(), map.runs() + map.run_count(), offset, starts_later) - 1;
+}
+
+// The runs that cover one offset, in each of `Count` layers.
+template <std::size_t Count> struct Cursor {
+  std::array<const Run *, Count> runs{};
+  std::uint32_t offset = 0;
+
+  Cursor(const Layers &layers, std::uint32_t start) : offset(start) {
+    for (std::size_t i = 0; i < Count; ++i) {
+      runs[i] = run_at(*layers[i], start);
+    }
+  }
+
+  // Moves to the next offset where any layer starts a run, without a branch.
+  void advance() {
+    if constexpr (Count == 1) {
+      offset = (++runs[0])->start;
+    } else if constexpr (Count == 2) {
+      offset = take_smaller(runs[0][1].start, runs[0], runs[1][1].start, runs[1]);
+    } else {
+      offset = smaller(smaller(runs[0][1].start, runs[1][1].start), runs[2][1].start);
+      runs = {past(runs[0]), past(runs[1]), past(runs[2])};
+    }
+  }
+
+  [[nodiscard]] const Run *past(const Run *run) const {
+    return if_equal(run[1].start, offset, run + 1, run);
+  }
+};
+
+} // namespace
+
+OverlapCounter::OverlapCounter() : slots_(std::size_t{1} << slot_bits), used_{0} {}
+
+OverlapCounter::Slot OverlapCounter::key_of(const Values &values) {
+  return {std::uint64_t{values[0]} << 32 | values[1], values[2], 0};
+}
+
+std::size_t OverlapCounter::home_of(const Slot &key) {
+  const std::uint64_t mixed = key.gt_and_pred + (std::uint64_t{key.instance} << 13);
+  return mixed * 0x9E3779B97F4A7C15U >> (64 - slot_bits);
+}
+
+void OverlapCounter::add(const Layers &layers) {
+  for (const LabelMap *layer : layers) {
+    if (layer != nullptr &&
+        (layer->width() != layers[0]->width() || layer->height() != layers[0]->height())) {
+      throw std::invalid_argument("the images differ in size");
+    }
+  }
+  if (layers[1] == nullptr) {
+    merge<1>(layers);
+  } else if (layers[2] == nullptr) {
+    merge<2>(layers);
+  } else {
+    merge<3>(layers);
+  }
+}
+
+template <std::size_t Count> void OverlapCounter::merge(const Layers &layers) {
+  Slot *const slots = slots_.data();
+  const auto step = [&](Cursor<Count> &cursor) CSEVAL_INLINE_LAMBDA {
+    Values values{};
+    for (std::size_t i = 0; i < Count; ++i) {
+      values[i] = cursor.runs[i]->value;
+    }
+    const std::uint32_t begin = cursor.offset;
+    cursor.advance();
+    const Slot key = key_of(values);
+    Slot &slot = slots[home_of(key)];
+    // Dense runs never get a slot, so they cost the usual case nothing.
+    if (CSEVAL_RARE(slot.gt_and_pred != key.gt_and_pred) ||
+        CSEVAL_RARE(Count == 3 && slot.instance != key.instance)) {
+      add_stretch(layers, key.gt_and_pred, key.instance, begin, cursor.offset);
+    } else {
+      slot.pixels += cursor.offset - begin;
+    }
+  };
+  // Each step waits for the one before it, so two halves are walked side by side.
+  const std::uint32_t end = layers[0]->area();
+  const std::uint32_t middle = layers[0]->runs()[layers[0]->run_count() / 2].start;
+  Cursor<Count> upper(layers, 0);
+  Cursor<Count> lower(layers, middle);
+  while (upper.offset != middle && lower.offset != end) {
+    step(upper);
+    step(lower);
+  }
+  while (upper.offset != middle) {
+    step(upper);
+  }
+  while (lower.offset != end) {
+    step(lower);
+  }
+}
+
+void OverlapCounter::add_pixels(const Values &values, std::uint32_t pixels) {
+  const Slot key = key_of(values);
+  for (std::size_t index = home_of(key);; index = (index + 1) % (std::size_t{1} << slot_bits)) {
+    Slot &slot = slots_[index];
+    if (slot.gt_and_pred == key.gt_and_pred && slot.instance == key.instance) {
+      slot.pixels += pixels;
+      return;
+    }
+    if (slot.pixels == 0 && index != 0) {
+      slot = {key.gt_and_pred, key.instance, pixels};
+      used_.push_back(static_cast<std::uint32_t>(index));
+      if (used_.size() > slots_.size() / 2) {
+        spill();
+      }
+      return;
+    }
+  }
+}
+
+void OverlapCounter::spill() {
+  for (const std::uint32_t index : used_) {
+    const Slot slot = std::exchange(slots_[index], Slot{});
+    rows_.push_back({static_cast<std::uint32_t>(slot.gt_and_pred >> 32),
+                     static_cast<std::uint32_t>(slot.gt_and_pred), slot.instance, slot.pixels});
+  }
+  used_.resize(1);
+  if (rows_.size() > compact_at_) {
+    rows_ = OverlapTable(std::move(rows_)).rows();
+    compact_at_ = std::max(compact_at_, 2 * rows_.size());
+    if (rows_.size() > max_table_rows) {
+      throw std::invalid_argument("has too many distinct values to be a label image");
+    }
+  }
+}
+
+void OverlapCounter::add_stretch(const Layers &layers, std::uint64_t gt_and_pred,
+                                 std::uint32_t instance, std::uint32_t begin, std::uint32_t end) {
+  const Values values{static_cast<std::uint32_t>(gt_and_pred >> 32),
+                      static_cast<std::uint32_t>(gt_and_pred), instance};
+  std::array<const std::uint8_t *, 3> bytes{};
+  std::size_t dense_count = 0;
+  unsigned dense_layers = 0;
+  for (std::size_t i = 0; i < layers.size(); ++i) {
+    if (layers[i] != nullptr && layers[i]->is_dense(values[i])) {
+      bytes[dense_count++] = layers[i]->dense_pixels();
+      dense_layers |= 1U << i;
+    }
+  }
+  if (dense_count == 0) {
+    add_pixels(values, end - begin);
+    return;
+  }
+  std::uint32_t *counts = histogram_for(values, dense_layers, std::size_t{1} << 8 * dense_count);
+  if (counts != nullptr && dense_count == 1) {
+    for (std::size_t at = begin; at < end; ++at) {
+      ++counts[bytes[0][at]];
+    }
+  } else if (counts != nullptr) {
+    for (std::size_t at = begin; at < end; ++at) {
+      ++counts[bytes[0][at] | std::size_t{bytes[1][at]} << 8];
+    }
+  } else {
+    for (std::size_t at = begin; at < end; ++at) {
+      Values pixel = values;
+      for (std::size_t i = 0; i < layers.size(); ++i) {
+        pixel[i] = (dense_layers >> i & 1) != 0 ? layers[i]->dense_pixels()[at] : values[i];
+      }
+      add_pixels(pixel, 1);
+    }
+  }
+}
+
+// Null once histograms would take too much memory.
+std::uint32_t *OverlapCounter::histogram_for(const Values &values, unsigned dense_layers,
+                                             std::size_t bins) {
+  const auto found = histograms_.find({values, dense_layers});
+  if (found != histograms_.end()) {
+    return found->second.data();
+  }
+  if (bins_ + bins > max_bins) {
+    return nullptr;
+  }
+  bins_ += bins;
+  return histograms_.try_emplace({values, dense_layers}, bins).first->second.data();
+}
+
+void OverlapCounter::spill_histograms() {
+  for (const auto &[key, counts] : histograms_) {
+    constexpr std::size_t chunk = 32;
+    for (std::size_t first = 0; first < counts.size(); first += chunk) {
+      const std::uint32_t *const bins = &counts[first];
+      if (std::accumulate(bins, bins + chunk, 0U, std::bit_or<>()) == 0) {
+        continue;
+      }
+      for (std::size_t bin = first; bin < first + chunk; ++bin) {
+        Values values = key.first;
+        for (std::size_t i = 0, rest = bin; i < values.size(); ++i) {
+          if ((key.second >> i & 1) != 0) {
+            values[i] = static_cast<std::uint8_t>(rest);
+            rest >>= 8;
+          }
+        }
+        if (counts[bin] != 0) {
+          rows_.push_back({values[0], values[1], values[2], counts[bin]});
+        }
+      }
+    }
+  }
+  histograms_.clear();
+  bins_ = 0;
+}
+
+OverlapTable OverlapCounter::finish(const Layers &layers) {
+  spill();
+  spill_histograms();
+  for (std::size_t i = 0; i < layers.size(); ++i) {
+    if (layers[i] != nullptr && !layers[i]->palette().empty()) {
+      for (Overlap &row : rows_) {
+        row.*overlap_columns[i] = layers[i]->palette().at(row.*overlap_columns[i]);
+      }
+    }
+  }
+  return OverlapTable(std::exchange(rows_, {}));
+}
+
+OverlapTable count_overlaps(const Layers &layers) {
+  OverlapCounter counter;
+  counter.add(layers);
+  return counter.finish(layers);
+}
+
+} // namespace cseval

@@ -1,0 +1,62 @@
+// The one pass over the runs of up to three images.
+#pragma once
+
+#include "label_map.hpp"
+#include "overlap_table.hpp"
+
+#include <array>
+#include <map>
+#include <utility>
+#include <vector>
+
+namespace cseval {
+
+// Truth, prediction and instances. Trailing ones may be null.
+using Layers = std::array<const LabelMap *, 3>;
+
+class OverlapCounter {
+public:
+  OverlapCounter();
+
+  // Adds whole images, or one band of them. Throws std::invalid_argument if their sizes differ.
+  void add(const Layers &layers);
+
+  // The counts so far, with palette indices replaced by the entries of `layers`' palettes.
+  OverlapTable finish(const Layers &layers = {});
+
+private:
+  using Values = std::array<std::uint32_t, 3>;
+  struct Slot {
+    std::uint64_t gt_and_pred;
+    std::uint32_t instance;
+    std::uint32_t pixels;
+  };
+  static constexpr unsigned slot_bits = 12;
+
+  static Slot key_of(const Values &values);
+  static std::size_t home_of(const Slot &key);
+
+  template <std::size_t Count> void merge(const Layers &layers);
+  void add_pixels(const Values &values, std::uint32_t pixels);
+  void spill();
+  void add_stretch(const Layers &layers, std::uint64_t gt_and_pred, std::uint32_t instance,
+                   std::uint32_t begin, std::uint32_t end);
+  std::uint32_t *histogram_for(const Values &values, unsigned dense_layers, std::size_t bins);
+  void spill_histograms();
+
+  // Open addressing at a fixed size; when it fills up, it is emptied into `rows_`. An empty slot
+  // has the key (0, 0, 0), whose own slot, the first, is never given to another key; so finding a
+  // key at home needs no test for emptiness.
+  std::vector<Slot> slots_;
+  std::vector<std::uint32_t> used_;
+  std::vector<Overlap> rows_;
+  std::size_t compact_at_ = std::size_t{1} << 16;
+
+  // Counts of dense bytes, by the values of the other layers and a bit for each dense layer.
+  std::map<std::pair<Values, unsigned>, std::vector<std::uint32_t>> histograms_;
+  std::size_t bins_ = 0;
+};
+
+OverlapTable count_overlaps(const Layers &layers);
+
+} // namespace cseval

@@ -1,0 +1,94 @@
+#include "overlap_table.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace cseval {
+namespace {
+
+template <class KeyOf> auto sum_by(const std::vector<const OverlapTable *> &tables, KeyOf key_of) {
+  std::unordered_map<decltype(key_of(Overlap{})), std::uint64_t> sums;
+  sums.reserve(1024);
+  for (const OverlapTable *table : tables) {
+    for (const Overlap &row : table->rows()) {
+      sums[key_of(row)] += row.pixels;
+    }
+  }
+  return sums;
+}
+
+} // namespace
+
+OverlapTable::OverlapTable(std::vector<Overlap> rows) : rows_(std::move(rows)) {
+  std::sort(rows_.begin(), rows_.end(),
+            [](const Overlap &a, const Overlap &b) { return a.key() < b.key(); });
+  std::size_t kept = 0;
+  for (const Overlap &row : rows_) {
+    if (kept > 0 && rows_[kept - 1].key() == row.key()) {
+      rows_[kept - 1].pixels += row.pixels;
+    } else if (row.pixels > 0) {
+      rows_[kept++] = row;
+    }
+  }
+  rows_.resize(kept);
+  rows_.shrink_to_fit();
+}
+
+OverlapTable OverlapTable::relabelled(const ValueMap &gt, const ValueMap &pred,
+                                      const ValueMap &instance) const {
+  const auto mapped = [](const ValueMap &map, std::uint32_t value) {
+    const auto found = map.find(value);
+    return found == map.end() ? value : found->second;
+  };
+  std::vector<Overlap> rows = rows_;
+  for (Overlap &row : rows) {
+    row = {mapped(gt, row.gt), mapped(pred, row.pred), mapped(instance, row.instance), row.pixels};
+  }
+  return OverlapTable(std::move(rows));
+}
+
+std::vector<PairCount> sum_pairs(const std::vector<const OverlapTable *> &tables) {
+  const auto sums =
+      sum_by(tables, [](const Overlap &row) { return std::uint64_t{row.gt} << 32 | row.pred; });
+  std::vector<PairCount> pairs;
+  pairs.reserve(sums.size());
+  for (const auto &[key, pixels] : sums) {
+    pairs.push_back(
+        {static_cast<std::uint32_t>(key >> 32), static_cast<std::uint32_t>(key), pixels});
+  }
+  std::sort(pairs.begin(), pairs.end(), [](const PairCount &a, const PairCount &b) {
+    return std::tie(a.gt, a.pred) < std::tie(b.gt, b.pred);
+  });
+  return pairs;
+}
+
+std::unordered_map<std::uint32_t, std::uint64_t>
+sum_values(const std::vector<const OverlapTable *> &tables, std::uint32_t Overlap::*column) {
+  return sum_by(tables, [column](const Overlap &row) { return row.*column; });
+}
+
+std::vector<InstanceCount> count_instances(const OverlapTable &table, std::uint32_t ids_per_class,
+                                           const std::vector<std::int32_t> &group_of_class) {
+  if (ids_per_class == 0) {
+    throw std::invalid_argument("ids_per_class must be positive");
+  }
+  const std::size_t classes = group_of_class.size();
+  std::vector<InstanceCount> counts;
+  for (const Overlap &row : table.rows()) {
+    if (row.instance <= ids_per_class) {
+      continue;
+    }
+    if (counts.empty() || counts.back().instance != row.instance) {
+      counts.push_back({row.instance, 0, 0, 0});
+    }
+    const std::uint32_t own = row.instance / ids_per_class;
+    const bool same_group =
+        own < classes && row.pred < classes && group_of_class[own] == group_of_class[row.pred];
+    counts.back().pixels += row.pixels;
+    counts.back().class_hits += row.pred == own ? row.pixels : 0;
+    counts.back().group_hits += same_group ? row.pixels : 0;
+  }
+  return counts;
+}
+
+} // namespace cseval

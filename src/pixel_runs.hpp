@@ -1,0 +1,34 @@
+// Plain pixels to runs: the step that arrays and unfiltered PNG rows share.
+#pragma once
+
+#include "label_map.hpp"
+#include "simd/simd.hpp"
+
+#include <limits>
+
+namespace cseval {
+
+constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();
+
+// Appends the runs of `count` pixels that begin at offset `start`, and returns true. With more
+// than `limit` changes of value it appends nothing and returns false.
+// `Pixel` has `bytes` and `load(const std::uint8_t *)`.
+template <class Pixel>
+bool append_runs(LabelMap &map, std::uint32_t start, const std::uint8_t *pixels, std::size_t count,
+                 std::size_t limit, std::uint32_t *marks) {
+  const std::size_t changes =
+      simd::active().mark_changes[Pixel::bytes](pixels, count, limit, marks);
+  if (changes > limit) {
+    return false;
+  }
+  Run *next = map.room_for(changes + 1);
+  *next++ = {start, Pixel::load(pixels)};
+  for (std::size_t i = 0; i < changes; ++i) {
+    const std::uint32_t x = marks[i];
+    *next++ = {start + x, Pixel::load(pixels + std::size_t{x} * Pixel::bytes)};
+  }
+  map.keep_until(next);
+  return true;
+}
+
+} // namespace cseval

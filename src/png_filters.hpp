@@ -1,0 +1,90 @@
+// The arithmetic of PNG's row filters.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+
+namespace cseval {
+
+enum class Filter : std::uint8_t { none, sub, up, average, paeth };
+
+inline int paeth(int left, int above, int corner) {
+  const int from_left = std::abs(above - corner);
+  const int from_above = std::abs(left - corner);
+  const int from_corner = std::abs(left + above - 2 * corner);
+  const int nearer = from_above < from_left ? above : left;
+  const int distance = from_above < from_left ? from_above : from_left;
+  return from_corner < distance ? corner : nearer;
+}
+
+// A whole pixel in one word: 16-bit grey as its number, colours as R + 256 G + 65536 B + 2^24 A.
+// The filters treat each byte alone, so the order of the bytes does not matter to them.
+template <std::size_t Bytes> struct PngPixel {
+  static constexpr std::size_t bytes = Bytes;
+
+  static constexpr unsigned shift(std::size_t byte) {
+    return 8 * static_cast<unsigned>(Bytes == 2 ? 1 - byte : byte);
+  }
+  static std::uint32_t load(const std::uint8_t *pixel) {
+    std::uint32_t value = 0;
+    for (std::size_t byte = 0; byte < Bytes; ++byte) {
+      value |= std::uint32_t{pixel[byte]} << shift(byte);
+    }
+    return value;
+  }
+  static void store(std::uint8_t *pixel, std::uint32_t value) {
+    for (std::size_t byte = 0; byte < Bytes; ++byte) {
+      pixel[byte] = static_cast<std::uint8_t>(value >> shift(byte));
+    }
+  }
+  // Byte by byte, with no carry from one to the next.
+  static std::uint32_t add(std::uint32_t first, std::uint32_t second) {
+    if constexpr (Bytes == 1) {
+      return static_cast<std::uint8_t>(first + second);
+    } else {
+      constexpr std::uint32_t low = 0x7F7F7F7FU;
+      return ((first & low) + (second & low)) ^ ((first ^ second) & ~low);
+    }
+  }
+  static std::uint32_t predict(std::uint32_t left, std::uint32_t above, std::uint32_t corner) {
+    std::uint32_t value = 0;
+    for (unsigned bit = 0; bit < 8 * Bytes; bit += 8) {
+      const auto byte = [bit](std::uint32_t pixel) { return static_cast<int>(pixel >> bit & 255); };
+      value |= static_cast<std::uint32_t>(paeth(byte(left), byte(above), byte(corner))) << bit;
+    }
+    return value;
+  }
+};
+
+// Rebuilds `size` bytes of a row, one at a time.
+template <std::size_t Bytes>
+void unfilter(Filter filter, const std::uint8_t *residuals, const std::uint8_t *above,
+              std::uint8_t *row, std::size_t size) {
+  const auto rebuild = [=](auto predict) {
+    int left[Bytes] = {};
+    int corner[Bytes] = {};
+    for (std::size_t pixel = 0; pixel < size; pixel += Bytes) {
+      for (std::size_t byte = 0; byte < Bytes; ++byte) {
+        const int up = above[pixel + byte];
+        left[byte] = (residuals[pixel + byte] + predict(left[byte], up, corner[byte])) & 255;
+        corner[byte] = up;
+        row[pixel + byte] = static_cast<std::uint8_t>(left[byte]);
+      }
+    }
+  };
+  switch (filter) {
+  case Filter::none:
+    return rebuild([](int, int, int) { return 0; });
+  case Filter::sub:
+    return rebuild([](int left, int, int) { return left; });
+  case Filter::up:
+    return rebuild([](int, int up, int) { return up; });
+  case Filter::average:
+    return rebuild([](int left, int up, int) { return (left + up) / 2; });
+  case Filter::paeth:
+    return rebuild([](int left, int up, int corner) { return paeth(left, up, corner); });
+  }
+}
+
+} // namespace cseval

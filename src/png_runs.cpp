@@ -1,0 +1,276 @@
+// The filters Sub, Up and Paeth leave a zero wherever a pixel continues its region. So one vector
+// scan finds the few bytes that are not zero, and a value can change only near those ("marks") or,
+// for Up and Paeth, where the row above starts a run. Only those columns are evaluated.
+#include "png_runs.hpp"
+
+#include "hints.hpp"
+#include "pixel_runs.hpp"
+#include "png_filters.hpp"
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+namespace cseval {
+namespace {
+
+// Rows are scanned in strips: loops over a single row would mispredict their end on every row.
+constexpr std::size_t strip_bytes = std::size_t{1} << 14;
+
+// A byte's part in the checksum depends only on its value and position, so the scan that skips the
+// zeros can supply it. The inflater's own check reads every byte again: a sixth of a frame's time.
+class Adler32 {
+public:
+  void append(const simd::ByteSums &sums, std::size_t size) {
+    high_ = (high_ + size * (low_ + sums.bytes) - sums.moments) % modulus;
+    low_ = (low_ + sums.bytes) % modulus;
+  }
+  [[nodiscard]] std::uint32_t value() const {
+    return static_cast<std::uint32_t>(high_ << 16 | low_);
+  }
+
+private:
+  static constexpr std::uint64_t modulus = 65521;
+  std::uint64_t low_ = 1;
+  std::uint64_t high_ = 0;
+};
+
+template <std::size_t Bytes> class Decoder {
+public:
+  explicit Decoder(LabelMap &map)
+      : map_(map), width_(map.width()), stride_(1 + width_ * Bytes),
+        strip_rows_(std::max<std::size_t>(1, strip_bytes / (stride_ - 1))),
+        mark_limit_(strip_rows_ * width_ / 4), dense_limit_(Bytes == 1 ? width_ / 4 : no_limit),
+        changes_(new std::uint32_t[width_ + simd::mark_slack]),
+        marks_(new std::uint32_t[mark_limit_ + simd::mark_slack]), row_(width_ * Bytes),
+        above_(width_ * Bytes) {}
+
+  // Returns the checksum of the scanlines.
+  std::uint32_t decode(const std::uint8_t *line) {
+    Adler32 checksum;
+    // The top row has no runs above it, and the last ones leave no room for the scan to overread.
+    const std::size_t marked_rows =
+        map_.height() - std::min<std::size_t>(map_.height(), simd::strip_overread / stride_ + 1);
+    for (std::size_t y = 0; y < map_.height();) {
+      const std::size_t most =
+          y == 0 || y >= marked_rows ? 0 : std::min(marked_rows - y, strip_rows_);
+      std::size_t rows = 0;
+      while (rows < most && filter_of(line + rows * stride_) != Filter::none) {
+        ++rows;
+      }
+      const simd::ByteSums sums = rows == 0 ? decode_unmarked(line, 1) : decode_strip(line, rows);
+      rows = std::max<std::size_t>(rows, 1);
+      checksum.append(sums, rows * stride_);
+      line += rows * stride_;
+      y += rows;
+    }
+    return checksum.value();
+  }
+
+private:
+  using Pixel = PngPixel<Bytes>;
+
+  static Filter filter_of(const std::uint8_t *line) {
+    if (*line > static_cast<std::uint8_t>(Filter::paeth)) {
+      throw std::invalid_argument("is damaged: a row has an unknown filter");
+    }
+    return static_cast<Filter>(*line);
+  }
+
+  simd::ByteSums decode_unmarked(const std::uint8_t *lines, std::size_t rows) {
+    const simd::ByteSums sums = backend_.sum_bytes(lines, rows * stride_);
+    for (const std::uint8_t *line = lines; line != lines + rows * stride_; line += stride_) {
+      const std::size_t first_run = map_.run_count();
+      decode_plainly(filter_of(line), line + 1);
+      end_row(first_run);
+    }
+    return sums;
+  }
+
+  // A mark is the offset of the pixel above, so that it compares directly with the runs there.
+  simd::ByteSums decode_strip(const std::uint8_t *line, std::size_t rows) {
+    simd::ByteSums sums{0, 0};
+    const simd::Strip strip{line, rows, width_, start_ - width_};
+    const std::size_t count =
+        backend_.mark_residuals[Bytes](strip, mark_limit_, marks_.get(), sums);
+    if (count > mark_limit_) {
+      return decode_unmarked(line, rows);
+    }
+    marks_[count] = std::numeric_limits<std::uint32_t>::max();
+    mark_ = marks_.get();
+    ahead_ = reinterpret_cast<std::uintptr_t>(line + rows * stride_);
+    for (std::size_t row = 0; row < rows; ++row, line += stride_) {
+      const std::size_t first_run = map_.run_count();
+      const auto filter = static_cast<Filter>(*line);
+      if (above_is_plain_ || filter == Filter::average) {
+        decode_plainly(filter, line + 1);
+      } else {
+        decode_marked(filter, line + 1);
+      }
+      end_row(first_run);
+    }
+    return sums;
+  }
+
+  void decode_marked(Filter filter, const std::uint8_t *residuals) {
+    while (*mark_ <= start_ - width_) { // the first pixel is always evaluated
+      ++mark_;
+    }
+    Run *next = map_.room_for(width_ + 1);
+    if (filter == Filter::paeth) {
+      next = follow_above<Filter::paeth>(residuals, next);
+    } else if (filter == Filter::up) {
+      next = follow_above<Filter::up>(residuals, next);
+    } else {
+      next = follow_left(residuals, next);
+    }
+    map_.keep_until(next);
+  }
+
+  Run *follow_left(const std::uint8_t *residuals, Run *next) {
+    const std::uint32_t start = start_;
+    const std::uint32_t width = width_;
+    const std::uint32_t *mark = mark_;
+    std::uint32_t value = Pixel::load(residuals);
+    *next++ = {start, value};
+    for (std::uint32_t at = *mark; at < start; at = *++mark) {
+      value = Pixel::add(value, Pixel::load(residuals + std::size_t{at + width - start} * Bytes));
+      *next++ = {at + width, value};
+    }
+    mark_ = mark;
+    return next;
+  }
+
+  // Walks the marks and the runs above in step.
+  template <Filter Kind>
+  CSEVAL_NOINLINE Run *follow_above(const std::uint8_t *residuals, Run *next) {
+    const std::uint32_t width = width_;
+    const std::uint32_t start = start_;
+    const std::uint8_t *const row_end = residuals + std::size_t{width} * Bytes;
+    const std::uint32_t *mark = mark_;
+    const Run *above = map_.runs() + above_run_;
+    std::uintptr_t ahead = ahead_;
+    std::uint32_t corner = above->value;
+    std::uint32_t left = Pixel::add(corner, Pixel::load(residuals));
+    *next++ = {start, left}; // also ends the row above
+    for (;;) {
+      const std::uint32_t at = take_smaller(above[1].start, above, *mark, mark);
+      const std::ptrdiff_t from_end = std::ptrdiff_t{at} - std::ptrdiff_t{start};
+      if (from_end == 0) {
+        break;
+      }
+      // This loop waits on itself, not on memory: a good time to fetch the next strip.
+      for (std::size_t line = 0; line < Bytes; ++line, ahead += 64) {
+        prefetch(ahead);
+      }
+      std::uint32_t value = above->value;
+      if constexpr (Kind == Filter::paeth) {
+        value = predict(left, value, std::exchange(corner, value));
+      }
+      value = Pixel::add(value, Pixel::load(row_end + from_end * std::ptrdiff_t{Bytes}));
+      *next = {at + width, value};
+      next = if_equal(value, left, next, next + 1);
+      left = value;
+    }
+    ahead_ = ahead;
+    mark_ = mark;
+    return next;
+  }
+
+  // Unless three regions meet here, two neighbours are equal and Paeth needs no arithmetic.
+  static std::uint32_t predict(std::uint32_t left, std::uint32_t above, std::uint32_t corner) {
+    const std::uint32_t guess = if_equal(left, corner, above, left);
+    if (CSEVAL_RARE(if_equal(above, corner, above, guess) != above)) {
+      return Pixel::predict(left, above, corner);
+    }
+    return guess;
+  }
+
+  void decode_plainly(Filter filter, const std::uint8_t *residuals) {
+    const std::uint8_t *pixels = residuals;
+    if (filter != Filter::none) {
+      if (!above_is_plain_ && filter != Filter::sub) {
+        expand_above();
+      }
+      unfilter<Bytes>(filter, residuals, above_.data(), row_.data(), row_.size());
+      pixels = row_.data();
+    }
+    above_is_plain_ =
+        !append_runs<Pixel>(map_, start_, pixels, width_, dense_limit_, changes_.get());
+    if (above_is_plain_) {
+      std::copy_n(pixels, width_, map_.append_dense(start_));
+      std::copy_n(pixels, width_, above_.begin());
+    }
+  }
+
+  void expand_above() {
+    std::uint8_t *const pixels = above_.data();
+    std::size_t end = width_;
+    for (std::size_t i = map_.run_count(); i-- > above_run_;) {
+      const Run run = map_.runs()[i];
+      const std::size_t begin = run.start - (start_ - width_);
+      for (std::size_t x = begin; x < end; ++x) {
+        Pixel::store(pixels + x * Bytes, run.value);
+      }
+      end = begin;
+    }
+  }
+
+  void end_row(std::size_t first_run) {
+    above_run_ = first_run;
+    start_ += width_;
+  }
+
+  LabelMap &map_;
+  const simd::Backend &backend_ = simd::active();
+  std::uint32_t width_;
+  std::uint32_t stride_;
+  std::size_t strip_rows_;
+  std::size_t mark_limit_;
+  std::size_t dense_limit_;
+  std::unique_ptr<std::uint32_t[]> changes_;
+  std::unique_ptr<std::uint32_t[]> marks_;
+  const std::uint32_t *mark_ = nullptr;
+  std::uintptr_t ahead_ = 0;
+  std::vector<std::uint8_t> row_;
+  std::vector<std::uint8_t> above_;
+  std::uint32_t start_ = 0;
+  std::size_t above_run_ = 0;
+  // The row above is in `above_` and has no runs: it is noise, or the zeros above the image.
+  bool above_is_plain_ = true;
+};
+
+template <std::size_t Bytes> std::uint32_t decode_rows(LabelMap &map, const std::uint8_t *lines) {
+  return Decoder<Bytes>(map).decode(lines);
+}
+
+} // namespace
+
+bool is_common_form(const Png &png) {
+  const bool deep_grey = png.color_type == ColorType::grey && png.bit_depth == 16;
+  return !png.interlaced && !png.animated && png.has_plain_zlib_header() &&
+         (deep_grey || (png.bit_depth == 8 && png.color_type != ColorType::grey_alpha));
+}
+
+std::optional<LabelMap> decode_scanlines(const Png &png, const std::uint8_t *scanlines,
+                                         std::size_t size) {
+  if (!is_common_form(png) || size != png.scanline_bytes()) {
+    return std::nullopt;
+  }
+  LabelMap map(png.width, png.height);
+  constexpr std::size_t usual_pixels_per_run = 128;
+  map.room_for(map.area() / usual_pixels_per_run);
+  constexpr std::array decoders{decode_rows<1>, decode_rows<2>, decode_rows<3>, decode_rows<4>};
+  if (decoders.at(png.pixel_bits() / 8 - 1)(map, scanlines) != png.stated_adler32()) {
+    return std::nullopt;
+  }
+  map.finish();
+  if (png.color_type == ColorType::palette) {
+    map.set_palette(png.palette.data(), png.palette.size() / 3);
+  }
+  return map;
+}
+
+} // namespace cseval

@@ -1,0 +1,74 @@
+#include "simd/simd.hpp"
+
+#include <atomic>
+#include <cstring>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#if defined(CSEVAL_X86) && defined(_MSC_VER)
+#include <intrin.h>
+#endif
+
+namespace cseval::simd {
+namespace {
+
+#ifdef CSEVAL_X86
+bool runs_avx2() {
+#ifdef _MSC_VER
+  int basic[4];
+  int extended[4];
+  __cpuid(basic, 1);
+  __cpuidex(extended, 7, 0);
+  constexpr int bmi_avx2_bmi2 = (1 << 3) | (1 << 5) | (1 << 8);
+  const bool system_saves_ymm = (basic[2] & (1 << 27)) != 0 && (_xgetbv(0) & 6) == 6;
+  return system_saves_ymm && (extended[1] & bmi_avx2_bmi2) == bmi_avx2_bmi2;
+#else
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+         __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt");
+#endif
+}
+#endif
+
+const std::vector<const Backend *> &supported() {
+  static const auto backends = [] {
+    std::vector<const Backend *> found{&scalar};
+#ifdef CSEVAL_X86
+    found.push_back(&sse2);
+    if (runs_avx2()) {
+      found.push_back(&avx2);
+    }
+#elif defined(CSEVAL_ARM)
+    found.push_back(&neon);
+#endif
+    found.push_back(nullptr);
+    return found;
+  }();
+  return backends;
+}
+
+std::atomic<const Backend *> &chosen() {
+  static std::atomic<const Backend *> backend{supported()[supported().size() - 2]};
+  return backend;
+}
+
+} // namespace
+
+const Backend &active() { return *chosen().load(std::memory_order_relaxed); }
+
+const Backend *const *available() { return supported().data(); }
+
+void select(const char *name) {
+  std::string names;
+  for (const Backend *const *backend = available(); *backend != nullptr; ++backend) {
+    if (std::strcmp((*backend)->name, name) == 0) {
+      chosen().store(*backend, std::memory_order_relaxed);
+      return;
+    }
+    names += std::string(names.empty() ? "" : ", ") + (*backend)->name;
+  }
+  throw std::invalid_argument(std::string("no vector back end '") + name +
+                              "' on this processor; it has " + names);
+}
+
+} // namespace cseval::simd

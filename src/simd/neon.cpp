@@ -1,0 +1,62 @@
+// The baseline of every 64-bit Arm processor.
+#include "simd/loops.hpp"
+
+#include <arm_neon.h>
+
+namespace cseval::simd {
+namespace {
+
+struct Neon {
+  static uint8x16_t load(const std::uint8_t *bytes) { return vld1q_u8(bytes); }
+  static uint8x16_t load(Zeros /*unused*/) { return vdupq_n_u8(0); }
+
+  template <class Other> static uint8x16_t summarize(const std::uint8_t *block, Other other) {
+    const auto part = [=](std::size_t i) { return veorq_u8(load(block + i), load(other + i)); };
+    return vorrq_u8(vorrq_u8(part(0), part(16)), vorrq_u8(part(32), part(48)));
+  }
+  template <std::size_t> static uint8x16_t join(uint8x16_t first, uint8x16_t second) {
+    return vpmaxq_u8(first, second);
+  }
+  // NEON cannot gather one bit a lane, so each lane keeps its own bit and the lanes are added up.
+  static uint8x16_t own_bits(uint8x16_t lanes) {
+    return vandq_u8(vtstq_u8(lanes, lanes), vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201U)));
+  }
+  static std::uint16_t nonzero(uint8x16_t summary) {
+    const uint8x16_t bits = own_bits(summary);
+    return static_cast<std::uint16_t>(vaddv_u8(vget_low_u8(bits)) | vaddv_u8(vget_high_u8(bits))
+                                                                        << 8);
+  }
+  template <class Other> static std::uint64_t differing(const std::uint8_t *block, Other other) {
+    const auto bits = [=](std::size_t i) {
+      return own_bits(veorq_u8(load(block + i), load(other + i)));
+    };
+    const uint8x16_t sums = vpaddq_u8(vpaddq_u8(bits(0), bits(16)), vpaddq_u8(bits(32), bits(48)));
+    return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0);
+  }
+
+  struct Sums {
+    ByteSums sums{0, 0};
+
+    void add(const std::uint8_t *block, const std::uint8_t *keep, std::uint32_t offset) {
+      uint16x8_t bytes = vdupq_n_u16(0);
+      uint32x4_t moments = vdupq_n_u32(0);
+      for (std::size_t i = 0; i < block_bytes; i += 16) {
+        const uint8x16_t values = vandq_u8(load(block + i), load(keep + i));
+        const uint8x16_t weights = load(places.bytes + i);
+        const uint16x8_t low = vmull_u8(vget_low_u8(values), vget_low_u8(weights));
+        bytes = vpadalq_u8(bytes, values);
+        moments = vpadalq_u16(moments, vmlal_high_u8(low, values, weights));
+      }
+      const std::uint64_t sum = vaddvq_u16(bytes);
+      sums.bytes += sum;
+      sums.moments += sum * offset + vaddvq_u32(moments);
+    }
+    [[nodiscard]] ByteSums total() const { return sums; }
+  };
+};
+
+} // namespace
+
+const Backend neon = make_backend<Neon>("neon");
+
+} // namespace cseval::simd

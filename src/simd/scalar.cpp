@@ -1,0 +1,48 @@
+// For processors without a vector back end, and as the twin that tests compare against.
+#include "simd/loops.hpp"
+
+namespace cseval::simd {
+namespace {
+
+struct Scalar {
+  static std::uint8_t load(const std::uint8_t *byte) { return *byte; }
+  static std::uint8_t load(Zeros /*unused*/) { return 0; }
+
+  template <class Other> static unsigned summarize(const std::uint8_t *block, Other other) {
+    std::uint8_t any = 0;
+    for (std::size_t i = 0; i < block_bytes; ++i) {
+      any |= block[i] ^ load(other + i);
+    }
+    return any != 0 ? 1 : 0;
+  }
+  template <std::size_t Blocks> static unsigned join(unsigned first, unsigned second) {
+    return first | second << Blocks;
+  }
+  static std::uint16_t nonzero(unsigned summary) { return static_cast<std::uint16_t>(summary); }
+  template <class Other> static std::uint64_t differing(const std::uint8_t *block, Other other) {
+    std::uint64_t bits = 0;
+    for (std::size_t i = 0; i < block_bytes; ++i) {
+      bits |= static_cast<std::uint64_t>(block[i] != load(other + i)) << i;
+    }
+    return bits;
+  }
+
+  struct Sums {
+    ByteSums sums{0, 0};
+
+    void add(const std::uint8_t *block, const std::uint8_t *keep, std::uint32_t offset) {
+      for (std::size_t i = 0; i < block_bytes; ++i) {
+        const std::uint64_t byte = block[i] & keep[i];
+        sums.bytes += byte;
+        sums.moments += (std::uint64_t{offset} + places.bytes[i]) * byte;
+      }
+    }
+    [[nodiscard]] ByteSums total() const { return sums; }
+  };
+};
+
+} // namespace
+
+const Backend scalar = make_backend<Scalar>("scalar");
+
+} // namespace cseval::simd
