@@ -1,0 +1,41 @@
+// One registering function for each topic, and the buffer checks that they share.
+#pragma once
+
+#include "array_runs.hpp"
+
+#include <pybind11/pybind11.h>
+
+namespace cseval::bindings {
+
+namespace py = pybind11;
+
+void register_images(py::module_ &module);
+void register_tables(py::module_ &module);
+
+// Holds the buffer, so that its bytes stay in place while the GIL is released.
+class Bytes {
+public:
+  explicit Bytes(const py::buffer &buffer) {
+    if (PyObject_GetBuffer(buffer.ptr(), &view_, PyBUF_SIMPLE) != 0) {
+      throw py::error_already_set();
+    }
+  }
+  Bytes(const Bytes &) = delete;
+  Bytes &operator=(const Bytes &) = delete;
+  ~Bytes() { PyBuffer_Release(&view_); }
+
+  [[nodiscard]] const std::uint8_t *data() const { return static_cast<std::uint8_t *>(view_.buf); }
+  [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(view_.len); }
+
+private:
+  Py_buffer view_{};
+};
+
+template <class Item> py::bytes to_bytes(const std::vector<Item> &items) {
+  return {reinterpret_cast<const char *>(items.data()), items.size() * sizeof(Item)};
+}
+
+// Valid as long as `buffer` is.
+ArrayView view_of(const py::buffer_info &buffer);
+
+} // namespace cseval::bindings

@@ -1,0 +1,122 @@
+#include "bindings.hpp"
+#include "png_runs.hpp"
+
+#include <pybind11/stl.h>
+
+#include <string_view>
+
+namespace cseval::bindings {
+namespace {
+
+py::memoryview borrowed(const std::uint8_t *bytes, std::size_t size) {
+  return py::memoryview::from_memory(bytes, static_cast<py::ssize_t>(size));
+}
+
+Png parse(const py::buffer &file, const py::function &crc32) {
+  const Bytes bytes(file);
+  return parse_png(bytes.data(), bytes.size(), [&](const std::uint8_t *chunk, std::size_t size) {
+    return crc32(borrowed(chunk, size)).cast<std::uint32_t>();
+  });
+}
+
+// One call for the whole usual case: after each image the interpreter runs from cold caches.
+py::object decode_common_png(const py::buffer &file, const py::function &crc32,
+                             const py::function &inflate) {
+  const Png png = parse(file, crc32);
+  if (!is_common_form(png)) {
+    return py::none();
+  }
+  const std::size_t header = Png::zlib_header_bytes;
+  const Bytes scanlines(inflate(borrowed(png.stream.data() + header, png.stream.size() - header),
+                                png.scanline_bytes()));
+  std::optional<LabelMap> map;
+  {
+    const py::gil_scoped_release released;
+    map = decode_scanlines(png, scanlines.data(), scanlines.size());
+  }
+  if (!map) {
+    return py::none();
+  }
+  return py::make_tuple(std::move(*map), static_cast<int>(png.color_type), png.bit_depth,
+                        to_bytes(png.transparency));
+}
+
+LabelMap from_array(const py::buffer &array) {
+  const py::buffer_info buffer = array.request();
+  const ArrayView view = view_of(buffer);
+  const py::gil_scoped_release released;
+  return array_to_runs(view);
+}
+
+LabelMap from_colors(const py::buffer &pixels, std::size_t width, std::size_t height) {
+  const Bytes bytes(pixels);
+  const py::gil_scoped_release released;
+  return colors_to_runs(bytes.data(), bytes.size(), width, height);
+}
+
+void set_palette(LabelMap &map, const py::buffer &colors) {
+  const Bytes bytes(colors);
+  map.set_palette(bytes.data(), bytes.size() / 3);
+}
+
+py::bytearray expand(const LabelMap &map) {
+  py::bytearray pixels(nullptr, std::size_t{map.area()} * sizeof(std::uint32_t));
+  auto *const values = reinterpret_cast<std::uint32_t *>(PyByteArray_AsString(pixels.ptr()));
+  {
+    const py::gil_scoped_release released;
+    map.expand(values);
+  }
+  return pixels;
+}
+
+} // namespace
+
+ArrayView view_of(const py::buffer_info &buffer) {
+  const std::string_view format = buffer.format;
+  const bool native = format.size() == 1 || format[0] == '@' || format[0] == '=' ||
+                      format[0] == (PY_LITTLE_ENDIAN != 0 ? '<' : '>');
+  const char code = format.back();
+  if (buffer.ndim != 2 || !native || format.size() > 2 ||
+      std::string_view("?bBhHiIlLqQ").find(code) == std::string_view::npos) {
+    throw py::type_error("expected a two-dimensional array of native integers");
+  }
+  return {static_cast<const std::uint8_t *>(buffer.ptr),
+          static_cast<std::size_t>(buffer.shape[1]),
+          static_cast<std::size_t>(buffer.shape[0]),
+          buffer.strides[0],
+          buffer.strides[1],
+          static_cast<std::size_t>(buffer.itemsize),
+          code >= 'a'};
+}
+
+void register_images(py::module_ &module) {
+  module.attr("MAX_PIXELS") = max_pixels;
+  module.attr("NO_COLOR") = no_color;
+
+  py::class_<LabelMap>(module, "LabelMap")
+      .def(py::init(&from_array), py::arg("array"))
+      .def_static("from_colors", from_colors, py::arg("pixels"), py::arg("width"),
+                  py::arg("height"))
+      .def_property_readonly(
+          "size", [](const LabelMap &map) { return std::pair(map.width(), map.height()); })
+      .def_property_readonly("run_count", &LabelMap::run_count)
+      .def("set_palette", set_palette, py::arg("colors"))
+      .def("resized", &LabelMap::resized, py::arg("width"), py::arg("height"),
+           py::call_guard<py::gil_scoped_release>())
+      .def("shrink", &LabelMap::shrink)
+      .def("expand", expand);
+
+  py::class_<Png>(module, "Png")
+      .def(py::init(&parse), py::arg("file"), py::arg("crc32"))
+      .def_readonly("bit_depth", &Png::bit_depth)
+      .def_readonly("animated", &Png::animated)
+      .def_property_readonly("stream", [](const Png &png) { return to_bytes(png.stream); })
+      .def_property_readonly("transparency",
+                             [](const Png &png) { return to_bytes(png.transparency); })
+      .def_property_readonly("scanline_bytes", &Png::scanline_bytes);
+
+  module.def("decode_common_png", decode_common_png, py::arg("file"), py::arg("crc32"),
+             py::arg("inflate"));
+}
+
+} // namespace cseval::bindings

@@ -1,0 +1,114 @@
+#include "bindings.hpp"
+#include "overlap_counter.hpp"
+
+#include <pybind11/stl.h>
+
+#include <cstring>
+
+namespace cseval::bindings {
+namespace {
+
+using Tables = std::vector<const OverlapTable *>;
+
+OverlapTable overlap(const LabelMap &gt, const LabelMap *pred, const LabelMap *instances) {
+  if (pred == nullptr && instances != nullptr) {
+    throw py::value_error("instances need a prediction");
+  }
+  const py::gil_scoped_release released;
+  return count_overlaps({&gt, pred, instances});
+}
+
+OverlapTable from_bytes(const py::buffer &packed) {
+  const Bytes bytes(packed);
+  if (bytes.size() % sizeof(Overlap) != 0) {
+    throw py::value_error("a table has four 32-bit numbers a row");
+  }
+  std::vector<Overlap> rows(bytes.size() / sizeof(Overlap));
+  if (!rows.empty()) {
+    std::memcpy(rows.data(), bytes.data(), bytes.size());
+  }
+  return OverlapTable(std::move(rows));
+}
+
+template <class Row, class Convert>
+py::list to_list(const std::vector<Row> &rows, Convert convert) {
+  py::list list(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    list[i] = convert(rows[i]);
+  }
+  return list;
+}
+
+const Tables &checked(const Tables &tables) {
+  if (std::find(tables.begin(), tables.end(), nullptr) != tables.end()) {
+    throw py::type_error("expected tables, found None");
+  }
+  return tables;
+}
+
+py::list rows(const OverlapTable &table) {
+  return to_list(table.rows(), [](const Overlap &row) {
+    return py::make_tuple(row.gt, row.pred, row.instance, row.pixels);
+  });
+}
+
+py::list pairs(const Tables &tables) {
+  return to_list(sum_pairs(checked(tables)), [](const PairCount &pair) {
+    return py::make_tuple(pair.gt, pair.pred, pair.pixels);
+  });
+}
+
+py::list instances(const Tables &tables, std::uint32_t ids_per_class,
+                   const std::vector<std::int32_t> &group_of_class) {
+  std::vector<InstanceCount> counts;
+  for (const OverlapTable *table : checked(tables)) {
+    const auto more = count_instances(*table, ids_per_class, group_of_class);
+    counts.insert(counts.end(), more.begin(), more.end());
+  }
+  return to_list(counts, [ids_per_class](const InstanceCount &count) {
+    return py::make_tuple(count.instance / ids_per_class, count.pixels, count.class_hits,
+                          count.group_hits);
+  });
+}
+
+std::vector<OverlapTable> relabel(const Tables &tables, const ValueMap &gt, const ValueMap &pred,
+                                  const ValueMap &instance) {
+  std::vector<OverlapTable> relabelled;
+  relabelled.reserve(tables.size());
+  for (const OverlapTable *table : checked(tables)) {
+    relabelled.push_back(table->relabelled(gt, pred, instance));
+  }
+  return relabelled;
+}
+
+} // namespace
+
+void register_tables(py::module_ &module) {
+  py::class_<OverlapTable>(module, "OverlapTable")
+      .def(py::init(&from_bytes), py::arg("packed"))
+      .def("rows", rows)
+      .def("pack", [](const OverlapTable &table) { return to_bytes(table.rows()); })
+      .def(
+          "__eq__",
+          [](const OverlapTable &a, const OverlapTable &b) { return a.rows() == b.rows(); },
+          py::is_operator())
+      .def("__reduce__", [](const py::object &table) {
+        return py::make_tuple(py::type::of(table), py::make_tuple(table.attr("pack")()));
+      });
+
+  module.def("overlap", overlap, py::arg("gt"), py::arg("pred") = nullptr,
+             py::arg("instances") = nullptr);
+  module.def("sum_pairs", pairs, py::arg("tables"));
+  module.def("count_instances", instances, py::arg("tables"), py::arg("ids_per_class"),
+             py::arg("group_of_class"));
+  module.def("relabel", relabel, py::arg("tables"), py::arg("gt"), py::arg("pred"),
+             py::arg("instance"));
+  module.def(
+      "sum_values",
+      [](const Tables &tables, std::size_t column) {
+        return sum_values(checked(tables), overlap_columns.at(column));
+      },
+      py::arg("tables"), py::arg("column"));
+}
+
+} // namespace cseval::bindings

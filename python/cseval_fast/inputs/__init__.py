@@ -1,0 +1,1 @@
+"""Finding, pairing and reading label images, for every task."""

@@ -1,0 +1,105 @@
+"""Files and folders, on disk or inside a zip archive."""
+
+import os
+from collections.abc import Hashable, Iterator
+from typing import Protocol
+
+from cseval_fast.errors import InputError, refusal
+
+StrPath = str | os.PathLike[str]
+
+MAX_FILE_BYTES = 1 << 28
+_READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+
+# What operating systems and file servers leave beside people's files, besides dot files.
+_CLUTTER = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found"}
+
+
+def is_clutter(name: str) -> bool:
+    return name.startswith(".") or name in _CLUTTER
+
+
+def unreadable(path: str, error: OSError) -> InputError:
+    if isinstance(error, FileNotFoundError):
+        what = "is a link to nothing" if os.path.islink(path) else "does not exist"
+        return refusal(path, f"{what}; check the path")
+    return refusal(path, f"cannot be read: {error.strerror or error}")
+
+
+class File:
+    """A file on disk."""
+
+    __slots__ = ("name", "path")
+
+    def __init__(self, path: str, name: str | None = None) -> None:
+        self.path = path
+        self.name = os.path.basename(path) if name is None else name
+
+    def read(self) -> bytes:
+        # Not open(): it makes twice the system calls, and threads pass the GIL on at each.
+        try:
+            descriptor = os.open(self.path, _READ_ONLY)
+            try:
+                size = os.fstat(descriptor).st_size
+                self.check_size(size)
+                return os.read(descriptor, size)
+            finally:
+                os.close(descriptor)
+        except OSError as error:
+            raise unreadable(self.path, error) from None
+
+    def check_size(self, size: int) -> None:
+        if size > MAX_FILE_BYTES:
+            raise refusal(self.path, f"has {size:,} bytes, past the limit of {MAX_FILE_BYTES:,}")
+
+    def identity(self) -> Hashable:
+        """Equal for two links to one file."""
+        return os.path.realpath(self.path)
+
+
+class Folder(Protocol):
+    path: str
+
+    def scan(self) -> tuple[dict[str, "Folder"], list[File]]:
+        """The subfolders by name, and the files, without clutter."""
+
+    def identity(self) -> Hashable: ...
+
+
+class DiskFolder:
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+    def scan(self) -> tuple[dict[str, Folder], list[File]]:
+        folders: dict[str, Folder] = {}
+        files = []
+        try:
+            with os.scandir(self.path) as entries:
+                for entry in entries:
+                    if is_clutter(entry.name):
+                        continue
+                    if entry.is_dir():
+                        folders[entry.name] = DiskFolder(entry.path)
+                    # A broken link is kept, so that it is reported and not just missed.
+                    elif entry.is_file() or not os.path.exists(entry.path):
+                        files.append(File(entry.path, entry.name))
+        except OSError as error:
+            raise unreadable(self.path, error) from None
+        return folders, files
+
+    def identity(self) -> Hashable:
+        return os.path.realpath(self.path)
+
+
+def walk(root: Folder) -> Iterator[tuple[Folder, dict[str, Folder], list[File]]]:
+    """Visit each folder once, through links too. Clearing a yielded dict skips those subfolders."""
+    seen = set()
+    pending = [root]
+    while pending:
+        folder = pending.pop()
+        identity = folder.identity()
+        if identity not in seen:
+            seen.add(identity)
+            folders, files = folder.scan()
+            yield folder, folders, files
+            pending.extend(folders[name] for name in sorted(folders, reverse=True))

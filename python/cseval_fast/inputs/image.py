@@ -1,0 +1,20 @@
+"""A decoded label image."""
+
+from typing import NamedTuple
+
+from cseval_fast._core import LabelMap
+
+# What an image's raw values are.
+NUMBERS = "numbers"
+COLORS = "colors"  # R + 256 G + 65536 B, and 2^24 × alpha if there is one
+PALETTE = "palette"  # the colour shown, and 2^24 × index
+
+
+class Image(NamedTuple):
+    runs: LabelMap
+    form: str
+    bits: int = 8
+    """The bits in each stored sample."""
+    has_alpha: bool = False
+    transparency: bytes = b""
+    """A PNG's tRNS chunk."""

@@ -1,0 +1,35 @@
+"""What users may pass for a set of files: a folder, a zip archive, one file or a list."""
+
+import os
+from collections.abc import Iterable
+
+from cseval_fast.inputs.files import DiskFolder, File, Folder, StrPath
+
+Source = StrPath | Iterable[StrPath]
+
+LOSSLESS_SUFFIXES = frozenset({"png", "tif", "tiff", "bmp", "webp", "npy"})
+JPEG_SUFFIXES = frozenset({"jpg", "jpeg"})
+IMAGE_SUFFIXES = LOSSLESS_SUFFIXES | JPEG_SUFFIXES
+
+
+def split_name(name: str) -> tuple[str, str]:
+    """The stem, and the suffix in lower case."""
+    stem, _, suffix = name.rpartition(".")
+    return (stem, suffix.lower()) if stem else (name, "")
+
+
+def open_folder(path: str) -> Folder:
+    if os.path.isfile(path):
+        from cseval_fast.inputs.archives import open_archive
+
+        return open_archive(path)
+    return DiskFolder(path)
+
+
+def open_source(source: Source, suffixes: frozenset[str] = IMAGE_SUFFIXES) -> Folder | list[File]:
+    if not isinstance(source, str | os.PathLike):
+        return [File(os.fspath(path)) for path in source]
+    path = os.fspath(source)
+    if split_name(path)[1] in suffixes and not os.path.isdir(path):
+        return [File(path)]
+    return open_folder(path)
