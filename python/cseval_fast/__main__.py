@@ -1,0 +1,3 @@
+from cseval_fast.cli import console
+
+console()

@@ -1,0 +1,74 @@
+"""Options and output that several commands share."""
+
+import argparse
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from cseval_fast.output import write_json
+from cseval_fast.parallel import Progress
+
+SCHEMES = ("label", "train", "color")
+
+
+def positive_int(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
+    return int(text)
+
+
+def add_threads(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--threads", type=positive_int, metavar="N", help="default: every core")
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", metavar="FILE", help="write the result in the reference's form")
+
+
+def add_split(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--split", metavar="NAME", help="where GT holds several; default: val")
+
+
+def add_prediction_options(parser: argparse.ArgumentParser) -> None:
+    option = parser.add_argument
+    option("--pred-ids", choices=SCHEMES, help="what predictions hold; default: told from them")
+    option("--match", metavar="TEXT", help="use only predictions with TEXT in their path")
+    option("--resize", action="store_true", help="scale predictions of another size (nearest)")
+
+
+def show(text: str) -> None:
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def deliver(text: str, json_path: str | None, result: Any) -> None:
+    """Print and save a result; a failure of either does not lose the other."""
+    try:
+        if json_path:
+            write_json(json_path, result.to_dict())
+    finally:
+        show(text)
+
+
+@contextmanager
+def progress_bar(unit: str) -> Iterator[Progress | None]:
+    """A bar that appears on a terminal once the work has lasted a second."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    due = time.monotonic() + 1
+    bar = None
+    with ExitStack() as stack:
+
+        def report(done: int, total: int) -> None:
+            nonlocal bar
+            if bar is not None:
+                bar.update(done - bar.n)
+            elif time.monotonic() > due:
+                from tqdm import tqdm
+
+                bar = stack.enter_context(tqdm(total=total, initial=done, unit=unit, leave=False))
+
+        yield report

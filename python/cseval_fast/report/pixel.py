@@ -1,0 +1,65 @@
+"""The pixel-level result on a terminal."""
+
+from math import isnan
+
+from cseval_fast.errors import listing
+from cseval_fast.labels.schemes import SCHEME_NAMES
+from cseval_fast.pixel.result import PixelResult, Reading
+from cseval_fast.pixel.scores import instance_categories
+from cseval_fast.report.terminal import frames_of_size, percent, plural, printable, text_table
+
+
+def scheme_name(scheme: str) -> str:
+    return " and ".join(SCHEME_NAMES.get(part, part) for part in scheme.split("+"))
+
+
+def deviations(reading: Reading) -> list[str]:
+    notes = []
+    if reading.resized:
+        notes.append(f"{plural(reading.resized, 'prediction')} resized by nearest neighbour")
+    if reading.left_out:
+        notes.append(f"a subset, with {plural(reading.left_out, 'frame')} left out")
+    return notes
+
+
+def format_pixel(result: PixelResult) -> str:
+    reading = result.reading
+    things = {label.name for label in result.labels.instance_classes}
+    thing_categories = instance_categories(result.labels)
+    rows = [["class", "IoU", "iIoU", "precision", "recall"]]
+    for name, (iou, iiou, precision, recall) in result.per_class.items():
+        weighted = percent(iiou) if name in things else ""
+        rows.append([name, percent(iou), weighted, percent(precision), percent(recall)])
+    means = [["mean of classes", percent(result.iou_class), percent(result.iiou_class)]]
+    if result.per_category:
+        rows += [[], ["category", "IoU", "iIoU"]]
+        for name, (iou, iiou) in result.per_category.items():
+            rows.append([name, percent(iou), percent(iiou) if name in thing_categories else ""])
+        scores = (result.iou_category, result.iiou_category)
+        means.append(["mean of categories", *map(percent, scores)])
+    rows += [[], ["", "IoU", "iIoU"], *means, ["pixel accuracy", percent(result.pixel_accuracy)]]
+    scored = frames_of_size(result.frames, {frame.size for frame in result.counts})
+    schemes = (
+        f"truth in {scheme_name(reading.gt_ids)}, predictions in {scheme_name(reading.pred_ids)}"
+    )
+    heading = f"Scored {scored}: {schemes}. Scores are in percent."
+    return "\n\n".join(filter(None, [heading, text_table(rows), "\n".join(_notes(result, things))]))
+
+
+def _notes(result: PixelResult, things: set[str]) -> list[str]:
+    notes = [f"Not the official protocol: {note}." for note in deviations(result.reading)]
+    if result.reading.no_instances:
+        notes.append(f"No iIoU: {result.reading.no_instances}.")
+    missing: dict[str, list[str]] = {}
+    for name, scores in result.per_class.items():
+        if isnan(scores.iou):
+            reason = "Left out of the means, as neither true nor predicted"
+            missing.setdefault(reason, []).append(name)
+            continue
+        if name in things and isnan(scores.iiou) and not result.reading.no_instances:
+            missing.setdefault("No iIoU, with no instance or false positive", []).append(name)
+        if isnan(scores.precision):
+            missing.setdefault("No precision, as never predicted", []).append(name)
+        if isnan(scores.recall):
+            missing.setdefault("No recall, as not in the truth", []).append(name)
+    return notes + [printable(f"{why}: {listing(names, 19)}.") for why, names in missing.items()]
