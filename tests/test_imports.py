@@ -1,0 +1,45 @@
+"""A run is so short that imports would be much of it."""
+
+import pytest
+
+import cseval_fast
+from support.command import cseval_process
+from support.datasets import save
+from support.reference import COLOR_OF, TRAIN_ID_OF
+
+HEAVY = {"numpy", "PIL", "tqdm", "json", "zipfile", "csv", "concurrent"}
+LIST_NEW_MODULES = """
+import atexit, sys
+before = set(sys.modules)
+atexit.register(lambda: print(*set(sys.modules) - before, file=sys.stderr))
+"""
+
+
+def heavy_imports(*arguments):
+    status, _, err = cseval_process(*arguments, prelude=LIST_NEW_MODULES)
+    assert status == 0
+    assert "cseval_fast.cli" in err.split()
+    return HEAVY.intersection(err.split())
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        save,
+        lambda path, ids: save(path, TRAIN_ID_OF[ids]),
+        lambda path, ids: save(path, COLOR_OF[ids]),
+        lambda path, ids: save(path, ids, COLOR_OF),
+    ],
+    ids=["label ids", "train ids", "colours", "palette"],
+)
+def test_a_plain_run_imports_nothing_heavy(dataset, write):
+    assert not heavy_imports("pixel", dataset.root, dataset.resave(write).pred)
+
+
+def test_help_imports_nothing_heavy():
+    assert not heavy_imports("pixel", "--help")
+
+
+def test_every_public_name_loads():
+    assert all(getattr(cseval_fast, name) is not None for name in cseval_fast.__all__)
+    assert not hasattr(cseval_fast, "evaluate_nothing")
