@@ -17,6 +17,9 @@ class Codes(NamedTuple):
     by_raw: dict[int, int]
     scheme: str | None
     """None for ids whose scheme the images themselves do not show."""
+    hint: str | None = None
+    """The scheme that a palette was made for. Programs put one palette on any ids, so it only
+    settles what the ids leave open."""
 
 
 def unwrap(form: str, raws: Collection[int], schemes: Schemes, asked: str | None) -> Codes:
@@ -60,10 +63,13 @@ def _unwrap_palette(colors: Codes, schemes: Schemes, asked: str | None) -> Codes
     if 2 * len(telling & schemes.label_colors) > len(telling):
         for scheme in ("label", "train"):
             if all(schemes.may_show(scheme, index, color) for index, color in entries):
-                return indices._replace(scheme=scheme)
+                return indices._replace(hint=scheme)
         # Label ids under a palette for train ids run past its end, where all look alike.
         high = [color for index, color in entries if index in schemes.proves_label_ids]
-        return indices if is_fixed and (asked or len(set(high)) < len(high) - 1) else colors
+        runs_past_end = len(set(high)) < len(high) - 1
+        # A flag speaks of the ids as they were saved, before an optimiser numbered them from 0.
+        is_packed = max(entries)[0] == len(entries) - 1 and shown <= schemes.label_colors
+        return indices if is_fixed and (runs_past_end or (asked and not is_packed)) else colors
 
     # Where colours move from index to index, an optimiser has thrown the ids away.
     return colors if telling and repeats_colors and not is_fixed and not asked else indices

@@ -54,20 +54,21 @@ def interpret(samples: Sequence[Sample], side: Side, problems: Problems) -> Inte
     raws = {form: _pixels(group, side.column) for form, group in by_form.items()}
     codes = {form: unwrap(form, raws[form], side.schemes, side.asked) for form in by_form}
 
-    unnamed = [form for form in by_form if codes[form].scheme is None]
-    if unnamed:
+    for hint in dict.fromkeys(each.hint for each in codes.values() if each.scheme is None):
+        unnamed = [form for form, each in codes.items() if not each.scheme and each.hint == hint]
         pixels: Counter[int] = Counter()
         for form in unnamed:
             pixels += _by_code(raws[form], codes[form])
         with_ids = [sample for sample in samples if sample.form in unnamed]
-        scheme = side.asked or _decide(with_ids, pixels, codes, side, problems)
+        hinted = side._replace(assumed=hint or side.assumed)
+        scheme = side.asked or _decide(with_ids, pixels, codes, hinted, problems)
         if scheme is None:
             return None
         codes |= {form: codes[form]._replace(scheme=scheme) for form in unnamed}
 
     label_ids = {}
     known = len(problems)
-    for form, (by_raw, form_scheme) in codes.items():
+    for form, (by_raw, form_scheme, _) in codes.items():
         # Plain numbers are never colours, whatever was asked.
         is_possible = form != NUMBERS or form_scheme != "color"
         ids = side.schemes.of(str(form_scheme)) if is_possible else {}
@@ -113,20 +114,22 @@ def _decide(
 ) -> str | None:
     schemes = side.schemes
     if not schemes.differ:
-        return "label"
+        return side.assumed or "label"
 
-    def look_like_train_ids(some: list[Sample], their_pixels: Counter[int]) -> bool:
+    def look_like_train_ids(
+        some: list[Sample], their_pixels: Counter[int], usual: set[int] | None = None
+    ) -> bool:
         if schemes.proves_train_ids.intersection(their_pixels):
             return schemes.proves_label_ids.isdisjoint(their_pixels)
         truth = _pixels(some, GT) if side.has_truth else None
-        return schemes.looks_like_train_ids(their_pixels, truth)
+        return schemes.looks_like_train_ids(their_pixels, truth, usual)
 
     ask = f"say which with {side.option} label or {side.option} train"
     if schemes.proves_label_ids.isdisjoint(pixels):
         if look_like_train_ids(samples, pixels):
             return "train"
         if not side.assumed:
-            others = f" and the {len(samples) - 1} other files hold" if samples[1:] else " holds"
+            others = " and the other files hold" if samples[1:] else " holds"
             values = listing(sorted(pixels), 20)
             message = f"{others} only {values}, which could be label ids or train ids; {ask}"
             problems.append(Problem(None, samples[0].path + message))
@@ -140,9 +143,12 @@ def _decide(
         for sample, counts in zip(samples, each, strict=True)
         if (found := schemes.proves_label_ids.intersection(counts))
     )
+    usual = {
+        v for counts in each if not schemes.proves_label_ids.isdisjoint(counts) for v in counts
+    }
     known = len(problems)
     for sample, counts in zip(samples, each, strict=True):
-        if look_like_train_ids([sample], counts):
+        if look_like_train_ids([sample], counts, usual):
             message = f"looks like train ids, but {witness.path} holds {proof}, which is none"
             remedy = f"save all files in one scheme, or {ask}"
             problems.append(Problem(sample.path, f"{message}; {remedy}", sample.frame))
@@ -162,6 +168,8 @@ def _outsiders(
         else:
             name = SCHEME_NAMES[str(codes.scheme)]
             remedy = f"map them to {name}, or check {side.option} and --labels"
+            if 0 in values and codes.scheme == "label" and 0 in side.schemes.train:
+                remedy = f"if they count the classes from 0, pass {side.option} train"
             message = f"holds values that are not {name}: {listing(values)}; {remedy}"
         yield Problem(sample.path, message, sample.frame)
 

@@ -18,6 +18,7 @@ MAX_CLASS_ID = 4095
 
 _MAX_TABLE_BYTES = 1 << 24
 _VOID_VALUES = (-1, IGNORE_VALUE, 65535)
+_VOID_NAMES = {"void", "ignore", "ignored", "unlabeled", "unlabelled"}
 
 # Column names, in lower case without spaces or punctuation.
 _COLUMNS = {
@@ -49,21 +50,26 @@ def read_labels(path: StrPath) -> LabelTable:
     file = File(os.fspath(path))
     if os.path.isfile(file.path) and os.path.getsize(file.path) > _MAX_TABLE_BYTES:
         raise refusal(file.path, f"is past the limit of {_MAX_TABLE_BYTES:,} bytes for a table")
-    rows = _json_rows(file) if file.name.lower().endswith(".json") else _csv_rows(file)
+    is_json = file.name.lower().endswith(".json")
+    rows = _json_rows(file) if is_json else _csv_rows(file)
     cells = [(place, _known_cells(row)) for place, row in rows]
     is_numbered = any("id" in row for _, row in cells)
-    only_train_ids = not is_numbered and any("train_id" in row for _, row in cells)
-    # With a run of train ids that goes on past it, 255 is a class like any other.
-    has_254 = any(row.get("train_id", "").split(".")[0] == "254" for _, row in cells)
-    void_train_ids = {-1, 65535} if has_254 else set(_VOID_VALUES)
+    has_train_ids = any("train_id" in row for _, row in cells)
+    for position, (_, row) in enumerate(() if is_numbered else cells):
+        # Only the entries of a JSON list are numbered by their position.
+        row["id"] = str(position) if is_json and not has_train_ids else row.get("train_id", "")
+    # With a run of train ids that reaches it, 255 is a class like any other.
+    has_254 = any(re.fullmatch(r"254([.,]0+)?", row.get("train_id", "")) for _, row in cells)
+    void_train_ids = set(_VOID_VALUES) - ({IGNORE_VALUE} if has_254 else set())
     problems = Problems()
     labels: list[Label] = []
     places: dict[object, str] = {}
-    for position, (place, row) in enumerate(cells):
-        if not is_numbered:
-            row["id"] = row.get("train_id", "") if only_train_ids else str(position)
+    categories: dict[str, str] = {}
+    for place, row in cells:
+        if "category" in row:  # "Vehicle" and "vehicle" are one category
+            row["category"] = categories.setdefault(row["category"].casefold(), row["category"])
         try:
-            label = _label(row, void_train_ids)
+            label = _label(row, void_train_ids, has_train_ids)
             for key in (f"the id {label.id}", f"the name '{label.name}'"):
                 if places.setdefault(key, place) != place:
                     raise ValueError(f"{key} is already in {places[key]}; give each its own")
@@ -74,7 +80,12 @@ def read_labels(path: StrPath) -> LabelTable:
     labels = [label for label in labels if 0 <= label.id <= MAX_CLASS_ID]
     if all(label.ignored for label in labels):
         raise refusal(file.path, "has no class to evaluate")
-    return LabelTable(_with_train_ids(labels, file.path))
+    table = LabelTable(_with_train_ids(labels, file.path))
+    unsized = [label.name for label in table.instance_classes if not label.average_size]
+    if 0 < len(unsized) < len(table.instance_classes):
+        message = f"gives no average size for {listing(unsized)}"
+        raise refusal(file.path, f"{message}; iIoU needs one for every class with instances")
+    return table
 
 
 def _with_train_ids(labels: list[Label], path: str) -> list[Label]:
@@ -109,6 +120,8 @@ def _json_rows(file: File) -> Iterator[Row]:
     if not isinstance(data, list):
         raise refusal(file.path, "is not a list of labels, each with a name and an id")
     for number, entry in enumerate(data, 1):
+        if not isinstance(entry, dict | str):
+            raise refusal(file.path, f"entry {number} is neither a name nor an object with one")
         yield f"entry {number}", entry if isinstance(entry, dict) else {"name": entry}
 
 
@@ -148,7 +161,7 @@ def _known_cells(row: Mapping[Any, Any]) -> dict[str, str]:
     return {column: value for column, value in found.items() if value}
 
 
-def _label(row: dict[str, str], void_train_ids: set[int]) -> Label:
+def _label(row: dict[str, str], void_train_ids: set[int], has_train_ids: bool) -> Label:
     def cell(column: str, parse: Callable[[str], Any]) -> Any:
         try:
             return parse(row[column]) if column in row else None
@@ -156,7 +169,7 @@ def _label(row: dict[str, str], void_train_ids: set[int]) -> Label:
             raise ValueError(f"{column} is '{row[column]}', but must be {error}") from None
 
     if missing := [column for column in ("id", "name") if not row.get(column)]:
-        raise ValueError(f"the {listing(missing)} is missing")
+        raise ValueError(f"the {missing[0]} is missing")
     if {"red", "green", "blue"} <= row.keys():
         row["color"] = " ".join(row[channel] for channel in ("red", "green", "blue"))
     label_id, train_id = cell("id", _whole_number), cell("train_id", _whole_number)
@@ -164,7 +177,10 @@ def _label(row: dict[str, str], void_train_ids: set[int]) -> Label:
     if ignored is None and "evaluate" in row:
         ignored = not cell("evaluate", _truth)
     if ignored is None:
-        ignored = label_id < 0 or train_id in void_train_ids
+        is_untaught = has_train_ids and (train_id is None or train_id in void_train_ids)
+        # The id alone does not tell: in a black and white mask, 255 is the object.
+        is_void = label_id == IGNORE_VALUE and row["name"].lower() in _VOID_NAMES
+        ignored = label_id < 0 or is_untaught or is_void
     if not 0 <= label_id <= MAX_CLASS_ID and not (ignored or label_id in _VOID_VALUES):
         raise ValueError(f"the id {label_id} is past the limit of {MAX_CLASS_ID}")
     return Label(
@@ -172,7 +188,7 @@ def _label(row: dict[str, str], void_train_ids: set[int]) -> Label:
         label_id,
         None if train_id in void_train_ids else train_id,
         row.get("category"),
-        bool(cell("has_instances", _truth)),
+        cell("has_instances", _truth) if "has_instances" in row else "average_size" in row,
         ignored,
         cell("color", _color),
         cell("average_size", _size),

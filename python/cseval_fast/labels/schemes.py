@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Literal
 
-from cseval_fast.labels.table import IGNORE_VALUE, LabelTable, pack_color
+from cseval_fast.labels.table import IGNORE_VALUE, MAX_ID, LabelTable, pack_color
 
 Scheme = Literal["label", "train", "color"]
 SCHEME_NAMES = {"label": "label ids", "train": "train ids", "color": "colours"}
@@ -20,7 +20,8 @@ def check_scheme(scheme: str | None) -> str | None:
 class Schemes:
     """The label id for each value of each scheme.
 
-    `void_values` are the numbers outside the table that mark void among label ids.
+    `void_values` are the numbers outside the table that mark void among label ids. A table
+    without train ids has the positions of its evaluated classes in their place.
     """
 
     def __init__(self, labels: LabelTable, void_values: Collection[int] = ()) -> None:
@@ -28,13 +29,16 @@ class Schemes:
         self.void_values = set(void_values) - labels.by_id.keys()
         self.label = dict.fromkeys(self.void_values, labels.void_id) | {i: i for i in labels.by_id}
         train_ids = labels.ids_by_train_id()
-        self.train = {IGNORE_VALUE: labels.void_id} | train_ids
+        void_train_ids = {IGNORE_VALUE} | (self.void_values & {MAX_ID})
+        self.train = dict.fromkeys(void_train_ids, labels.void_id) | train_ids
         by_color = labels.ids_by_color()
         self.label_colors = set(by_color)
         self.color = dict.fromkeys((0, _WHITE), labels.void_id) | by_color
         self.differ = any(train_id != label_id for train_id, label_id in train_ids.items())
         self.proves_label_ids = labels.by_id.keys() - self.train.keys()
         self.proves_train_ids = self.train.keys() - self.label.keys()
+        if not train_ids:  # never inferred: only a flag or a palette picks these
+            self.train |= dict(enumerate(label.id for label in labels.evaluated))
         evaluated = {label.id for label in labels.evaluated}
         # Ordinary classes as train ids, but labels that no model is taught as label ids.
         self._suspect = train_ids.keys() - evaluated
@@ -61,13 +65,17 @@ class Schemes:
         return len(self._suspect.intersection(values) - {0})
 
     def looks_like_train_ids(
-        self, pixels: Mapping[int, int], truth: Collection[int] | None = None
+        self,
+        pixels: Mapping[int, int],
+        truth: Collection[int] | None = None,
+        usual: Collection[int] | None = None,
     ) -> bool:
         """Whether these pixel counts by value would be absurd as label ids.
 
         They would be if they hold no label id above the train ids, while several labels that are
         never evaluated cover much of the image. `truth` is the label ids that are really there:
-        where it has such high ids, their absence counts for more.
+        where it has such high ids, their absence counts for more. `usual` is the values of the
+        set's files that are surely label ids: labels that those never hold need not cover much.
         """
         if not self._firm_proof.isdisjoint(pixels):
             return False
@@ -76,4 +84,7 @@ class Schemes:
         if truth is None:
             return self.suspects_in(pixels) >= 5 and share > 1 / 2
         is_missing_high_ids = not self._common_proof.isdisjoint(truth)
-        return is_missing_high_ids and self.suspects_in(pixels) >= 2 and share > 1 / 4
+        is_unusual = usual is not None and self.suspects_in(pixels.keys() - usual) >= 1
+        return (
+            is_missing_high_ids and self.suspects_in(pixels) >= 2 and (share > 1 / 4 or is_unusual)
+        )

@@ -11,6 +11,7 @@ from cseval_fast.inputs.interpreting import GT, INSTANCES, PRED, Sample, Side, i
 from cseval_fast.inputs.truth import Truth
 from cseval_fast.labels import CITYSCAPES, IGNORE_VALUE, LabelTable
 from cseval_fast.labels.schemes import Schemes
+from cseval_fast.labels.table import MAX_ID
 from cseval_fast.pixel.counting import RawCounts
 from cseval_fast.pixel.result import FrameCounts, PixelResult, Reading
 
@@ -81,6 +82,21 @@ def _read_instances(
     return interpret_instances(samples, INSTANCES, ids, labels, problems)
 
 
+def _void_in_truth(samples: Sequence[Sample], labels: LabelTable) -> set[int]:
+    """The values that mark void although the table does not list them."""
+    if labels == CITYSCAPES:
+        is_gta5 = all(str(sample.frame).isdigit() for sample in samples)
+        return {_GTA5_LICENSE_PLATE} if is_gta5 else set()
+    markers = {IGNORE_VALUE, MAX_ID} - labels.by_id.keys()
+    present = {
+        raw >> 24 if sample.form == PALETTE else raw
+        for sample in samples
+        for raw in sum_values([sample.table], GT)
+    }
+    # ADE20K's void is 0. Beside another mark of void, 0 is a class of truth that counts from it.
+    return markers | {0} if markers.isdisjoint(present) else markers
+
+
 def _read_truth(
     frames: Sequence[CountedFrame], tables: list[OverlapTable], options: Options, problems: Problems
 ) -> tuple[list[OverlapTable], str | None]:
@@ -91,15 +107,11 @@ def _read_truth(
         for frame, file, table in zip(frames, files, tables, strict=True)
     ]
     named = {file.ids for file in files}
-    void_values = set()
-    if labels != CITYSCAPES and not options.like_reference:
-        void_values = {IGNORE_VALUE}
-    elif all(sample.form == PALETTE and str(sample.frame).isdigit() for sample in samples):
-        void_values = {_GTA5_LICENSE_PLATE}
-    schemes = Schemes(labels, void_values)
-    asked = options.gt_ids or (named.pop() if len(named) == 1 else None)
+    schemes = Schemes(labels, () if options.like_reference else _void_in_truth(samples, labels))
+    asked = named.pop() if len(named) == 1 else None
     if not schemes.differ and asked == "train":
         asked = "label"
+    asked = options.gt_ids or asked
     assumed = "label" if options.like_reference else None
     truth = interpret(samples, Side(GT, schemes, "--gt-ids", asked, assumed), problems)
     if truth is None:
