@@ -25,7 +25,7 @@ def renumbering(values: Collection[int], ids: str | None, labels: LabelTable) ->
         things = {label.id for label in labels if label.has_instances}
         return {
             value: (value >> 8) * IDS_PER_CLASS + value % 256
-            if value % 256 and value >> 8 in things
+            if (value % 256 and value >> 8 in things) or value >> 8 not in labels.by_id
             else value >> 8
             for value in values
         }
@@ -58,6 +58,7 @@ def interpret_instances(
         values = [v for v in sum_values([sample.table], column) if new_values[v] in impossible]
         if values:
             message = f"holds values that are no instance of a class: {listing(sorted(values))}"
-            remedy = "instances are label id × 1000 + n, for classes that have them"
+            factor = 256 if ids == "kitti" else IDS_PER_CLASS
+            remedy = f"instances are label id × {factor} + n, for classes that have them"
             problems.append(Problem(sample.path, f"{message}; {remedy}", sample.frame))
     return relabel_column(tables, column, new_values)

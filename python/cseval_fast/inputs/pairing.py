@@ -1,5 +1,6 @@
 """Which prediction belongs to which frame."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -102,6 +103,10 @@ def pair_by_name(
         chosen = f" and '{match}' in its path" if match else ""
         message = f"has no prediction for any of the {len(truths)} frames"
         raise refusal(where, f"{message}: no file with a name like {example}{chosen}")
+    for frame, count in Counter(truth.frame for truth in truths).items():
+        if count > 1:
+            message = f"is the name of {count} ground-truth files; pass two lists in one order"
+            problems.append(Problem(None, message, frame))
     frames = []
     for truth in truths:
         if truth.frame in found:

@@ -8,7 +8,16 @@ from cseval_fast.inputs.files import File, Folder, walk
 from cseval_fast.inputs.sources import LOSSLESS_SUFFIXES, split_name
 
 # Where a folder has one of these, the truth is in the first that it has and nowhere beside it.
-_TRUTH_FOLDERS = ("gtFine", "gtCoarse", "gt", "labels", "sem_seg", "masks", "annotations")
+_TRUTH_FOLDERS = (
+    "gtFine",
+    "gtCoarse",
+    "gt",
+    "semantic",
+    "labels",
+    "sem_seg",
+    "masks",
+    "annotations",
+)
 _DEFAULT_SPLITS = ("val", "validation", "training")  # KITTI's only truth is in "training"
 _SPLITS = {*_DEFAULT_SPLITS, "train", "train_extra", "test", "testing"}
 _SPLITS |= {"train_ref", "val_ref", "test_ref"}  # ACDC's pictures in fair weather
@@ -56,10 +65,8 @@ def _collect(root: Folder, split: str | None) -> tuple[list[File], list[File]]:
     split_found = not split or split in os.path.realpath(root.path).split(os.sep)
     for _, folders, files in walk(root):
         kept = [name for name in _TRUTH_FOLDERS if name in folders][:1]
-        if "semantic" in folders:
-            kept = ["semantic"]
-            if "instance" in folders:
-                kitti_instances += _images(folders["instance"].scan()[1])
+        if kept == ["semantic"] and "instance" in folders:
+            kitti_instances += _images(folders["instance"].scan()[1])
         elif not kept and (split in folders or _SPLITS.intersection(folders)):
             kept = [name for name in ([split] if split else _DEFAULT_SPLITS) if name in folders][:1]
             split_found |= bool(kept)
@@ -81,12 +88,26 @@ def _images(files: list[File]) -> list[File]:
     return [file for file in files if split_name(file.name)[1] in LOSSLESS_SUFFIXES]
 
 
+def _are_neighbours(one: File, other: File) -> bool:
+    return os.path.dirname(one.path) == os.path.dirname(other.path)
+
+
 def find_truth(root: Folder, split: str | None, ids: str | None, problems: Problems) -> list[Truth]:
     """The frames below `root`, sorted by name. `ids` picks between a frame's two label images."""
     images, kitti_instances = _collect(root, split)
     named = [(file, *parse_name(file.name)) for file in images]
-    if any(image for _, _, image, _ in named):
-        named = [entry for entry in named if entry[2]]
+    if marked := {frame: file for file, frame, image, _ in named if image}:
+        # Other images are not truth, unless they are originals with converted copies beside them.
+        converted = {
+            os.path.dirname(file.path)
+            for file, frame, image, _ in named
+            if not image and frame in marked and _are_neighbours(file, marked[frame])
+        }
+        named = [
+            entry
+            for entry in named
+            if entry[2] or (converted and os.path.dirname(entry[0].path) in converted)
+        ]
     named += [(file, split_name(file.name)[0], "instances", "kitti") for file in kitti_instances]
     if not named:
         raise refusal(root.path, "holds no ground truth, such as *_gtFine_labelIds.png files")
@@ -100,7 +121,7 @@ def find_truth(root: Folder, split: str | None, ids: str | None, problems: Probl
     chosen = {}
     for image, preferred in (("labels", ids or "label"), ("instances", "label")):
         kinds = [kind for _, kind_of_image, kind in found if kind_of_image == image]
-        order = sorted(set(kinds), key=lambda kind: kind != preferred)
+        order = sorted(set(kinds), key=lambda kind: (kind != preferred, not kind, kind))
         chosen[image] = max(order, key=kinds.count, default=None)
 
     def file_of(frame: str, image: str) -> TruthFile | None:
