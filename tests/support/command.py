@@ -47,4 +47,4 @@ def cseval_process(*arguments, prelude=None, **options):
 
 def resource_limit(name, value):
     """A prelude that caps a resource, such as "RLIMIT_AS"."""
-    return f"import resource; resource.setrlimit(resource.{name}, ({value}, {value}))"
+    return f"import resource; resource.setrlimit(resource.{name}, ({value},) * 2)"

@@ -49,10 +49,10 @@ class ArchiveMember(File):
         if self._entry.flag_bits & 1:
             raise refusal(self.path, "is encrypted; pack it without a password")
         try:
-            with self._lock:
-                member = self._archive.open(self._entry)
-            # One byte more, so that zipfile reaches the end and verifies the checksum.
-            return member.read(self._entry.file_size + 1)
+            # Members share the archive's file position, which not every Python guards.
+            with self._lock, self._archive.open(self._entry) as member:
+                # One byte more, so that zipfile reaches the end and verifies the checksum.
+                return member.read(self._entry.file_size + 1)
         except _ZIP_ERRORS as error:
             raise refusal(self.path, f"is damaged: {error}; pack the archive again") from None
 

@@ -78,10 +78,11 @@ class DiskFolder:
                 for entry in entries:
                     if is_clutter(entry.name):
                         continue
-                    if entry.is_dir():
-                        folders[entry.name] = DiskFolder(entry.path)
                     # A broken link is kept, so that it is reported and not just missed.
-                    elif entry.is_file() or not os.path.exists(entry.path):
+                    is_broken = entry.is_symlink() and not os.path.exists(entry.path)
+                    if not is_broken and entry.is_dir():
+                        folders[entry.name] = DiskFolder(entry.path)
+                    elif is_broken or entry.is_file():
                         files.append(File(entry.path, entry.name))
         except OSError as error:
             raise unreadable(self.path, error) from None

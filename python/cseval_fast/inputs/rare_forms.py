@@ -17,6 +17,16 @@ _TIFF_BITS = 258
 _PILLOW_ERRORS = (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError, struct.error)
 
 
+class _WholeFile(io.BytesIO):
+    """Training code often sets LOAD_TRUNCATED_IMAGES, and Pillow then fills short files with 0."""
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        data = super().read(size)
+        if size and not data:
+            raise OSError("it ends too soon")
+        return data
+
+
 def decode_other(data: bytes) -> Image:
     if data.startswith(b"\xff\xd8\xff"):
         raise ValueError(f"is a JPEG, whose lossy compression changes ids; {_SAVE_AS_PNG}")
@@ -32,7 +42,7 @@ def decode_other(data: bytes) -> Image:
 def decode_with_pillow(data: bytes, bits: int = 8) -> Image:
     """`bits` is the depth of a PNG file, which Pillow does not tell."""
     try:
-        picture = PIL.Image.open(io.BytesIO(data), formats=["PNG", "TIFF", "BMP", "WEBP"])
+        picture = PIL.Image.open(_WholeFile(data), formats=["PNG", "TIFF", "BMP", "WEBP"])
         bits = max(np.ravel(getattr(picture, "tag_v2", {}).get(_TIFF_BITS, bits)))
         objection = _objection(picture, data, bits)
         if not objection:
@@ -82,13 +92,19 @@ def _is_lossy_webp(data: bytes) -> bool:
 
 
 def _from_array(array: NDArray[Any]) -> Image:
-    if array.ndim == 3 and array.shape[2] in (3, 4) and array.dtype == np.uint8:
-        return _from_colors(array)
+    if array.ndim == 3 and array.shape[2] in (3, 4) and array.dtype.kind in "iu":
+        channels = array.astype(np.uint8, copy=False)
+        if channels is array or np.array_equal(channels, array):
+            return _from_colors(channels)
     while array.ndim > 2 and 1 in (array.shape[0], array.shape[-1]):
         array = array[0] if array.shape[0] == 1 else array[..., 0]
     if array.ndim != 2:
         raise ValueError(f"has the shape {array.shape}; save one id a pixel, after the argmax")
-    if array.dtype.kind == "f" and (np.abs(array) < 2**31).all() and (array % 1 == 0).all():
+    if (
+        array.dtype.kind == "f"
+        and (np.abs(array) < np.float64(2**31)).all()
+        and (array % 1 == 0).all()
+    ):
         array = array.astype(np.int32)
     if array.dtype.kind not in "biu":
         raise ValueError(f"holds {array.dtype} values that are not whole numbers; {_SAVE_AS_PNG}")
