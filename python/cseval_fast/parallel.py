@@ -53,6 +53,8 @@ def map_in_threads(
             helper = threading.Thread(target=drain)
             helper.start()
             helpers.append(helper)
+    except RuntimeError:
+        pass  # the system allows no more threads, and those that it gave will do
     except BaseException as failure:
         failures.append(failure)
     drain(progress)

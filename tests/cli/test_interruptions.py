@@ -1,0 +1,70 @@
+"""A run that is stopped, killed or out of room leaves the last result whole."""
+
+import os
+import signal
+
+import pytest
+
+from support.command import cseval, cseval_process, resource_limit
+from support.datasets import frame_of, write_dataset
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
+
+LAST_RESULT = '{"from": "the last run"}'
+
+# Reports each file as it is read, and presses Ctrl-C at the third.
+CTRL_C_WHILE_READING = """
+import itertools, os, signal, time
+from cseval_fast.inputs.files import File
+signal.signal(signal.SIGINT, signal.default_int_handler)
+read, count = File.read, itertools.count(1)
+def slow_read(file):
+    os.write(1, b".")
+    if next(count) == 3:
+        os.kill(os.getpid(), signal.SIGINT)
+    time.sleep(0.02)
+    return read(file)
+File.read = slow_read
+"""
+
+
+@pytest.fixture
+def result(tmp_path):
+    path = tmp_path / "output" / "result.json"
+    path.parent.mkdir()
+    path.write_text(LAST_RESULT)
+    return path
+
+
+def score(dataset, result, *options, prelude):
+    arguments = ("pixel", dataset.root, dataset.pred, "--json", result, *options)
+    return cseval_process(*arguments, prelude=prelude)
+
+
+def test_out_of_room(dataset, result):
+    status, out, err = score(dataset, result, prelude=resource_limit("RLIMIT_FSIZE", 1000))
+    assert status == 1
+    assert err.startswith(f"cseval: {result}: ")
+    assert "mean of classes" in out
+    assert [path.read_text() for path in result.parent.iterdir()] == [LAST_RESULT]
+
+
+def test_killed_while_writing(dataset, result):
+    kill = "import os, signal; os.fsync = lambda _: os.kill(os.getpid(), signal.SIGKILL)"
+    assert score(dataset, result, prelude=kill).status == -signal.SIGKILL
+    assert result.read_text() == LAST_RESULT
+
+
+def test_refused_input(dataset, result):
+    dataset.pred_paths[0].unlink()
+    assert cseval("pixel", dataset.root, dataset.pred, "--json", result).status == 1
+    assert result.read_text() == LAST_RESULT
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+def test_ctrl_c_stops_quietly_without_reading_the_rest(tmp_path, result, threads):
+    dataset = write_dataset(tmp_path, [frame_of([26], [26])] * 100)
+    status, out, err = score(dataset, result, "--threads", threads, prelude=CTRL_C_WHILE_READING)
+    assert (status, err) == (130, "")
+    assert set(out) == {"."} and len(out) < 100
+    assert result.read_text() == LAST_RESULT
