@@ -12,6 +12,8 @@ from cseval_fast._version import version
 # Each command is a module with `configure(parser)` and `run(args)`. Only the one in use is loaded.
 _COMMANDS = {
     "pixel": "score semantic predictions: IoU and iIoU",
+    "submit": "pack predictions for the evaluation server",
+    "run": "run an unedited script or framework on the fast scorer",
     "demo": "generate street scenes and score them",
 }
 
@@ -45,6 +47,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Returns the exit status: 0, 1 for input or output that failed, 130 after Ctrl-C."""
     argv = sys.argv[1:] if argv is None else argv
     try:
+        if argv and argv[0] == "run":
+            from cseval_fast.cli.run import launch
+
+            return launch(list(argv[1:]))
         args = _parser(argv).parse_args(argv or ["--help"])
         return _run(args)
     except KeyboardInterrupt:

@@ -5,14 +5,16 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from cseval_fast._core import NO_COLOR, OverlapTable, relabel, sum_values
-from cseval_fast.errors import Problem, Problems, listing
+from cseval_fast.errors import Problem, Problems, listing, refusal
 from cseval_fast.inputs.colors import Codes, unwrap
-from cseval_fast.inputs.image import NUMBERS, PALETTE
+from cseval_fast.inputs.image import COLORS, NUMBERS, PALETTE, Image
 from cseval_fast.labels.schemes import SCHEME_NAMES, Schemes
 from cseval_fast.labels.table import unpack_color
 
 GT, PRED, INSTANCES = range(3)
 """The columns of an overlap table."""
+
+_MAX_COLORS = 5000
 
 
 class Sample(NamedTuple):
@@ -83,6 +85,15 @@ def interpret(samples: Sequence[Sample], side: Side, problems: Problems) -> Inte
     }
     scheme = "+".join(sorted({str(form_codes.scheme) for form_codes in codes.values()}))
     return Interpretation([next(tables[sample.form]) for sample in samples], scheme, label_ids)
+
+
+def refuse_photograph(
+    image: Image, table: OverlapTable, column: int, path: str, whose: str = "has"
+) -> None:
+    """Frame by frame, and not with the set's other values: their tables would fill memory."""
+    if image.form == COLORS and len(sum_values([table], column)) > _MAX_COLORS:
+        message = f"{whose} over {_MAX_COLORS:,} colours, like a photograph or an overlay"
+        raise refusal(path, f"{message}; pass the label images")
 
 
 def relabel_column(

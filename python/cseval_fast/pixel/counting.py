@@ -2,17 +2,15 @@
 
 from typing import NamedTuple
 
-from cseval_fast._core import LabelMap, OverlapTable, overlap, sum_values
-from cseval_fast.errors import InputError, Problem, Problems, refusal
+from cseval_fast._core import LabelMap, OverlapTable, overlap
+from cseval_fast.errors import InputError, Problem, Problems
 from cseval_fast.inputs.decoding import read_ids
 from cseval_fast.inputs.files import File
-from cseval_fast.inputs.image import COLORS, Image
+from cseval_fast.inputs.image import Image
 from cseval_fast.inputs.instance_ids import read_instance_image
-from cseval_fast.inputs.interpreting import GT, PRED
+from cseval_fast.inputs.interpreting import GT, PRED, refuse_photograph
 from cseval_fast.inputs.sizes import fitted
 from cseval_fast.inputs.truth import Truth
-
-_MAX_COLORS = 5000
 
 
 class TruthImages(NamedTuple):
@@ -51,12 +49,8 @@ def count_frame(
         size = truth.labels.runs.size
         runs = fitted(pred.runs, size, file.path, resize)
         table = overlap(truth.labels.runs, runs, truth.instances)
-        # Now, and not with the set's other values: a table for each photograph would fill memory.
-        for column, image in ((GT, truth.labels), (PRED, pred)):
-            if image.form == COLORS and len(sum_values([table], column)) > _MAX_COLORS:
-                whose = "has" if column == PRED else "has a ground truth with"
-                message = f"{whose} over {_MAX_COLORS:,} colours, like a photograph or an overlay"
-                raise refusal(file.path, f"{message}; pass the label images")
+        refuse_photograph(truth.labels, table, GT, file.path, "has a ground truth with")
+        refuse_photograph(pred, table, PRED, file.path)
     except InputError as error:
         problems.absorb(error, frame)
         return None

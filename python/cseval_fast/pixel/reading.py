@@ -117,6 +117,13 @@ def _read_truth(
     if truth is None:
         return tables, None
     present = sum_values(truth.tables, GT)
+    # If predictions count the classes from 0, the truth may too, unless it has the last id.
+    if 0 in schemes.void_values and options.pred_ids == "train" and not options.gt_ids:
+        has_zero = any(0 in ids for ids in truth.label_ids.values())
+        if has_zero and not schemes.differ and max(labels.by_id) not in present:
+            message = "and the other truth may use 0 for void or for the first class"
+            remedy = "say which with --gt-ids label or --gt-ids train"
+            problems.append(Problem(samples[0].path, f"{message}; {remedy}"))
     if not options.like_reference and not any(label.id in present for label in labels.evaluated):
         message = (
             "and the rest of the ground truth hold no evaluated pixel. The truth of the test split "

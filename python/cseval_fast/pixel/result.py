@@ -1,7 +1,7 @@
 """The scores of a set of frames."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from math import fsum, nan
 from typing import Any, NamedTuple
@@ -10,11 +10,11 @@ from cseval_fast._core import OverlapTable, sum_pairs
 from cseval_fast.labels import Label, LabelTable
 from cseval_fast.pixel.scores import (
     Confusion,
-    WeightedPixels,
     instance_categories,
     instance_iou,
     mean_of_defined,
     ratio,
+    weighted_instance_pixels,
 )
 
 
@@ -63,6 +63,27 @@ class Reading(NamedTuple):
     """Frames that were not scored for want of a prediction."""
 
 
+def reference_form(
+    matrix: list[list[int]],
+    priors: Mapping[str, float],
+    ids: Mapping[str, int],
+    scores: Sequence[Mapping[str, float]],
+) -> dict[str, Any]:
+    """`scores` are the IoU and iIoU of the classes, then those of the categories."""
+    tables = ("classScores", "classInstScores", "categoryScores", "categoryInstScores")
+    means = ("Classes", "InstClasses", "Categories", "InstCategories")
+    return {
+        "confMatrix": matrix,
+        "priors": priors,
+        "labels": ids,
+        **dict(zip(tables, scores, strict=True)),
+        **{
+            f"averageScore{name}": mean_of_defined(table.values())
+            for name, table in zip(means, scores, strict=True)
+        },
+    }
+
+
 class PixelResult:
     """Pixel-level scores, as fractions. A score that is not defined is NaN.
 
@@ -79,7 +100,7 @@ class PixelResult:
         self.reading = reading
         tables = [frame.table for frame in counts]
         self._confusion = Confusion(sum_pairs(tables), labels)
-        self._weighted = WeightedPixels(None if reading.no_instances else tables, labels)
+        self._weighted = {} if reading.no_instances else weighted_instance_pixels(tables, labels)
         self.per_class = {label.name: self._class_scores(label) for label in labels.evaluated}
         self.per_category = {
             name: self._category_scores(name)
@@ -95,14 +116,14 @@ class PixelResult:
 
     def _class_scores(self, label: Label) -> ClassScores:
         tally = self._confusion.tally({label.id})
-        iiou = instance_iou(self._weighted.by_class.get(label.id), tally)
+        iiou = instance_iou(self._weighted.get(label.id), tally)
         precision, recall = (ratio(tally.tp, tally.tp + wrong) for wrong in (tally.fp, tally.fn))
         return ClassScores(tally.iou, iiou, precision, recall)
 
     def _category_scores(self, name: str) -> CategoryScores:
         evaluated = {label.id for label in self.labels.categories[name] if not label.ignored}
         with_ignored = self._confusion.tally(instance_categories(self.labels).get(name, set()))
-        weighted = self._weighted.by_category.get(name)
+        weighted = self._weighted.get(name)
         return CategoryScores(
             self._confusion.tally(evaluated).iou, instance_iou(weighted, with_ignored)
         )
@@ -175,19 +196,13 @@ class PixelResult:
         categories = {
             name: self.per_category.get(name, unscored_category) for name in self.labels.categories
         }
-        result: dict[str, Any] = {
-            "confMatrix": self.confusion_matrix,
-            "priors": self.priors,
-            "labels": {label.name: label.id for label in self.labels},
-            "classScores": {name: scores.iou for name, scores in classes.items()},
-            "classInstScores": {name: scores.iiou for name, scores in classes.items()},
-            "categoryScores": {name: scores.iou for name, scores in categories.items()},
-            "categoryInstScores": {name: scores.iiou for name, scores in categories.items()},
-            "averageScoreClasses": self.iou_class,
-            "averageScoreInstClasses": self.iiou_class,
-            "averageScoreCategories": self.iou_category,
-            "averageScoreInstCategories": self.iiou_category,
-        }
+        scores = [
+            {name: each[column] for name, each in table.items()}
+            for table in (classes, categories)
+            for column in (0, 1)
+        ]
+        ids = {label.name: label.id for label in self.labels}
+        result = reference_form(self.confusion_matrix, self.priors, ids, scores)
         if per_frame:
             result["perImageScores"] = {
                 counts.pred_path or counts.frame or str(index): self._frame_pixels(counts)

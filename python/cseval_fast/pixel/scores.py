@@ -6,7 +6,8 @@ from math import isnan, nan
 from typing import NamedTuple
 
 from cseval_fast._core import OverlapTable, count_instances
-from cseval_fast.labels import IDS_PER_CLASS, Label, LabelTable
+from cseval_fast.errors import refusal
+from cseval_fast.labels import IDS_PER_CLASS, LabelTable
 
 
 def ratio(part: float, whole: float) -> float:
@@ -78,38 +79,42 @@ def instance_categories(labels: LabelTable) -> dict[str, set[int]]:
     }
 
 
-class WeightedPixels:
-    """Hits and misses on instances, each instance weighted as if it had its class's mean size."""
+InstanceSums = dict[int | str, list[float]]
+"""Hits and misses on instances, by label id and by category name."""
 
-    def __init__(self, tables: Sequence[OverlapTable] | None, labels: LabelTable) -> None:
-        self.by_class: dict[int, list[float]] = {}
-        self.by_category: dict[str, list[float]] = {}
-        if tables is not None:
-            self._add(tables, labels)
 
-    def _add(self, tables: Sequence[OverlapTable], labels: LabelTable) -> None:
-        categories = instance_categories(labels)
-        group_of_class = [-1] * (max(labels.by_id) + 1)
-        for group, ids in enumerate(categories.values()):
-            for label_id in ids:
-                group_of_class[label_id] = group
-        self.by_class = {label.id: [0.0, 0.0] for label in labels.instance_classes}
-        self.by_category = {name: [0.0, 0.0] for name in categories}
+def weighted_instance_pixels(tables: Sequence[OverlapTable], labels: LabelTable) -> InstanceSums:
+    sums: InstanceSums = {label.id: [0.0, 0.0] for label in labels.instance_classes}
+    for name in instance_categories(labels):
+        sums[name] = [0.0, 0.0]
+    add_instance_pixels(sums, tables, labels)
+    return sums
 
-        def sums_of(label: Label) -> tuple[float, list[float], list[float]]:
-            category = self.by_category.get(label.category or "", [0.0, 0.0])
-            return label.average_size or nan, self.by_class[label.id], category
 
-        sums = {label.id: sums_of(label) for label in labels.instance_classes}
-        instances = count_instances(tables, IDS_PER_CLASS, group_of_class)
-        for label_id, pixels, class_hits, category_hits in instances:
-            if label_id in sums:
-                average_size, of_class, of_category = sums[label_id]
-                weight = average_size / pixels
-                of_class[0] += class_hits * weight
-                of_class[1] += (pixels - class_hits) * weight
-                of_category[0] += category_hits * weight
-                of_category[1] += (pixels - category_hits) * weight
+def add_instance_pixels(
+    sums: InstanceSums, tables: Sequence[OverlapTable], labels: LabelTable, weighted: bool = True
+) -> None:
+    """Weighted, each instance counts as if it had the average size of its class."""
+    group_of_class = [-1] * (max(labels.by_id) + 1)
+    for group, ids in enumerate(instance_categories(labels).values()):
+        for label_id in ids:
+            group_of_class[label_id] = group
+    classes = {
+        label.id: (label.average_size, sums[label.id], sums.get(label.category or "", [0.0, 0.0]))
+        for label in labels.instance_classes
+    }
+    instances = count_instances(tables, IDS_PER_CLASS, group_of_class)
+    for label_id, pixels, class_hits, category_hits in instances:
+        if label_id in classes:
+            average_size, of_class, of_category = classes[label_id]
+            if not average_size:
+                name = labels.by_id[label_id].name
+                raise refusal(None, f"iIoU needs the average size of a '{name}'; give it one")
+            weight = average_size / pixels if weighted else 1.0
+            of_class[0] += class_hits * weight
+            of_class[1] += (pixels - class_hits) * weight
+            of_category[0] += category_hits * weight
+            of_category[1] += (pixels - category_hits) * weight
 
 
 def instance_iou(weighted: Sequence[float] | None, tally: Tally) -> float:

@@ -1,0 +1,64 @@
+"""`cseval run`."""
+
+import os
+import site
+import sys
+from collections.abc import Sequence
+
+from cseval_fast.compat import names
+
+_USAGE = f"""\
+usage: cseval run (SCRIPT.py | -m MODULE | COMMAND) [ARGS...]
+
+Run a program, and all that it starts, with the evaluation modules of cityscapesscripts
+replaced by the fast ones. COMMAND is any program on the PATH, such as torchrun or bash,
+or one of these, which need not be installed:
+  {(chr(10) + "  ").join(names.COMMANDS)}"""
+
+# Python reads it at every start, so it reaches children that are given their own PYTHONPATH.
+_HOOK = "cseval_fast_run.pth"
+
+
+def launch(argv: Sequence[str]) -> int:
+    """Become the program that `argv` names. Its arguments are its own, so argparse sees none."""
+    argv = argv[1:] if argv[:1] == ["--"] else argv
+    if not argv or argv[0] in ("-h", "--help"):
+        print(_USAGE, file=sys.stdout if argv else sys.stderr)
+        return 0 if argv else 2
+    sites = (*site.getsitepackages(), site.getusersitepackages())
+    if not any(os.path.isfile(os.path.join(folder, _HOOK)) for folder in sites):
+        remedy = "install cseval-fast into this environment with pip"
+        print(f"cseval: {_HOOK} is not in site-packages; {remedy}", file=sys.stderr)
+        return 1
+    scripts = os.path.join(os.path.dirname(names.__file__), "bin")
+    os.environ["PATH"] = os.pathsep.join([scripts, *os.get_exec_path()])
+    os.environ[names.RUN_VARIABLE] = sys.executable
+    command = _command(argv[0], argv[1:])
+    try:
+        if os.name == "nt":  # there, exec would return to the shell at once
+            import subprocess
+
+            return subprocess.call(command)
+        os.execvp(command[0], command)
+    except OSError as error:
+        print(f"cseval: cannot run {argv[0]}: {error.strerror}", file=sys.stderr)
+        return 127
+
+
+def _command(program: str, arguments: Sequence[str]) -> list[str]:
+    if program in names.COMMANDS:
+        # Not -m, which would let modules in the current folder shadow the ones that are needed.
+        start = f"import sys; del sys.path[:sys.path[0] == '']; sys.argv[0] = {program!r}"
+        code = f"{start}; from {names.COMMANDS[program]} import main; main()"
+        return [sys.executable, "-c", code, *arguments]
+    is_script = program.endswith(".py") or (
+        os.path.isfile(program) and not os.access(program, os.X_OK)
+    )
+    if not is_script and not program.startswith("-"):
+        return [program, *arguments]
+    stem = os.path.basename(program).removesuffix(".py")
+    for module in names.REPLACED:
+        if module.endswith(f".{stem}"):
+            note = f"{program} may have been edited, so it runs as it is, at its own speed"
+            print(f"cseval: {note}; for the fast one, use cseval run -m {module}", file=sys.stderr)
+    return [sys.executable, program, *arguments]

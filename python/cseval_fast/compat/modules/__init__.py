@@ -1,0 +1,1 @@
+"""Each file here is loaded under one of the reference's names; see `compat.names`."""

@@ -1,0 +1,258 @@
+"""cityscapesscripts.evaluation.evalPixelLevelSemanticLabeling"""
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from math import nan
+from typing import Any
+
+from cseval_fast.compat import namespace, pixel_text
+from cseval_fast.compat.helpers import colors, writeDict2JSON
+from cseval_fast.compat.lookup import find_prediction
+from cseval_fast.compat.pixel_scoring import add_instances, check_lists, score_lists
+from cseval_fast.labels import CITYSCAPES, LabelTable
+from cseval_fast.pixel.result import reference_form
+from cseval_fast.pixel.scores import (
+    Confusion,
+    instance_categories,
+    instance_iou,
+    mean_of_defined,
+    ratio,
+)
+
+_Scores = Mapping[str, float]
+_RESULT_FILE = "resultPixelLevelSemanticLabeling.json"
+
+labels = namespace.label_source().labels
+id2label = namespace.label_source().id2label
+category2labels = namespace.label_source().category2labels
+CSUPPORT = True
+izip = zip
+__getattr__ = namespace.with_star_names(
+    globals(), ["CSUPPORT", "izip"], {"platform": "platform", "fnmatch": "fnmatch"}
+)
+
+
+class CArgs:
+    pass
+
+
+def _default_args() -> Any:
+    root = namespace.dataset_folder()
+    export_file = os.path.join(root, "evaluationResults", _RESULT_FILE)
+    if (export_folder := os.environ.get("CITYSCAPES_EXPORT_DIR")) is not None:
+        if not os.path.isdir(export_folder):
+            raise ValueError(f"CITYSCAPES_EXPORT_DIR {export_folder} is not a directory")
+        export_file = f"{export_folder}/{_RESULT_FILE}"
+    colorized = sys.platform == "linux" and hasattr(sys.stderr, "isatty") and sys.stderr.isatty()
+    defaults = CArgs()
+    vars(defaults).update(
+        cityscapesPath=root,
+        exportFile=export_file,
+        groundTruthSearch=os.path.join(root, "gtFine", "val", "*", "*_gtFine_labelIds.png"),
+        evalInstLevelScore=True,
+        evalPixelAccuracy=False,
+        evalLabels=[],
+        printRow=5,
+        normalized=True,
+        colorized=colorized,
+        bold=colors.BOLD if colorized else "",
+        nocol=colors.ENDC if colorized else "",
+        JSONOutput=True,
+        quiet=False,
+        avgClassSize={label.name: label.average_size for label in CITYSCAPES if label.average_size},
+        predictionPath=None,
+        predictionWalk=None,
+    )
+    return defaults
+
+
+args = _default_args()
+
+
+def _table(args: Any) -> LabelTable:
+    return namespace.label_table(globals(), getattr(args, "avgClassSize", None))
+
+
+def getPrediction(args: Any, groundTruthFile: str) -> str:
+    return find_prediction(args, groundTruthFile, ".png")
+
+
+def evaluateImgLists(
+    predictionImgList: Sequence[str], groundTruthImgList: Sequence[str], args: Any
+) -> Any:
+    return namespace.with_numpy_floats(_evaluate(predictionImgList, groundTruthImgList, args))
+
+
+def _evaluate(predictions: Sequence[str], truths: Sequence[str], args: Any) -> dict[str, Any]:
+    check_lists(predictions, truths)
+    table = _table(args)
+    args.evalLabels = list(table.by_id)
+    if not args.quiet:
+        print(f"Evaluating {len(predictions)} pairs of images...")
+    progress = None if args.quiet else namespace.Counter()
+    result = score_lists(predictions, truths, table, args.evalInstLevelScore, progress)
+    data = result.to_dict(per_frame=args.evalPixelAccuracy)
+    size = max(table.by_id) + 1  # without the column for misses that some tables are given
+    data["confMatrix"] = [row[:size] for row in data["confMatrix"][:size]]
+    if not args.quiet:
+        print("\n")
+        printConfMatrix(data["confMatrix"], args)
+        print("\n")
+        printClassScores(data["classScores"], data["classInstScores"], args)
+        _print_means(result.iou_class, result.iiou_class, args)
+        print()
+        printCategoryScores(data["categoryScores"], data["categoryInstScores"], args)
+        _print_means(result.iou_category, result.iiou_category, args)
+    if args.JSONOutput:
+        writeJSONFile(data, args)
+    return data
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    with namespace.exiting_on_error():
+        search = args.groundTruthSearch
+        _evaluate(*namespace.files_to_score(argv, search, lambda gt: getPrediction(args, gt)), args)
+
+
+def writeJSONFile(wholeData: object, args: Any) -> None:
+    writeDict2JSON(wholeData, args.exportFile)
+
+
+def printConfMatrix(confMatrix: Any, args: Any) -> None:
+    names = {label: id2label[label].name for label in args.evalLabels}
+    row_sums = list(map(sum, confMatrix))
+    priors = {label: ratio(row_sums[label], sum(row_sums)) for label in names}
+
+    def value_at(row: int, column: int) -> Any:
+        pixels = confMatrix[row][column]
+        return ratio(pixels, row_sums[row]) if args.normalized else pixels
+
+    print(pixel_text.matrix_text(names, priors, value_at, args), end="")
+
+
+def printClassScores(scoreList: _Scores, instScoreList: _Scores, args: Any) -> None:
+    if not args.quiet:
+        names = [id2label[i].name for i in args.evalLabels if not id2label[i].ignoreInEval]
+        print(pixel_text.score_table("classes", names, scoreList, instScoreList, args))
+
+
+def printCategoryScores(scoreDict: _Scores, instScoreDict: _Scores, args: Any) -> None:
+    if not args.quiet:
+        names = [n for n in scoreDict if any(not each.ignoreInEval for each in category2labels[n])]
+        print(pixel_text.score_table("categories", names, scoreDict, instScoreDict, args))
+
+
+def _print_means(iou: float, iiou: float, args: Any) -> None:
+    means = pixel_text.score_line("Score Average", (iou, iiou), args)
+    print(pixel_text.RULE, means, pixel_text.RULE, "", sep="\n")
+
+
+# The steps of the reference's own loop, for scripts that run that loop themselves.
+
+
+def generateMatrix(args: Any) -> Any:
+    import numpy as np
+
+    args.evalLabels = list(_table(args).by_id)
+    return np.zeros([max(args.evalLabels) + 1] * 2, np.ulonglong)
+
+
+def generateInstanceStats(args: Any) -> dict[str, Any]:
+    table = _table(args)
+    zeros = dict.fromkeys(("tp", "tpWeighted", "fn", "fnWeighted"), 0.0)
+    return {
+        "classes": {label.name: dict(zeros) for label in table.instance_classes},
+        "categories": {
+            name: {**zeros, "labelIds": [label.id for label in table.categories[name]]}
+            for name in instance_categories(table)
+        },
+    }
+
+
+def evaluatePair(
+    predictionImgFileName: str,
+    groundTruthImgFileName: str,
+    confMatrix: Any,
+    instanceStats: Any,
+    perImageStats: Any,
+    args: Any,
+) -> int:
+    import numpy as np
+
+    pair = [predictionImgFileName], [groundTruthImgFileName]
+    result = score_lists(*pair, _table(args), args.evalInstLevelScore)
+    data = result.to_dict(per_frame=args.evalPixelAccuracy)
+    size = len(confMatrix)
+    confMatrix += np.array(data["confMatrix"], confMatrix.dtype)[:size, :size]
+    if args.evalInstLevelScore:
+        add_instances(result, instanceStats)
+    if args.evalPixelAccuracy:
+        perImageStats.update(data["perImageScores"])
+    width, height = result.counts[0].size
+    return width * height
+
+
+def _score(matrix: Any, ids: set[int], args: Any, stats: Mapping[str, float] | None = None) -> Any:
+    rows, columns = matrix.nonzero()
+    cells = zip(rows.tolist(), columns.tolist(), matrix[rows, columns].tolist(), strict=True)
+    tally = Confusion(cells, _table(args)).tally(ids)
+    iou = instance_iou((stats["tpWeighted"], stats["fnWeighted"]), tally) if stats else tally.iou
+    return namespace.with_numpy_floats(iou)
+
+
+def getIouScoreForLabel(label: int, confMatrix: Any, args: Any) -> Any:
+    return nan if id2label[label].ignoreInEval else _score(confMatrix, {label}, args)
+
+
+def getIouScoreForCategory(category: str, confMatrix: Any, args: Any) -> Any:
+    ids = {label.id for label in _table(args).categories[category] if not label.ignored}
+    return _score(confMatrix, ids, args)
+
+
+def getInstanceIouScoreForLabel(label: int, confMatrix: Any, instStats: Any, args: Any) -> Any:
+    stats = instStats["classes"].get(id2label[label].name)
+    if not stats or id2label[label].ignoreInEval or not args.evalInstLevelScore:
+        return nan
+    return _score(confMatrix, {label}, args, stats)
+
+
+def getInstanceIouScoreForCategory(
+    category: str, confMatrix: Any, instStats: Any, args: Any
+) -> Any:
+    stats = instStats["categories"].get(category)
+    if not stats or not args.evalInstLevelScore:
+        return nan
+    return _score(confMatrix, set(stats["labelIds"]), args, stats)
+
+
+def getMatrixFieldValue(confMatrix: Any, i: int, j: int, args: Any) -> Any:
+    return ratio(confMatrix[i][j], confMatrix[i].sum()) if args.normalized else confMatrix[i][j]
+
+
+def getPrior(label: int, confMatrix: Any) -> float:
+    return ratio(confMatrix[label].sum(), confMatrix.sum())
+
+
+def getScoreAverage(scoreList: _Scores, args: Any) -> float:
+    return mean_of_defined(scoreList.values())
+
+
+def createResultDict(
+    confMatrix: Any,
+    classScores: _Scores,
+    classInstScores: _Scores,
+    categoryScores: _Scores,
+    categoryInstScores: _Scores,
+    perImageStats: Any,
+    args: Any,
+) -> dict[str, Any]:
+    ids = {id2label[label].name: label for label in args.evalLabels}
+    priors = {name: getPrior(label, confMatrix) for name, label in ids.items()}
+    scores = classScores, classInstScores, categoryScores, categoryInstScores
+    data = reference_form(confMatrix.tolist(), priors, ids, scores)
+    return data | {"perImageScores": perImageStats} if perImageStats else data
+
+
+if __name__ == "__main__":
+    main()

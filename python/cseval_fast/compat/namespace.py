@@ -1,0 +1,161 @@
+"""What the reference's modules have in common: their names, paths, labels and command line."""
+
+import importlib
+import os
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from cseval_fast.compat.helpers import printError
+from cseval_fast.compat.names import EVALUATION, HELPERS
+from cseval_fast.errors import InputError, Problems, listing, refusal
+from cseval_fast.labels import IGNORE_VALUE, Label, LabelTable
+
+
+def label_source() -> Any:
+    """The module whose label tables an evaluation module starts with."""
+    return sys.modules.get(f"{HELPERS}.csHelpers") or importlib.import_module(f"{HELPERS}.labels")
+
+
+def with_star_names(
+    module: dict[str, Any], own: Sequence[str], lazy: Mapping[str, str]
+) -> Callable[[str], Any]:
+    """A `__getattr__` that gives `module` all the names that the reference's has.
+
+    Those of csHelpers (np, Image and more) and the modules in `lazy` load on first use: importing
+    them takes half as long as scoring. A star import delivers them, the functions that `module`
+    defines and the names in `own`, but none of the names that this package uses inside.
+    """
+
+    def attribute(name: str) -> Any:
+        if name in lazy:
+            return importlib.import_module(lazy[name])
+        if name == "__all__" or not name.startswith("_"):
+            helpers = vars(importlib.import_module(f"{HELPERS}.csHelpers"))
+            if name in helpers:
+                return helpers[name]
+            if name == "__all__":
+                home = module["__name__"]
+                defined = [k for k, v in module.items() if getattr(v, "__module__", None) == home]
+                return [each for each in (*helpers, *defined, *own, *lazy) if each[0] != "_"]
+        raise AttributeError(f"module {module['__name__']!r} has no attribute {name!r}")
+
+    return attribute
+
+
+def evaluation_folder() -> str:
+    """The original's, which defaults are relative to; without it, one under the current folder."""
+    folders = list(importlib.import_module(EVALUATION).__path__)
+    return os.path.realpath(
+        folders[0] if folders else os.path.join("cityscapesscripts", "evaluation")
+    )
+
+
+def dataset_folder() -> str:
+    folder = evaluation_folder()
+    beside_the_package = os.path.join(folder, "..", "..") if os.path.isdir(folder) else os.getcwd()
+    return os.environ.get("CITYSCAPES_DATASET", beside_the_package)
+
+
+def results_folder() -> str:
+    return os.environ.get("CITYSCAPES_RESULTS", os.path.join(dataset_folder(), "results"))
+
+
+def label_table(module: Mapping[str, Any], sizes: Mapping[str, float] | None = None) -> LabelTable:
+    """The labels as `module` has them now. Scripts edit its three tables, not always all."""
+
+    def converted(entry: Any) -> Label:
+        return Label(
+            entry.name,
+            entry.id,
+            entry.trainId if 0 <= entry.trainId != IGNORE_VALUE else None,
+            entry.category,
+            bool(entry.hasInstances),
+            bool(entry.ignoreInEval),
+            tuple(entry.color),
+            (sizes or {}).get(entry.name),
+        )
+
+    labels = [
+        converted(module["id2label"][entry.id])._replace(
+            has_instances=bool(entry.hasInstances and not entry.ignoreInEval)
+        )
+        for entry in module["labels"]
+        if entry.id >= 0
+    ]
+    categories = {
+        name: [converted(entry) for entry in members if entry.id >= 0]
+        for name, members in module["category2labels"].items()
+    }
+    return LabelTable(labels, categories)
+
+
+def with_numpy_floats(value: Any) -> Any:
+    """The reference's scores are NumPy floats, which print differently; its NaNs are not."""
+    import numpy as np
+
+    if isinstance(value, dict):
+        return {key: with_numpy_floats(item) for key, item in value.items()}
+    return np.float64(value) if isinstance(value, float) and value == value else value
+
+
+class Counter:
+    """Prints every count, as the reference does, though frames finish several at a time."""
+
+    def __init__(self) -> None:
+        self._shown = 0
+
+    def __call__(self, done: int, total: int) -> None:
+        if done - self._shown >= 16 or done == total:
+            counts = range(self._shown + 1, done + 1)
+            print("".join(f"\rImages Processed: {n} " for n in counts), end="", flush=True)
+            self._shown = done
+
+
+@contextmanager
+def exiting_on_error() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        printError(error)
+
+
+def files_to_score(
+    argv: Sequence[str] | None, search: str, prediction_of: Callable[[str], str]
+) -> tuple[list[str], list[str]]:
+    """The predictions and ground-truth files that a `main` is asked to score."""
+    import glob
+
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    if arguments:
+        return _listed_files(arguments)
+    truths = sorted(glob.glob(search))
+    if not truths:
+        raise refusal(search, "matches no ground truth; set CITYSCAPES_DATASET")
+    problems = Problems()
+    predictions = [problems.attempt(None, prediction_of, truth) or "" for truth in truths]
+    problems.raise_if_any()
+    return predictions, truths
+
+
+def _listed_files(arguments: list[str]) -> tuple[list[str], list[str]]:
+    import argparse
+
+    parser = argparse.ArgumentParser(
+        description="Without arguments, scores $CITYSCAPES_RESULTS against $CITYSCAPES_DATASET."
+    )
+    parser.add_argument("--gt", nargs="+", default=[], metavar="FILE")
+    parser.add_argument(
+        "--pred", nargs="+", default=[], metavar="FILE", help="in the order of --gt"
+    )
+    parser.add_argument(
+        "files", nargs="*", help="truth if 'gt' is in the path, else 'pred' must be"
+    )
+    given = parser.parse_args(arguments)
+    truths = [path for path in given.files if "gt" in path or "groundtruth" in path]
+    predictions = [path for path in given.files if "pred" in path and path not in truths]
+    if len(truths) != len(predictions) or 2 * len(truths) != len(given.files):
+        message = f"cannot tell predictions from ground truth among {listing(given.files)}"
+        raise refusal(None, f"{message}; name them with --gt FILE... --pred FILE...")
+    return given.pred + predictions, given.gt + truths
