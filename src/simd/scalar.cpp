@@ -1,4 +1,4 @@
-// For processors without a vector back end, and as the twin that tests compare against.
+// For processors without a vector back end.
 #include "simd/loops.hpp"
 
 namespace cseval::simd {

@@ -35,7 +35,8 @@ struct Strip {
 constexpr std::size_t strip_overread = 1024;
 
 // Marks each pixel that is not zero and, in a row filtered by Up, the pixel after it, which may so
-// be marked twice. Otherwise like a Marker. Unless it stops early, it sums the strip's bytes too.
+// be marked twice. Otherwise like a Marker, but `marks` always holds mark_slack entries more than
+// `limit`. Unless it stops early, it sums the strip's bytes too.
 using ResidualMarker = std::size_t (*)(const Strip &strip, std::size_t limit, std::uint32_t *marks,
                                        ByteSums &sums);
 
