@@ -1,9 +1,11 @@
 // One registering function for each topic, and the buffer checks that they share.
 #pragma once
 
-#include "array_runs.hpp"
-
 #include <pybind11/pybind11.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
 
 namespace cseval::bindings {
 
@@ -22,6 +24,8 @@ public:
   }
   Bytes(const Bytes &) = delete;
   Bytes &operator=(const Bytes &) = delete;
+  Bytes(Bytes &&) = delete;
+  Bytes &operator=(Bytes &&) = delete;
   ~Bytes() { PyBuffer_Release(&view_); }
 
   [[nodiscard]] const std::uint8_t *data() const { return static_cast<std::uint8_t *>(view_.buf); }
@@ -34,8 +38,5 @@ private:
 template <class Item> py::bytes to_bytes(const std::vector<Item> &items) {
   return {reinterpret_cast<const char *>(items.data()), items.size() * sizeof(Item)};
 }
-
-// Valid as long as `buffer` is.
-ArrayView view_of(const py::buffer_info &buffer);
 
 } // namespace cseval::bindings

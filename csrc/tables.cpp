@@ -4,16 +4,35 @@
 #include <pybind11/stl.h>
 
 #include <cstring>
+#include <string>
 
 namespace cseval::bindings {
 namespace {
 
-using Tables = std::vector<const OverlapTable *>;
+// Keeps the tables alive. pybind11's own conversion to pointers does not, so those from a generator
+// would be freed before they are read.
+class Tables {
+public:
+  explicit Tables(const py::iterable &tables) : owners_(tables) {
+    const py::type wanted = py::type::of<OverlapTable>();
+    pointers_.reserve(owners_.size());
+    for (const py::handle table : owners_) {
+      if (!py::isinstance(table, wanted)) {
+        throw py::type_error(std::string("expected tables, found ") +
+                             Py_TYPE(table.ptr())->tp_name);
+      }
+      pointers_.push_back(&table.cast<const OverlapTable &>());
+    }
+  }
+
+  [[nodiscard]] const std::vector<const OverlapTable *> &pointers() const { return pointers_; }
+
+private:
+  py::tuple owners_;
+  std::vector<const OverlapTable *> pointers_;
+};
 
 OverlapTable overlap(const LabelMap &gt, const LabelMap *pred, const LabelMap *instances) {
-  if (pred == nullptr && instances != nullptr) {
-    throw py::value_error("instances need a prediction");
-  }
   const py::gil_scoped_release released;
   return count_overlaps({&gt, pred, instances});
 }
@@ -39,29 +58,23 @@ py::list to_list(const std::vector<Row> &rows, Convert convert) {
   return list;
 }
 
-const Tables &checked(const Tables &tables) {
-  if (std::find(tables.begin(), tables.end(), nullptr) != tables.end()) {
-    throw py::type_error("expected tables, found None");
-  }
-  return tables;
-}
-
 py::list rows(const OverlapTable &table) {
   return to_list(table.rows(), [](const Overlap &row) {
     return py::make_tuple(row.gt, row.pred, row.instance, row.pixels);
   });
 }
 
-py::list pairs(const Tables &tables) {
-  return to_list(sum_pairs(checked(tables)), [](const PairCount &pair) {
+py::list pairs(const py::iterable &tables) {
+  return to_list(sum_pairs(Tables(tables).pointers()), [](const PairCount &pair) {
     return py::make_tuple(pair.gt, pair.pred, pair.pixels);
   });
 }
 
-py::list instances(const Tables &tables, std::uint32_t ids_per_class,
+py::list instances(const py::iterable &tables, std::uint32_t ids_per_class,
                    const std::vector<std::int32_t> &group_of_class) {
+  const Tables held(tables);
   std::vector<InstanceCount> counts;
-  for (const OverlapTable *table : checked(tables)) {
+  for (const OverlapTable *table : held.pointers()) {
     const auto more = count_instances(*table, ids_per_class, group_of_class);
     counts.insert(counts.end(), more.begin(), more.end());
   }
@@ -71,11 +84,12 @@ py::list instances(const Tables &tables, std::uint32_t ids_per_class,
   });
 }
 
-std::vector<OverlapTable> relabel(const Tables &tables, const ValueMap &gt, const ValueMap &pred,
-                                  const ValueMap &instance) {
+std::vector<OverlapTable> relabel(const py::iterable &tables, const ValueMap &gt,
+                                  const ValueMap &pred, const ValueMap &instance) {
+  const Tables held(tables);
   std::vector<OverlapTable> relabelled;
-  relabelled.reserve(tables.size());
-  for (const OverlapTable *table : checked(tables)) {
+  relabelled.reserve(held.pointers().size());
+  for (const OverlapTable *table : held.pointers()) {
     relabelled.push_back(table->relabelled(gt, pred, instance));
   }
   return relabelled;
@@ -105,8 +119,8 @@ void register_tables(py::module_ &module) {
              py::arg("instance"));
   module.def(
       "sum_values",
-      [](const Tables &tables, std::size_t column) {
-        return sum_values(checked(tables), overlap_columns.at(column));
+      [](const py::iterable &tables, std::size_t column) {
+        return sum_values(Tables(tables).pointers(), overlap_columns.at(column));
       },
       py::arg("tables"), py::arg("column"));
 }

@@ -1,12 +1,15 @@
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, Final
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, ClassVar, Final, type_check_only
 
 from typing_extensions import Buffer
 
 MAX_PIXELS: Final[int]
 NO_COLOR: Final[int]
 
-class LabelMap:
+@type_check_only
+class _Pybind11Type(type): ...
+
+class LabelMap(metaclass=_Pybind11Type):
     def __init__(self, array: Any) -> None: ...
     @staticmethod
     def from_colors(pixels: Any, width: int, height: int) -> LabelMap: ...
@@ -19,7 +22,7 @@ class LabelMap:
     def shrink(self) -> None: ...
     def expand(self) -> bytearray: ...
 
-class Png:
+class Png(metaclass=_Pybind11Type):
     def __init__(self, file: Buffer, crc32: Callable[[memoryview], int]) -> None: ...
     @property
     def bit_depth(self) -> int: ...
@@ -36,7 +39,7 @@ def decode_common_png(
     file: Buffer, crc32: Callable[[memoryview], int], inflate: Callable[[memoryview, int], Buffer]
 ) -> tuple[LabelMap, int, int, bytes] | None: ...
 
-class OverlapTable:
+class OverlapTable(metaclass=_Pybind11Type):
     __hash__: ClassVar[None]  # type: ignore[assignment]
     def __init__(self, packed: Buffer) -> None: ...
     def rows(self) -> list[tuple[int, int, int, int]]: ...
@@ -46,13 +49,13 @@ class OverlapTable:
 def overlap(
     gt: LabelMap, pred: LabelMap | None = None, instances: LabelMap | None = None
 ) -> OverlapTable: ...
-def sum_pairs(tables: Sequence[OverlapTable]) -> list[tuple[int, int, int]]: ...
-def sum_values(tables: Sequence[OverlapTable], column: int) -> dict[int, int]: ...
+def sum_pairs(tables: Iterable[OverlapTable]) -> list[tuple[int, int, int]]: ...
+def sum_values(tables: Iterable[OverlapTable], column: int) -> dict[int, int]: ...
 def count_instances(
-    tables: Sequence[OverlapTable], ids_per_class: int, group_of_class: Sequence[int]
+    tables: Iterable[OverlapTable], ids_per_class: int, group_of_class: Sequence[int]
 ) -> list[tuple[int, int, int, int]]: ...
 def relabel(
-    tables: Sequence[OverlapTable],
+    tables: Iterable[OverlapTable],
     gt: Mapping[int, int],
     pred: Mapping[int, int],
     instance: Mapping[int, int],
