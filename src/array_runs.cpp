@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <limits>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -59,17 +60,16 @@ void append_piece(LabelMap &map, std::uint32_t start, const std::uint8_t *pixels
   }
 }
 
-// Appends `count` pixels from offset `first` of the array, row after row.
-template <class Item>
-void append_range(LabelMap &map, const ArrayView &array, std::size_t first, std::size_t count) {
+template <class Item> void append_array(LabelMap &map, const ArrayView &array) {
+  const std::size_t count = map.area();
   constexpr auto item_stride = static_cast<std::ptrdiff_t>(sizeof(Item));
   const bool packed_rows = array.column_stride == item_stride;
   const bool packed =
       packed_rows && array.row_stride == static_cast<std::ptrdiff_t>(array.width) * item_stride;
   std::array<std::uint8_t, piece_pixels * sizeof(Item)> gathered; // NOLINT(*-member-init)
   for (std::size_t done = 0; done < count;) {
-    const std::size_t x = (first + done) % array.width;
-    const std::size_t y = (first + done) / array.width;
+    const std::size_t x = done % array.width;
+    const std::size_t y = done / array.width;
     const std::size_t size =
         std::min({piece_pixels, count - done, packed ? count : array.width - x});
     const std::uint8_t *pixels = array.data + static_cast<std::ptrdiff_t>(y) * array.row_stride +
@@ -89,7 +89,7 @@ void append_range(LabelMap &map, const ArrayView &array, std::size_t first, std:
 }
 
 template <class Signed> auto appender(bool is_signed) {
-  return is_signed ? append_range<Signed> : append_range<std::make_unsigned_t<Signed>>;
+  return is_signed ? append_array<Signed> : append_array<std::make_unsigned_t<Signed>>;
 }
 
 auto appender_for(const ArrayView &array) {
@@ -111,7 +111,7 @@ auto appender_for(const ArrayView &array) {
 
 LabelMap array_to_runs(const ArrayView &array) {
   LabelMap map(array.width, array.height);
-  appender_for(array)(map, array, 0, map.area());
+  appender_for(array)(map, array);
   return map;
 }
 

@@ -6,14 +6,6 @@
 
 namespace cseval {
 
-void LabelMap::reset(std::size_t width, std::size_t height) {
-  check_size(width, height);
-  width_ = static_cast<std::uint32_t>(width);
-  height_ = static_cast<std::uint32_t>(height);
-  run_count_ = 0;
-  has_dense_ = false;
-}
-
 void check_size(std::size_t width, std::size_t height) {
   if (width == 0 || height == 0) {
     throw std::invalid_argument("has no pixels");
@@ -25,12 +17,15 @@ void check_size(std::size_t width, std::size_t height) {
   }
 }
 
+LabelMap::LabelMap(std::size_t width, std::size_t height)
+    : width_(static_cast<std::uint32_t>(width)), height_(static_cast<std::uint32_t>(height)) {
+  check_size(width, height);
+}
+
 std::uint8_t *LabelMap::append_dense(std::uint32_t start) {
-  if (dense_capacity_ < area()) {
+  if (dense_ == nullptr) {
     dense_.reset(new std::uint8_t[area()]);
-    dense_capacity_ = area();
   }
-  has_dense_ = true;
   if (run_count_ == 0 || runs_[run_count_ - 1].value != dense_value) {
     *room_for(1) = {start, dense_value};
     ++run_count_;

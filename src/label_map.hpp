@@ -30,11 +30,8 @@ constexpr std::uint32_t no_color = 0x01FE02U;
 
 class LabelMap {
 public:
-  LabelMap() = default;
-  LabelMap(std::size_t width, std::size_t height) { reset(width, height); }
-
-  // Empties the map but keeps its memory.
-  void reset(std::size_t width, std::size_t height);
+  // Has no runs yet. Throws as check_size does.
+  LabelMap(std::size_t width, std::size_t height);
 
   [[nodiscard]] std::uint32_t width() const { return width_; }
   [[nodiscard]] std::uint32_t height() const { return height_; }
@@ -44,7 +41,7 @@ public:
   [[nodiscard]] const Run *runs() const { return runs_.get(); }
   [[nodiscard]] std::size_t run_count() const { return run_count_; }
   [[nodiscard]] bool is_dense(std::uint32_t value) const {
-    return has_dense_ && value == dense_value;
+    return dense_ != nullptr && value == dense_value;
   }
   [[nodiscard]] const std::uint8_t *dense_pixels() const { return dense_.get(); }
 
@@ -80,15 +77,13 @@ private:
   void expand_stored(std::uint32_t *pixels) const;
   void reallocate(std::size_t capacity);
 
-  std::uint32_t width_ = 0;
-  std::uint32_t height_ = 0;
+  std::uint32_t width_;
+  std::uint32_t height_;
   // Not vectors: these are filled through pointers, and zeroing them first would cost time.
   std::unique_ptr<Run[]> runs_;
   std::size_t run_count_ = 0;
   std::size_t run_capacity_ = 0;
   std::unique_ptr<std::uint8_t[]> dense_;
-  std::size_t dense_capacity_ = 0;
-  bool has_dense_ = false;
   std::vector<std::uint32_t> palette_;
 };
 

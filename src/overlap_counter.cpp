@@ -12,6 +12,24 @@ namespace {
 
 constexpr std::size_t max_bins = std::size_t{1} << 20;
 
+void check_layers(const Layers &layers) {
+  if (layers[0] == nullptr || (layers[1] == nullptr && layers[2] != nullptr)) {
+    throw std::invalid_argument("instances need a prediction, and a prediction needs the truth");
+  }
+  for (const LabelMap *layer : layers) {
+    if (layer != nullptr &&
+        (layer->width() != layers[0]->width() || layer->height() != layers[0]->height())) {
+      throw std::invalid_argument("the images differ in size");
+    }
+  }
+}
+
+void check_rows(std::size_t rows) {
+  if (rows > max_table_rows) {
+    throw std::invalid_argument("has too many distinct values to be a label image");
+  }
+}
+
 CSEVAL_NOINLINE const Run *run_at(const LabelMap &map, std::uint32_t offset) {
   const auto starts_later = [](std::uint32_t at, const Run &run) { return at < run.start; };
   return std::upper_bound(map.runs(), map.runs() + map.run_count(), offset, starts_later) - 1;
@@ -59,12 +77,6 @@ std::size_t OverlapCounter::home_of(const Slot &key) {
 }
 
 void OverlapCounter::add(const Layers &layers) {
-  for (const LabelMap *layer : layers) {
-    if (layer != nullptr &&
-        (layer->width() != layers[0]->width() || layer->height() != layers[0]->height())) {
-      throw std::invalid_argument("the images differ in size");
-    }
-  }
   if (layers[1] == nullptr) {
     merge<1>(layers);
   } else if (layers[2] == nullptr) {
@@ -139,9 +151,7 @@ void OverlapCounter::spill() {
   if (rows_.size() > compact_at_) {
     rows_ = OverlapTable(std::move(rows_)).rows();
     compact_at_ = std::max(compact_at_, 2 * rows_.size());
-    if (rows_.size() > max_table_rows) {
-      throw std::invalid_argument("has too many distinct values to be a label image");
-    }
+    check_rows(rows_.size());
   }
 }
 
@@ -236,9 +246,12 @@ OverlapTable OverlapCounter::finish(const Layers &layers) {
 }
 
 OverlapTable count_overlaps(const Layers &layers) {
+  check_layers(layers);
   OverlapCounter counter;
   counter.add(layers);
-  return counter.finish(layers);
+  OverlapTable table = counter.finish(layers);
+  check_rows(table.rows().size());
+  return table;
 }
 
 } // namespace cseval

@@ -14,17 +14,15 @@ namespace cseval {
 // Truth, prediction and instances. Trailing ones may be null.
 using Layers = std::array<const LabelMap *, 3>;
 
+// Palette indices are replaced by their entries. Throws std::invalid_argument if the sizes differ,
+// a layer follows a null one, or the table would have more than max_table_rows rows.
+OverlapTable count_overlaps(const Layers &layers);
+
+// The state of one call of count_overlaps. It serves one set of layers only: slots left by others
+// could be taken for a dense run, or for a key with fewer layers.
 class OverlapCounter {
-public:
-  OverlapCounter();
+  friend OverlapTable count_overlaps(const Layers &layers);
 
-  // Adds whole images, or one band of them. Throws std::invalid_argument if their sizes differ.
-  void add(const Layers &layers);
-
-  // The counts so far, with palette indices replaced by the entries of `layers`' palettes.
-  OverlapTable finish(const Layers &layers = {});
-
-private:
   using Values = std::array<std::uint32_t, 3>;
   struct Slot {
     std::uint64_t gt_and_pred;
@@ -33,9 +31,12 @@ private:
   };
   static constexpr unsigned slot_bits = 12;
 
+  OverlapCounter();
+
   static Slot key_of(const Values &values);
   static std::size_t home_of(const Slot &key);
 
+  void add(const Layers &layers);
   template <std::size_t Count> void merge(const Layers &layers);
   void add_pixels(const Values &values, std::uint32_t pixels);
   void spill();
@@ -43,6 +44,7 @@ private:
                    std::uint32_t begin, std::uint32_t end);
   std::uint32_t *histogram_for(const Values &values, unsigned dense_layers, std::size_t bins);
   void spill_histograms();
+  OverlapTable finish(const Layers &layers);
 
   // Open addressing at a fixed size; when it fills up, it is emptied into `rows_`. An empty slot
   // has the key (0, 0, 0), whose own slot, the first, is never given to another key; so finding a
@@ -56,7 +58,5 @@ private:
   std::map<std::pair<Values, unsigned>, std::vector<std::uint32_t>> histograms_;
   std::size_t bins_ = 0;
 };
-
-OverlapTable count_overlaps(const Layers &layers);
 
 } // namespace cseval

@@ -9,7 +9,7 @@
 namespace cseval {
 
 // Whether decode_scanlines covers this form: 8- and 16-bit grey, and 8-bit palette, RGB and RGBA,
-// not interlaced.
+// neither interlaced nor animated.
 bool is_common_form(const Png &png);
 
 // `scanlines` is the inflated stream of a common form. Returns nothing if its size or checksum is
