@@ -1,0 +1,43 @@
+// Seeded test images.
+#pragma once
+
+#include "label_map.hpp"
+#include "plain_png.hpp"
+
+#include <array>
+
+namespace cseval::test {
+
+// The standard distributions differ from library to library; this gives the same cases everywhere.
+class Random {
+public:
+  explicit Random(std::uint64_t seed) : state_(seed) {}
+
+  std::size_t below(std::size_t bound) {
+    state_ = state_ * 6364136223846793005U + 1442695040888963407U;
+    return (state_ >> 32) * bound >> 32;
+  }
+  std::uint8_t byte() { return static_cast<std::uint8_t>(below(256)); }
+
+private:
+  std::uint64_t state_;
+};
+
+enum class Content : std::uint8_t { zeros, full, regions, specks, half_noise, noise };
+inline constexpr std::array all_contents{Content::zeros,  Content::full,       Content::regions,
+                                         Content::specks, Content::half_noise, Content::noise};
+
+Bytes scene(Content content, const Shape &shape, Random &random);
+
+// Filters 0 to 4 hold for every row; these two mix them.
+constexpr std::size_t any_filters = 5;
+constexpr std::size_t usual_filters = 6; // Sub, Up and Paeth
+Bytes row_filters(std::size_t mix, std::size_t rows, Random &random);
+
+// Through decode_scanlines, with mixed filters.
+LabelMap decoded(const Bytes &pixels, const Shape &shape, Random &random);
+
+// Through array_to_runs, as signed 32-bit numbers.
+LabelMap map_of(const Values &values, std::size_t width);
+
+} // namespace cseval::test

@@ -1,0 +1,57 @@
+#include "harness.hpp"
+#include "plain_maps.hpp"
+#include "scenes.hpp"
+
+namespace cseval::test {
+namespace {
+
+// The old pixel that covers the centre of new pixel `index`; on a border, the later one.
+std::size_t nearest(std::size_t index, std::size_t new_size, std::size_t old_size) {
+  std::size_t old = 0;
+  while (2 * (old + 1) * new_size <= (2 * index + 1) * old_size) {
+    ++old;
+  }
+  return old;
+}
+
+TEST(resized_takes_the_nearest_pixel) {
+  Random random(1);
+  const Shape shape{60, 14, 1};
+  const Bytes colors = scene(Content::noise, {200, 1, 3}, random);
+  for (const Content content : all_contents) {
+    const Bytes pixels = scene(content, shape, random);
+    LabelMap map = decoded(pixels, shape, random);
+    Values values = values_of(pixels, 1);
+    if (content == Content::half_noise) {
+      map.set_palette(colors.data(), 200);
+      values = through_palette(values, colors);
+    }
+    for (const std::size_t width : {1, 30, 59, 60, 133}) {
+      for (const std::size_t height : {1, 7, 14, 29}) {
+        in_case("content, width, height", {static_cast<std::size_t>(content), width, height});
+        Values expected(width * height);
+        for (std::size_t at = 0; at < expected.size(); ++at) {
+          expected[at] = values[nearest(at / width, height, shape.height) * shape.width +
+                                nearest(at % width, width, shape.width)];
+        }
+        CHECK(holds(map.resized(width, height), expected));
+      }
+    }
+    CHECK(refuses("no pixels", [&] { return map.resized(0, 1); }));
+    CHECK(refuses("limit", [&] { return map.resized(max_side, max_side); }));
+  }
+}
+
+TEST(shrink_keeps_the_pixels) {
+  Random random(2);
+  const Shape shape{200, 30, 1};
+  for (const Content content : all_contents) {
+    const Bytes pixels = scene(content, shape, random);
+    LabelMap map = decoded(pixels, shape, random);
+    map.shrink();
+    CHECK(holds(map, values_of(pixels, 1)));
+  }
+}
+
+} // namespace
+} // namespace cseval::test

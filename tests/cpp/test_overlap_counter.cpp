@@ -1,0 +1,156 @@
+#include "array_runs.hpp"
+#include "harness.hpp"
+#include "overlap_counter.hpp"
+#include "plain_maps.hpp"
+#include "scenes.hpp"
+#include "simd/simd.hpp"
+
+#include <numeric>
+
+namespace cseval::test {
+namespace {
+
+// Checks the first layer, the first two and all three. Returns the rows of the last table.
+std::size_t check_counts(const std::vector<LabelMap> &maps, const std::vector<Values> &values) {
+  Layers layers{};
+  std::vector<Values> plain_layers;
+  std::vector<Overlap> expected;
+  for (std::size_t i = 0; i < maps.size(); ++i) {
+    layers[i] = &maps[i];
+    plain_layers.push_back(values[i]);
+    expected = plain_overlaps(plain_layers);
+    CHECK(count_overlaps(layers).rows() == expected);
+  }
+  return expected.size();
+}
+
+std::vector<LabelMap> maps_of(const std::vector<Values> &values, std::size_t width) {
+  std::vector<LabelMap> maps;
+  maps.reserve(values.size());
+  for (const Values &layer : values) {
+    maps.push_back(map_of(layer, width));
+  }
+  return maps;
+}
+
+// Runs of up to `longest` pixels, whose values are among the first `variety` multiples of `step`.
+Values random_runs(std::size_t size, std::size_t longest, std::size_t variety, std::size_t step,
+                   Random &random) {
+  Values values;
+  while (values.size() < size) {
+    const auto value = static_cast<std::uint32_t>(random.below(variety) * step);
+    values.insert(values.end(), 1 + random.below(longest), value);
+  }
+  values.resize(size);
+  return values;
+}
+
+TEST(every_mix_of_flat_and_dense_layers) {
+  Random random(1);
+  constexpr std::array contents{Content::zeros, Content::regions, Content::half_noise,
+                                Content::noise};
+  for (std::size_t mix = 0; mix < 64; ++mix) {
+    in_case("mix", {mix});
+    const Shape shape{50 + random.below(100), 12, 1};
+    std::vector<LabelMap> maps;
+    std::vector<Values> values;
+    for (const std::size_t choice : {mix % 4, mix / 4 % 4, mix / 16}) {
+      const Bytes pixels = scene(contents[choice], shape, random);
+      maps.push_back(decoded(pixels, shape, random));
+      values.push_back(values_of(pixels, 1));
+      if (random.below(3) == 0) {
+        const Bytes colors = scene(Content::specks, {random.below(257), 1, 3}, random);
+        maps.back().set_palette(colors.data(), colors.size() / 3);
+        values.back() = through_palette(values.back(), colors);
+      }
+    }
+    check_counts(maps, values);
+  }
+}
+
+TEST(tiny_maps_and_zero_keys) {
+  Random random(2);
+  for (std::size_t turn = 0; turn < 200; ++turn) {
+    in_case("turn", {turn});
+    const std::size_t size = 1 + turn % 20;
+    const auto layer = [&] { return random_runs(size, 4, 2, 1000, random); };
+    const std::vector<Values> values{layer(), layer(), layer()};
+    check_counts(maps_of(values, size), values);
+  }
+}
+
+// Keys then share slots, the zero key's too, and some differ in their instance alone.
+TEST(more_rows_than_the_hash_table_holds) {
+  Random random(3);
+  for (const std::size_t classes : {1, 3, 70}) {
+    in_case("classes", {classes});
+    const std::vector<Values> values{random_runs(30000, 3, classes, 257, random),
+                                     random_runs(30000, 3, classes, 0x01000001, random),
+                                     random_runs(30000, 3, 5000, 1001, random)};
+    CHECK(check_counts(maps_of(values, 300), values) > 4096);
+  }
+}
+
+TEST(rows_that_return_after_a_compaction) {
+  Random random(4);
+  const std::vector<Values> values{random_runs(150000, 1, 20000, 7, random)};
+  check_counts(maps_of(values, 500), values);
+}
+
+TEST(dense_pixels_under_more_values_than_get_a_histogram) {
+  Random random(5);
+  const std::vector<Values> values{random_runs(20000, 3, 50000, 3, random),
+                                   random_runs(20000, 1, 19, 1, random),
+                                   random_runs(20000, 1, 3, 1, random)};
+  const std::vector<LabelMap> maps = maps_of(values, 200);
+  CHECK(!has_dense_run(maps[0]) && has_dense_run(maps[1]) && has_dense_run(maps[2]));
+  check_counts(maps, values);
+}
+
+TEST(a_color_equal_to_the_dense_value_is_a_color) {
+  Random random(6);
+  Bytes colors(std::size_t{4} * 6000);
+  for (std::size_t at = 3; at < colors.size(); at += 4) {
+    colors[at] = at % 400 < 300 ? 0x80 : 0;
+  }
+  Values half_dense = random_runs(3000, 1, 19, 1, random);
+  half_dense.resize(6000);
+  std::vector<LabelMap> maps;
+  maps.push_back(colors_to_runs(colors.data(), colors.size(), 100, 60));
+  maps.push_back(map_of(half_dense, 100));
+  maps.push_back(colors_to_runs(colors.data(), colors.size(), 100, 60));
+  CHECK(maps[0].runs()[0].value == dense_value && has_dense_run(maps[1]));
+  check_counts(maps, {values_of(colors, 4), half_dense, values_of(colors, 4)});
+}
+
+TEST(the_largest_image_is_counted_whole) {
+  LabelMap map(8192, max_pixels / 8192);
+  Run *run = map.room_for(1);
+  *run = {0, 7};
+  map.keep_until(run + 1);
+  map.finish();
+  CHECK(count_overlaps({&map, &map, &map}).rows() == std::vector<Overlap>{{7, 7, 7, max_pixels}});
+}
+
+TEST(one_row_past_the_limit_is_refused) {
+  if (&simd::active() != &simd::scalar) {
+    return; // slow, and the same on every back end
+  }
+  Values values(max_table_rows + 1024, 0);
+  std::iota(values.begin(), values.begin() + max_table_rows + 1, 0);
+  const LabelMap map = map_of(values, 1024);
+  CHECK(refuses("too many distinct values", [&] { return count_overlaps({&map}); }));
+}
+
+TEST(layers_that_do_not_fit_are_refused) {
+  const LabelMap wide = map_of(Values(6), 3);
+  const LabelMap tall = map_of(Values(6), 2);
+  const LabelMap taller = map_of(Values(8), 2);
+  CHECK(refuses("differ in size", [&] { return count_overlaps({&wide, &tall}); }));
+  CHECK(refuses("differ in size", [&] { return count_overlaps({&tall, &tall, &taller}); }));
+  CHECK(refuses("need a prediction", [&] { return count_overlaps({&wide, nullptr, &wide}); }));
+  CHECK(refuses("needs the truth", [&] { return count_overlaps({nullptr, &wide}); }));
+}
+
+} // namespace
+} // namespace cseval::test

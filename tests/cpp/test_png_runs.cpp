@@ -1,0 +1,164 @@
+#include "harness.hpp"
+#include "plain_maps.hpp"
+#include "png_runs.hpp"
+#include "scenes.hpp"
+
+namespace cseval::test {
+namespace {
+
+std::optional<LabelMap> decode(const Png &png, const Bytes &lines) {
+  return decode_scanlines(png, lines.data(), lines.size());
+}
+
+void check_decodes(const Bytes &lines, const Shape &shape, const Bytes &pixels) {
+  const auto map = decode(png_for(lines, shape), lines);
+  CHECK(map && holds(*map, values_of(pixels, shape.pixel_bytes)));
+}
+
+void check_scene(const Shape &shape, Content content, std::size_t mix, Random &random) {
+  in_case("width, height, bytes, content, filters",
+          {shape.width, shape.height, shape.pixel_bytes, static_cast<std::size_t>(content), mix});
+  const Bytes pixels = scene(content, shape, random);
+  check_decodes(filtered(pixels, shape, row_filters(mix, shape.height, random)), shape, pixels);
+}
+
+// The last kilobyte of an image takes the plain path, so these have several.
+TEST(every_filter_on_every_content) {
+  Random random(1);
+  for (const std::size_t bytes : {1, 2, 3, 4}) {
+    for (const std::size_t width : {1, 2, 21, 64, 65, 341, 1025}) {
+      for (const Content content : all_contents) {
+        for (std::size_t mix = 0; mix <= usual_filters; ++mix) {
+          check_scene({width, 4 + 3000 / (width * bytes + 1), bytes}, content, mix, random);
+        }
+      }
+    }
+  }
+}
+
+TEST(tiny_images) {
+  Random random(2);
+  for (const std::size_t bytes : {1, 2, 3, 4}) {
+    for (std::size_t width = 1; width <= 9; ++width) {
+      for (std::size_t height = 1; height <= 4; ++height) {
+        for (std::size_t mix = 0; mix <= usual_filters; ++mix) {
+          check_scene({width, height, bytes}, Content::half_noise, mix, random);
+        }
+      }
+    }
+  }
+}
+
+TEST(images_of_several_strips) {
+  Random random(3);
+  for (std::size_t turn = 0; turn < 48; ++turn) {
+    const std::size_t bytes = 1 + turn % 4;
+    const std::size_t width = 1 + random.below(std::size_t{2} << random.below(13));
+    const Content content = all_contents[2 + turn / 4 % 3];
+    check_scene({width, 4 + 50000 / (width * bytes), bytes}, content,
+                turn < 12 ? any_filters : usual_filters, random);
+  }
+}
+
+TEST(the_widest_and_tallest_images) {
+  Random random(4);
+  check_scene({max_side, 4, 1}, Content::half_noise, usual_filters, random);
+  check_scene({max_side, 3, 4}, Content::regions, 4, random);
+  check_scene({max_side - 1, 3, 3}, Content::specks, 2, random);
+  check_scene({1, max_side, 1}, Content::regions, usual_filters, random);
+  check_scene({2, max_side, 2}, Content::regions, usual_filters, random);
+}
+
+// No encoder would write these, but they are valid, and many regions meet in them.
+TEST(arbitrary_sparse_residuals) {
+  Random random(5);
+  for (std::size_t turn = 0; turn < 140; ++turn) {
+    in_case("turn", {turn});
+    const Shape shape{20 + random.below(150), 60, 1 + turn % 4};
+    const Bytes filters = row_filters(turn % 7, shape.height, random);
+    Bytes lines(shape.height * shape.stride());
+    for (std::size_t at = 0; at < lines.size(); at += random.below(40 + 4 * turn)) {
+      lines[at] = static_cast<std::uint8_t>(random.below(7) - 3);
+    }
+    for (std::size_t y = 0; y < shape.height; ++y) {
+      lines[y * shape.stride()] = filters[y];
+    }
+    check_decodes(lines, shape, unfiltered(lines, shape));
+  }
+}
+
+TEST(the_checksum_of_all_255) {
+  for (const Shape shape : {Shape{max_side, 3, 4}, Shape{1, 40000, 1}, Shape{2048, 40, 2}}) {
+    in_case("width", {shape.width});
+    Bytes lines(shape.height * shape.stride(), 255);
+    for (std::size_t y = 0; y < shape.height; ++y) {
+      lines[y * shape.stride()] = y % 2 == 0 ? 2 : 4;
+    }
+    check_decodes(lines, shape, unfiltered(lines, shape));
+  }
+}
+
+TEST(any_changed_byte_fails_the_checksum) {
+  Random random(6);
+  for (const std::size_t bytes : {1, 2, 3, 4}) {
+    const Shape shape{140 / bytes, 14, bytes};
+    Bytes lines = filtered(scene(Content::regions, shape, random), shape,
+                           row_filters(usual_filters, shape.height, random));
+    const Png png = png_for(lines, shape);
+    for (std::size_t at = 0; at < lines.size(); ++at) {
+      in_case("bytes, at", {bytes, at});
+      const std::uint8_t original = lines[at];
+      const std::size_t choices = at % shape.stride() == 0 ? 5 : 256;
+      lines[at] = static_cast<std::uint8_t>((original + 1 + random.below(choices - 1)) % choices);
+      CHECK(!decode(png, lines));
+      lines[at] = original;
+    }
+    CHECK(decode(png, lines).has_value());
+  }
+}
+
+TEST(an_unknown_filter_is_refused_in_any_row) {
+  const Shape shape{100, 30, 1};
+  for (std::size_t y = 0; y < shape.height; ++y) {
+    Bytes filters(shape.height, 2);
+    filters[y] = y % 2 == 0 ? 5 : 255;
+    const Bytes lines = filtered(Bytes(shape.width * shape.height), shape, filters);
+    CHECK(refuses("unknown filter", [&] { return decode(png_for(lines, shape), lines); }));
+  }
+}
+
+TEST(wrong_sizes_and_rare_forms_give_nothing) {
+  const Shape shape{3, 2, 1};
+  for (const std::size_t size : {0, 7, 9}) {
+    CHECK(!decode(png_for(Bytes(size), shape), Bytes(size)));
+  }
+  std::vector<Png> rare(6, png_for(Bytes(8), shape));
+  rare[0].interlaced = true;
+  rare[1].animated = true;
+  rare[2].bit_depth = 4;
+  rare[3].color_type = ColorType::grey_alpha;
+  rare[4].color_type = ColorType::rgb;
+  rare[4].bit_depth = 16;
+  rare[5].stream[1] = 0xBB; // a preset dictionary
+  for (const Png &png : rare) {
+    CHECK(!is_common_form(png) && !decode(png, Bytes(png.scanline_bytes())));
+  }
+}
+
+TEST(a_palette_gives_index_and_color) {
+  const Bytes lines{0, 0, 1, 2, 255};
+  Png png = png_for(lines, {4, 1, 1});
+  png.color_type = ColorType::palette;
+  png.palette = {1, 2, 3, 4, 5, 6};
+  const auto map = decode(png, lines);
+  CHECK(map && holds(*map, {0x030201, 0x01060504, 0x02000000 | no_color, 0xFF000000 | no_color}));
+}
+
+TEST(noise_does_not_cost_a_run_a_pixel) {
+  Random random(7);
+  const Shape shape{300, 40, 1};
+  CHECK(decoded(scene(Content::noise, shape, random), shape, random).run_count() == 1);
+}
+
+} // namespace
+} // namespace cseval::test

@@ -1,0 +1,182 @@
+// Buffers have exactly the size that simd.hpp asks for, so the address sanitizer checks it too.
+#include "harness.hpp"
+#include "pixel_runs.hpp"
+#include "scenes.hpp"
+
+#include <algorithm>
+
+namespace cseval::test {
+namespace {
+
+// In pixels: all short ones, then around blocks, groups of 16 blocks and sweeps of 16 groups.
+std::vector<std::size_t> edge_lengths(std::size_t pixel_bytes) {
+  const std::size_t block = 64 / pixel_bytes;
+  std::vector<std::size_t> lengths;
+  for (std::size_t length = 1; length <= 2 * block + 3; ++length) {
+    lengths.push_back(length);
+  }
+  for (const std::size_t blocks : {15, 16, 17, 32, 256, 257}) {
+    for (std::size_t length = blocks * block - 1; length <= blocks * block + 2; ++length) {
+      lengths.push_back(length);
+    }
+  }
+  return lengths;
+}
+
+// About one byte in `spacing` is not zero; none is if `spacing` is zero.
+Bytes sparse_bytes(std::size_t size, std::size_t spacing, Random &random) {
+  Bytes bytes(size);
+  for (std::size_t at = random.below(spacing); spacing != 0 && at < size;
+       at += 1 + random.below(2 * spacing - 1)) {
+    bytes[at] = random.below(2) == 0 ? random.byte() : 1U << random.below(8);
+  }
+  return bytes;
+}
+
+bool are_sums_of(const simd::ByteSums &sums, const std::uint8_t *bytes, std::size_t size) {
+  std::uint64_t total = 0;
+  std::uint64_t moments = 0;
+  for (std::size_t offset = 0; offset < size; ++offset) {
+    total += bytes[offset];
+    moments += std::uint64_t{offset} * bytes[offset];
+  }
+  return sums.bytes == total && sums.moments == moments;
+}
+
+void check_changes(const std::uint8_t *pixels, std::size_t count, std::size_t pixel_bytes) {
+  Values expected;
+  for (std::uint32_t x = 1; x < count; ++x) {
+    const std::uint8_t *pixel = pixels + x * pixel_bytes;
+    if (!std::equal(pixel, pixel + pixel_bytes, pixel - pixel_bytes)) {
+      expected.push_back(x);
+    }
+  }
+  const std::size_t all = expected.size();
+  for (const std::size_t limit : {no_limit, all, all - 1, all / 2, std::size_t{0}}) {
+    Values marks(std::min(count, limit) + simd::mark_slack);
+    const auto found = simd::active().mark_changes[pixel_bytes](pixels, count, limit, marks.data());
+    CHECK(all > limit ? found > limit
+                      : found == all && std::equal(expected.begin(), expected.end(), marks.data()));
+  }
+}
+
+Values plain_residual_marks(const simd::Strip &strip, const Shape &shape) {
+  Values marks;
+  std::uint32_t mark = strip.first_mark;
+  for (std::size_t y = 0; y < shape.height; ++y) {
+    const std::uint8_t *line = strip.lines + y * shape.stride();
+    for (std::size_t x = 0; x < shape.width; ++x, ++mark) {
+      const std::uint8_t *pixel = line + 1 + x * shape.pixel_bytes;
+      if (*std::max_element(pixel, pixel + shape.pixel_bytes) != 0) {
+        marks.push_back(mark);
+        marks.push_back(line[0] == 2 ? mark + 1 : mark);
+      }
+    }
+  }
+  marks.erase(std::unique(marks.begin(), marks.end()), marks.end());
+  return marks;
+}
+
+void check_residuals(const Bytes &lines, const Shape &shape, std::size_t misalignment) {
+  Bytes buffer(misalignment + lines.size() + simd::strip_overread, 0xA5);
+  std::copy(lines.begin(), lines.end(), &buffer[misalignment]);
+  const simd::Strip strip{&buffer[misalignment], shape.height,
+                          static_cast<std::uint32_t>(shape.width), 1000};
+  const Values expected = plain_residual_marks(strip, shape);
+  const simd::ResidualMarker marker = simd::active().mark_residuals[shape.pixel_bytes];
+  const std::size_t distinct = expected.size();
+  for (const std::size_t limit : {2 * distinct, distinct, distinct / 2}) {
+    Values marks(limit + simd::mark_slack);
+    simd::ByteSums sums{1, 1};
+    const std::size_t found = marker(strip, limit, marks.data(), sums);
+    if (found > limit) {
+      CHECK(limit < 2 * distinct);
+      continue;
+    }
+    marks.resize(found);
+    marks.erase(std::unique(marks.begin(), marks.end()), marks.end());
+    CHECK(marks == expected);
+    CHECK(are_sums_of(sums, lines.data(), lines.size()));
+  }
+}
+
+TEST(mark_changes_at_edge_lengths) {
+  Random random(1);
+  for (const std::size_t pixel_bytes : {1, 2, 3, 4, 8}) {
+    for (const std::size_t count : edge_lengths(pixel_bytes)) {
+      for (const std::size_t spacing : {0, 1, 9, 300}) {
+        const std::size_t offset = random.below(2) * random.below(64);
+        in_case("bytes, count, spacing, offset", {pixel_bytes, count, spacing, offset});
+        Bytes bytes = sparse_bytes(offset + count * pixel_bytes, spacing, random);
+        const std::uint8_t background = random.byte();
+        for (std::uint8_t &byte : bytes) {
+          byte ^= background;
+        }
+        check_changes(&bytes[offset], count, pixel_bytes);
+      }
+    }
+  }
+}
+
+TEST(markers_find_a_lone_byte_anywhere) {
+  for (const std::size_t pixel_bytes : {1, 2, 3, 4, 8}) {
+    const Shape shape{1100 / pixel_bytes, 1, pixel_bytes};
+    for (std::size_t at = 1; at < shape.stride(); ++at) {
+      in_case("bytes, at", {pixel_bytes, at});
+      Bytes line(shape.stride());
+      line[0] = 2;
+      line[at] = 1U << at % 8;
+      check_changes(&line[1], shape.width, pixel_bytes);
+      if (pixel_bytes <= 4) {
+        check_residuals(line, shape, 0);
+      }
+    }
+  }
+}
+
+TEST(mark_residuals_at_edge_lengths) {
+  Random random(2);
+  for (const std::size_t pixel_bytes : {1, 2, 3, 4}) {
+    for (const std::size_t width : edge_lengths(pixel_bytes)) {
+      for (const std::size_t spacing : {0, 1, 9, 300}) {
+        const Shape shape{width, 1 + random.below(width < 200 ? 35 : 3), pixel_bytes};
+        in_case("bytes, width, rows, spacing", {pixel_bytes, width, shape.height, spacing});
+        Bytes lines = sparse_bytes(shape.height * shape.stride(), spacing, random);
+        for (std::size_t y = 0; y < shape.height; ++y) {
+          lines[y * shape.stride()] = static_cast<std::uint8_t>(1 + random.below(4));
+        }
+        check_residuals(lines, shape, random.below(64));
+      }
+    }
+  }
+}
+
+TEST(sum_bytes_at_edge_lengths) {
+  Random random(3);
+  CHECK(are_sums_of(simd::active().sum_bytes(nullptr, 0), nullptr, 0));
+  for (const std::size_t size : edge_lengths(1)) {
+    for (const std::size_t offset : {0, 1, 15, 33}) {
+      in_case("size, offset", {size, offset});
+      const Bytes bytes = sparse_bytes(offset + size, 1, random);
+      CHECK(are_sums_of(simd::active().sum_bytes(&bytes[offset], size), &bytes[offset], size));
+    }
+  }
+}
+
+TEST(sums_do_not_overflow_their_lanes) {
+  const Bytes full((std::size_t{2} << 20) - 1, 255);
+  CHECK(are_sums_of(simd::active().sum_bytes(full.data(), full.size()), full.data(), full.size()));
+  const Shape widest{max_side, 1, 4};
+  Bytes line(widest.stride(), 255);
+  line[0] = 4;
+  check_residuals(line, widest, 0);
+}
+
+TEST(an_unknown_back_end_is_refused) {
+  const simd::Backend *before = &simd::active();
+  CHECK(refuses("it has scalar", [] { simd::select("abacus"); }));
+  CHECK(&simd::active() == before);
+}
+
+} // namespace
+} // namespace cseval::test
