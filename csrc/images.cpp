@@ -1,6 +1,7 @@
 #include "array_runs.hpp"
 #include "bindings.hpp"
 #include "png_runs.hpp"
+#include "png_writer.hpp"
 
 #include <pybind11/stl.h>
 
@@ -89,6 +90,16 @@ py::bytearray expand(const LabelMap &map) {
   return pixels;
 }
 
+py::bytearray scanlines(const LabelMap &map, const ValueMap &values, std::size_t pixel_bytes) {
+  py::bytearray lines(nullptr, scanline_size(map, pixel_bytes));
+  auto *const bytes = reinterpret_cast<std::uint8_t *>(PyByteArray_AsString(lines.ptr()));
+  {
+    const py::gil_scoped_release released;
+    write_scanlines(map, values, pixel_bytes, bytes);
+  }
+  return lines;
+}
+
 } // namespace
 
 void register_images(py::module_ &module) {
@@ -105,6 +116,7 @@ void register_images(py::module_ &module) {
       .def("set_palette", set_palette, py::arg("colors"))
       .def("resized", &LabelMap::resized, py::arg("width"), py::arg("height"),
            py::call_guard<py::gil_scoped_release>())
+      .def("scanlines", scanlines, py::arg("values"), py::arg("pixel_bytes"))
       .def("shrink", &LabelMap::shrink)
       .def("expand", expand);
 

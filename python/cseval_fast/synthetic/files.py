@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from cseval_fast.png_writing import chunk
+
 from .prediction import make_prediction
 from .scene import make_scene
 
@@ -108,11 +110,7 @@ def _encode_like_opencv(array: NDArray[np.uint8]) -> bytes:
     scanlines[:, 2:] -= array[:, :-1]
     compressor = zlib.compressobj(level=1, strategy=zlib.Z_RLE)
     stream = compressor.compress(scanlines.tobytes()) + compressor.flush()
-    chunks = [_chunk(b"IHDR", struct.pack(">IIB4x", width, height, 8))]
+    chunks = [chunk(b"IHDR", struct.pack(">IIB4x", width, height, 8))]
     for start in range(0, len(stream), _OPENCV_CHUNK_SIZE):
-        chunks.append(_chunk(b"IDAT", stream[start : start + _OPENCV_CHUNK_SIZE]))
-    return b"".join([_PNG_SIGNATURE, *chunks, _chunk(b"IEND", b"")])
-
-
-def _chunk(kind: bytes, data: bytes) -> bytes:
-    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+        chunks.append(chunk(b"IDAT", stream[start : start + _OPENCV_CHUNK_SIZE]))
+    return b"".join([_PNG_SIGNATURE, *chunks, chunk(b"IEND", b"")])

@@ -1,0 +1,39 @@
+"""`cseval submit`."""
+
+import argparse
+import os
+
+from cseval_fast.cli import common
+from cseval_fast.errors import refusal
+from cseval_fast.report.terminal import plural
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    option = parser.add_argument
+    option("pred", metavar="PRED", help="predictions for the test split, in any readable form")
+    option("--out", required=True, metavar="ZIP", help="the archive to write")
+    option("--images", metavar="FOLDER", help="leftImg8bit/test, to check the frames by name")
+    common.add_prediction_options(parser)
+    common.add_threads(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from cseval_fast.report.pixel import scheme_name
+    from cseval_fast.submission.archive import Request
+    from cseval_fast.submission.frames import TEST_FRAMES, is_test_split
+    from cseval_fast.submission.pixel import submit
+
+    for source in filter(None, (args.pred, args.images)):
+        if os.path.realpath(source) == os.path.realpath(args.out):
+            raise refusal(args.out, "is also an input; name another file with --out")
+    with common.progress_bar("frame") as progress:
+        options = args.images, args.pred_ids, args.match, args.resize, args.threads, progress
+        receipt = submit(Request(args.pred, args.out, *options))
+    frames = plural(len(receipt.frames), "frame")
+    common.show(
+        f"Wrote {frames} to {args.out}, from predictions in {scheme_name(receipt.pred_ids)}."
+    )
+    if receipt.resized:
+        common.show(f"{plural(receipt.resized, 'prediction')} resized by nearest neighbour.")
+    if not is_test_split(receipt.frames):
+        common.show(f"These are not the {TEST_FRAMES:,} test frames that the server expects.")

@@ -1,0 +1,53 @@
+#include "png_writer.hpp"
+
+#include "png_filters.hpp"
+#include "spans.hpp"
+
+#include <array>
+#include <stdexcept>
+#include <string>
+
+namespace cseval {
+namespace {
+
+// Under the filter Sub, a run is one difference followed by zeros.
+template <std::size_t Bytes>
+void write_rows(const LabelMap &map, const ValueMap &values, std::uint8_t *scanlines) {
+  const std::size_t stride = 1 + map.width() * Bytes;
+  std::fill_n(scanlines, stride * map.height(), 0);
+  std::uint32_t left = 0;
+  for_each_span(map, [&](const Span &span) {
+    const auto found = values.find(span.value);
+    if (found == values.end()) {
+      throw std::invalid_argument("holds the unexpected value " + std::to_string(span.value));
+    }
+    std::uint8_t *const line = scanlines + span.y * stride;
+    if (span.begin == 0) {
+      *line = static_cast<std::uint8_t>(Filter::sub);
+      left = 0;
+    }
+    for (std::size_t byte = 0; byte < Bytes; ++byte) {
+      const unsigned shift = PngPixel<Bytes>::shift(byte);
+      line[1 + span.begin * Bytes + byte] =
+          static_cast<std::uint8_t>((found->second >> shift) - (left >> shift));
+    }
+    left = found->second;
+  });
+}
+
+} // namespace
+
+std::size_t scanline_size(const LabelMap &map, std::size_t pixel_bytes) {
+  if (pixel_bytes < 1 || pixel_bytes > 3) {
+    throw std::invalid_argument("a pixel has 1, 2 or 3 bytes");
+  }
+  return (1 + map.width() * pixel_bytes) * map.height();
+}
+
+void write_scanlines(const LabelMap &map, const ValueMap &values, std::size_t pixel_bytes,
+                     std::uint8_t *scanlines) {
+  constexpr std::array writers{write_rows<1>, write_rows<2>, write_rows<3>};
+  writers.at(pixel_bytes - 1)(map, values, scanlines);
+}
+
+} // namespace cseval
