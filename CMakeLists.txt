@@ -15,6 +15,8 @@ endif()
 file(GLOB library_sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(cseval STATIC ${library_sources} src/simd/dispatch.cpp src/simd/scalar.cpp)
 target_include_directories(cseval PUBLIC src)
+find_package(Threads REQUIRED)
+target_link_libraries(cseval PUBLIC Threads::Threads)
 
 # Ask the compiler, not the host: macOS and Windows builds often target another processor.
 include(CheckCXXSourceCompiles)

@@ -1,6 +1,8 @@
 // One registering function for each topic, and the buffer checks that they share.
 #pragma once
 
+#include "array_runs.hpp"
+
 #include <pybind11/pybind11.h>
 
 #include <cstddef>
@@ -11,6 +13,7 @@ namespace cseval::bindings {
 
 namespace py = pybind11;
 
+void register_arrays(py::module_ &module);
 void register_images(py::module_ &module);
 void register_tables(py::module_ &module);
 
@@ -38,5 +41,8 @@ private:
 template <class Item> py::bytes to_bytes(const std::vector<Item> &items) {
   return {reinterpret_cast<const char *>(items.data()), items.size() * sizeof(Item)};
 }
+
+// Valid as long as `buffer` is.
+ArrayView view_of(const py::buffer_info &buffer);
 
 } // namespace cseval::bindings

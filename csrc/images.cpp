@@ -5,8 +5,6 @@
 
 #include <pybind11/stl.h>
 
-#include <string_view>
-
 namespace cseval::bindings {
 namespace {
 
@@ -44,24 +42,6 @@ py::object decode_common_png(const py::buffer &file, const py::function &crc32,
 }
 
 // Valid as long as `buffer` is.
-ArrayView view_of(const py::buffer_info &buffer) {
-  const std::string_view format = buffer.format;
-  const bool native = format.size() == 1 || format[0] == '@' || format[0] == '=' ||
-                      format[0] == (PY_LITTLE_ENDIAN != 0 ? '<' : '>');
-  const char code = format.back();
-  if (buffer.ndim != 2 || !native || format.size() > 2 ||
-      std::string_view("?bBhHiIlLqQ").find(code) == std::string_view::npos) {
-    throw py::type_error("expected a two-dimensional array of native integers");
-  }
-  return {static_cast<const std::uint8_t *>(buffer.ptr),
-          static_cast<std::size_t>(buffer.shape[1]),
-          static_cast<std::size_t>(buffer.shape[0]),
-          buffer.strides[0],
-          buffer.strides[1],
-          static_cast<std::size_t>(buffer.itemsize),
-          code >= 'a'};
-}
-
 LabelMap from_array(const py::buffer &array) {
   const py::buffer_info buffer = array.request();
   const ArrayView view = view_of(buffer);

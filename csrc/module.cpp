@@ -7,6 +7,7 @@ PYBIND11_MODULE(_core, module) {
   module.doc() = "The C++ kernels of cseval_fast. Private: names may change.";
   cseval::bindings::register_images(module);
   cseval::bindings::register_tables(module);
+  cseval::bindings::register_arrays(module);
 
   module.def("backend", [] { return cseval::simd::active().name; });
   module.def("select_backend", cseval::simd::select, py::arg("name").none(false));

@@ -14,9 +14,6 @@
 namespace cseval {
 namespace {
 
-// Small enough to stay in the first-level cache between the scan and the look-ups.
-constexpr std::size_t piece_pixels = 2048;
-
 template <class Item> struct ArrayPixel {
   static constexpr std::size_t bytes = sizeof(Item);
 
@@ -60,21 +57,12 @@ void append_piece(LabelMap &map, std::uint32_t start, const std::uint8_t *pixels
   }
 }
 
-template <class Item> void append_array(LabelMap &map, const ArrayView &array) {
-  const std::size_t count = map.area();
-  constexpr auto item_stride = static_cast<std::ptrdiff_t>(sizeof(Item));
-  const bool packed_rows = array.column_stride == item_stride;
-  const bool packed =
-      packed_rows && array.row_stride == static_cast<std::ptrdiff_t>(array.width) * item_stride;
+template <class Item> void append_array(const ArrayView &array, std::size_t first, LabelMap &map) {
   std::array<std::uint8_t, piece_pixels * sizeof(Item)> gathered; // NOLINT(*-member-init)
-  for (std::size_t done = 0; done < count;) {
-    const std::size_t x = done % array.width;
-    const std::size_t y = done / array.width;
-    const std::size_t size =
-        std::min({piece_pixels, count - done, packed ? count : array.width - x});
-    const std::uint8_t *pixels = array.data + static_cast<std::ptrdiff_t>(y) * array.row_stride +
-                                 static_cast<std::ptrdiff_t>(x) * array.column_stride;
-    if (!packed_rows) {
+  for (std::size_t done = 0; done < map.area();) {
+    auto [pixels, size] =
+        stretch_at(array, first + done, std::min(piece_pixels, map.area() - done));
+    if (array.column_stride != sizeof(Item)) {
       const std::ptrdiff_t stride = array.column_stride;
       for (std::size_t i = 0; i < size; ++i) {
         std::memcpy(&gathered[i * sizeof(Item)], pixels + static_cast<std::ptrdiff_t>(i) * stride,
@@ -109,9 +97,28 @@ auto appender_for(const ArrayView &array) {
 
 } // namespace
 
+Stretch stretch_at(const ArrayView &array, std::size_t offset, std::size_t most) {
+  const std::size_t x = offset % array.width;
+  const std::size_t y = offset / array.width;
+  const bool rows_join =
+      array.row_stride == static_cast<std::ptrdiff_t>(array.width) * array.column_stride;
+  return {array.data + static_cast<std::ptrdiff_t>(y) * array.row_stride +
+              static_cast<std::ptrdiff_t>(x) * array.column_stride,
+          rows_join ? most : std::min(most, array.width - x)};
+}
+
+void append_classes(LabelMap &map, std::uint32_t start, const std::uint16_t *classes,
+                    std::size_t count) {
+  append_piece<std::uint16_t>(map, start, reinterpret_cast<const std::uint8_t *>(classes), count);
+}
+
+void array_to_runs(const ArrayView &array, std::size_t first, LabelMap &band) {
+  appender_for(array)(array, first, band);
+}
+
 LabelMap array_to_runs(const ArrayView &array) {
   LabelMap map(array.width, array.height);
-  appender_for(array)(map, array);
+  array_to_runs(array, 0, map);
   return map;
 }
 

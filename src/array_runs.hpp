@@ -17,9 +17,26 @@ struct ArrayView {
   bool is_signed;
 };
 
+// Arrays are taken in pieces that stay in the first-level cache between the scan and the look-ups.
+constexpr std::size_t piece_pixels = 2048;
+
+// Up to `most` pixels that lie a column stride apart, from `offset` in reading order.
+struct Stretch {
+  const std::uint8_t *pixels;
+  std::size_t count;
+};
+Stretch stretch_at(const ArrayView &array, std::size_t offset, std::size_t most);
+
+// Appends at most one piece.
+void append_classes(LabelMap &map, std::uint32_t start, const std::uint16_t *classes,
+                    std::size_t count);
+
 // Negative values become 2^32 + value. Throws std::invalid_argument for a value that has no place
 // in 32 bits: it is never wrapped.
 LabelMap array_to_runs(const ArrayView &array);
+
+// The same for the pixels from `first` on, as many as the empty `band` has room for.
+void array_to_runs(const ArrayView &array, std::size_t first, LabelMap &band);
 
 // Packed RGB or RGBA bytes, with the values that a PNG file of them would give.
 LabelMap colors_to_runs(const std::uint8_t *pixels, std::size_t size, std::size_t width,

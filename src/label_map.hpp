@@ -33,6 +33,9 @@ public:
   // Has no runs yet. Throws as check_size does.
   LabelMap(std::size_t width, std::size_t height);
 
+  // Drops the runs but keeps their memory, for the next band of an image.
+  void clear() { run_count_ = 0; }
+
   [[nodiscard]] std::uint32_t width() const { return width_; }
   [[nodiscard]] std::uint32_t height() const { return height_; }
   [[nodiscard]] std::uint32_t area() const { return width_ * height_; }

@@ -77,6 +77,7 @@ std::size_t OverlapCounter::home_of(const Slot &key) {
 }
 
 void OverlapCounter::add(const Layers &layers) {
+  check_layers(layers);
   if (layers[1] == nullptr) {
     merge<1>(layers);
   } else if (layers[2] == nullptr) {
@@ -242,16 +243,15 @@ OverlapTable OverlapCounter::finish(const Layers &layers) {
       }
     }
   }
-  return OverlapTable(std::exchange(rows_, {}));
+  OverlapTable table(std::exchange(rows_, {}));
+  check_rows(table.rows().size());
+  return table;
 }
 
 OverlapTable count_overlaps(const Layers &layers) {
-  check_layers(layers);
   OverlapCounter counter;
   counter.add(layers);
-  OverlapTable table = counter.finish(layers);
-  check_rows(table.rows().size());
-  return table;
+  return counter.finish(layers);
 }
 
 } // namespace cseval

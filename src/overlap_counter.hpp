@@ -18,11 +18,15 @@ using Layers = std::array<const LabelMap *, 3>;
 // a layer follows a null one, or the table would have more than max_table_rows rows.
 OverlapTable count_overlaps(const Layers &layers);
 
-// The state of one call of count_overlaps. It serves one set of layers only: slots left by others
-// could be taken for a dense run, or for a key with fewer layers.
+// For an image in bands. It serves one set of layers only: slots left by others could be taken for
+// a dense run, or for a key with fewer layers.
 class OverlapCounter {
-  friend OverlapTable count_overlaps(const Layers &layers);
+public:
+  OverlapCounter();
+  void add(const Layers &layers);
+  OverlapTable finish(const Layers &layers);
 
+private:
   using Values = std::array<std::uint32_t, 3>;
   struct Slot {
     std::uint64_t gt_and_pred;
@@ -31,12 +35,9 @@ class OverlapCounter {
   };
   static constexpr unsigned slot_bits = 12;
 
-  OverlapCounter();
-
   static Slot key_of(const Values &values);
   static std::size_t home_of(const Slot &key);
 
-  void add(const Layers &layers);
   template <std::size_t Count> void merge(const Layers &layers);
   void add_pixels(const Values &values, std::uint32_t pixels);
   void spill();
@@ -44,7 +45,6 @@ class OverlapCounter {
                    std::uint32_t begin, std::uint32_t end);
   std::uint32_t *histogram_for(const Values &values, unsigned dense_layers, std::size_t bins);
   void spill_histograms();
-  OverlapTable finish(const Layers &layers);
 
   // Open addressing at a fixed size; when it fills up, it is emptied into `rows_`. An empty slot
   // has the key (0, 0, 0), whose own slot, the first, is never given to another key; so finding a

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from cseval_fast.labels import CITYSCAPES, Label, LabelTable
     from cseval_fast.pixel.evaluation import evaluate_pixel
     from cseval_fast.pixel.result import PixelResult
+    from cseval_fast.pixel.scorer import PixelScorer
     from cseval_fast.vectors import vector_backend
 
 # Names load on first use: a whole run takes less time than importing everything would.
@@ -20,6 +21,7 @@ _HOMES = {
     "Label": "labels",
     "LabelTable": "labels",
     "PixelResult": "pixel.result",
+    "PixelScorer": "pixel.scorer",
     "Problem": "errors",
     "evaluate_pixel": "pixel.evaluation",
     "read_labels": "inputs.label_files",
@@ -32,6 +34,7 @@ __all__ = [
     "Label",
     "LabelTable",
     "PixelResult",
+    "PixelScorer",
     "Problem",
     "__version__",
     "evaluate_pixel",

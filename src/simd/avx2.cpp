@@ -33,6 +33,38 @@ struct Avx2 {
     return ~(equal(0) | equal(32) << 32);
   }
 
+  static constexpr bool has_lanes = true;
+  template <std::size_t Bytes> struct Lanes {
+    static constexpr std::size_t count = 32 / Bytes;
+    static constexpr std::size_t bits_per_lane = Bytes == 2 ? 2 : 1;
+
+    static __m256i load(const std::uint8_t *bytes) { return Avx2::load(bytes); }
+    static __m256i zero() { return _mm256_setzero_si256(); }
+    static __m256i max(__m256i a, __m256i b) {
+      return Bytes == 2 ? _mm256_max_epi16(a, b) : _mm256_max_epi32(a, b);
+    }
+    static __m256i magnitude(__m256i bits) {
+      return _mm256_and_si256(bits, _mm256_set1_epi32(Bytes == 2 ? 0x7FFF7FFF : 0x7FFFFFFF));
+    }
+    static __m256i signed_like(__m256i values, __m256i bits) {
+      return Bytes == 2 ? _mm256_sign_epi16(values, bits) : _mm256_sign_epi32(values, bits);
+    }
+    static __m256i spread_max(__m256i values) {
+      values = max(values, _mm256_permute2x128_si256(values, values, 1));
+      values = max(values, _mm256_shuffle_epi32(values, 0x4E));
+      values = max(values, _mm256_shuffle_epi32(values, 0xB1));
+      return Bytes == 2 ? max(values, _mm256_alignr_epi8(values, values, 2)) : values;
+    }
+    static std::int64_t first(__m256i values) {
+      return _mm256_cvtsi256_si32(values) >> (32 - 8 * Bytes);
+    }
+    static std::uint64_t equal(__m256i a, __m256i b) {
+      return static_cast<std::uint32_t>(
+          Bytes == 2 ? _mm256_movemask_epi8(_mm256_cmpeq_epi16(a, b))
+                     : _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(a, b))));
+    }
+  };
+
   struct Sums {
     __m256i bytes = _mm256_setzero_si256();
     __m256i moments = _mm256_setzero_si256();

@@ -1,6 +1,6 @@
 // What a back end provides, and the constants that it works with.
 //
-// Each back end compiles its own copy of this header, marks.hpp and loops.hpp with its own flags.
+// Each back end compiles its own copy of this header and those that include it with its own flags.
 // So nothing in them may have external linkage or call inline library code: the linker could hand
 // an AVX2 copy to a processor that lacks it.
 #pragma once

@@ -2,6 +2,7 @@
 // blocks.hpp holds here too.
 #pragma once
 
+#include "simd/argmax.hpp"
 #include "simd/blocks.hpp"
 #include "simd/marks.hpp"
 #include "simd/simd.hpp"
@@ -139,12 +140,22 @@ template <class Isa> ByteSums sum_bytes(const std::uint8_t *bytes, std::size_t s
 }
 
 template <class Isa> constexpr Backend make_backend(const char *name) noexcept {
-  return {name,
-          {nullptr, mark_changes<Isa, 1>, mark_changes<Isa, 2>, mark_changes<Isa, 3>,
-           mark_changes<Isa, 4>, nullptr, nullptr, nullptr, mark_changes<Isa, 8>},
-          {nullptr, mark_residuals<Isa, 1>, mark_residuals<Isa, 2>, mark_residuals<Isa, 3>,
-           mark_residuals<Isa, 4>},
-          sum_bytes<Isa>};
+  Backend backend{name,
+                  {nullptr, mark_changes<Isa, 1>, mark_changes<Isa, 2>, mark_changes<Isa, 3>,
+                   mark_changes<Isa, 4>, nullptr, nullptr, nullptr, mark_changes<Isa, 8>},
+                  {nullptr, mark_residuals<Isa, 1>, mark_residuals<Isa, 2>, mark_residuals<Isa, 3>,
+                   mark_residuals<Isa, 4>},
+                  sum_bytes<Isa>,
+                  {},
+                  {}};
+  backend.argmax_planes[2] = argmax_planes<std::int16_t>;
+  backend.argmax_planes[4] = argmax_planes<std::int32_t>;
+  backend.argmax_planes[8] = argmax_planes<std::int64_t>;
+  if constexpr (Isa::has_lanes) {
+    backend.argmax_packed[2] = argmax_packed<typename Isa::template Lanes<2>, 2>;
+    backend.argmax_packed[4] = argmax_packed<typename Isa::template Lanes<4>, 4>;
+  }
+  return backend;
 }
 
 } // namespace

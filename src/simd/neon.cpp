@@ -34,6 +34,43 @@ struct Neon {
     return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0);
   }
 
+  static constexpr bool has_lanes = true;
+  template <std::size_t Bytes> struct Lanes {
+    static constexpr std::size_t count = 16 / Bytes;
+    static constexpr std::size_t bits_per_lane = 4 * Bytes;
+
+    static int16x8_t narrow(int32x4_t values) { return vreinterpretq_s16_s32(values); }
+    static int32x4_t wide(int16x8_t values) { return vreinterpretq_s32_s16(values); }
+
+    static int32x4_t load(const std::uint8_t *bytes) {
+      return vreinterpretq_s32_u8(vld1q_u8(bytes));
+    }
+    static int32x4_t zero() { return vdupq_n_s32(0); }
+    static int32x4_t max(int32x4_t a, int32x4_t b) {
+      return Bytes == 2 ? wide(vmaxq_s16(narrow(a), narrow(b))) : vmaxq_s32(a, b);
+    }
+    static int32x4_t magnitude(int32x4_t bits) {
+      return vandq_s32(bits, vdupq_n_s32(Bytes == 2 ? 0x7FFF7FFF : 0x7FFFFFFF));
+    }
+    static int32x4_t signed_like(int32x4_t values, int32x4_t bits) {
+      return Bytes == 2 ? wide(vbslq_s16(vcltzq_s16(narrow(bits)), vnegq_s16(narrow(values)),
+                                         narrow(values)))
+                        : vbslq_s32(vcltzq_s32(bits), vnegq_s32(values), values);
+    }
+    static int32x4_t spread_max(int32x4_t values) {
+      return Bytes == 2 ? wide(vdupq_n_s16(vmaxvq_s16(narrow(values))))
+                        : vdupq_n_s32(vmaxvq_s32(values));
+    }
+    static std::int64_t first(int32x4_t values) {
+      return vgetq_lane_s32(values, 0) >> (32 - 8 * Bytes);
+    }
+    static std::uint64_t equal(int32x4_t a, int32x4_t b) {
+      const uint16x8_t same =
+          Bytes == 2 ? vceqq_s16(narrow(a), narrow(b)) : vreinterpretq_u16_u32(vceqq_s32(a, b));
+      return vget_lane_u64(vreinterpret_u64_u8(vmovn_u16(same)), 0);
+    }
+  };
+
   struct Sums {
     ByteSums sums{0, 0};
 

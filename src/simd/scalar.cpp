@@ -27,6 +27,8 @@ struct Scalar {
     return bits;
   }
 
+  static constexpr bool has_lanes = false;
+
   struct Sums {
     ByteSums sums{0, 0};
 

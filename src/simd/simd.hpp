@@ -40,12 +40,28 @@ constexpr std::size_t strip_overread = 1024;
 using ResidualMarker = std::size_t (*)(const Strip &strip, std::size_t limit, std::uint32_t *marks,
                                        ByteSums &sums);
 
-// Markers are indexed by the bytes in a pixel; sizes that never occur are null.
+// Floats of one size. `stride` is the bytes from class to class for planes, whose pixels are
+// contiguous, and from pixel to pixel where the classes are packed.
+struct Logits {
+  const std::uint8_t *data;
+  std::ptrdiff_t stride;
+  std::size_t classes;
+  std::int64_t infinity;
+};
+constexpr std::size_t argmax_pixels = 2048;
+constexpr std::size_t min_packed_bytes = 32; // a pixel's classes must fill the widest vector
+
+// Writes the first best class of up to argmax_pixels pixels. Returns false if there is a NaN.
+using Argmax = bool (*)(const Logits &logits, std::size_t count, std::uint16_t *classes);
+
+// Tables are indexed by the bytes in a pixel or a float; sizes that never occur are null.
 struct Backend {
   const char *name;
   Marker mark_changes[9];
   ResidualMarker mark_residuals[5];
   ByteSums (*sum_bytes)(const std::uint8_t *bytes, std::size_t size);
+  Argmax argmax_planes[9];
+  Argmax argmax_packed[9]; // null without vector instructions
 };
 
 const Backend &active();

@@ -36,6 +36,41 @@ struct Sse2 {
     return ~equal;
   }
 
+  static constexpr bool has_lanes = true;
+  template <std::size_t Bytes> struct Lanes {
+    static constexpr std::size_t count = 16 / Bytes;
+    static constexpr std::size_t bits_per_lane = Bytes == 2 ? 2 : 1;
+
+    static __m128i load(const std::uint8_t *bytes) { return Sse2::load(bytes); }
+    static __m128i zero() { return _mm_setzero_si128(); }
+    static __m128i max(__m128i a, __m128i b) {
+      const __m128i swap = _mm_and_si128(_mm_cmpgt_epi32(b, a), _mm_xor_si128(a, b));
+      return Bytes == 2 ? _mm_max_epi16(a, b) : _mm_xor_si128(a, swap);
+    }
+    static __m128i magnitude(__m128i bits) {
+      return _mm_and_si128(bits, _mm_set1_epi32(Bytes == 2 ? 0x7FFF7FFF : 0x7FFFFFFF));
+    }
+    static __m128i signed_like(__m128i values, __m128i bits) {
+      const __m128i sign = Bytes == 2 ? _mm_srai_epi16(bits, 15) : _mm_srai_epi32(bits, 31);
+      const __m128i flipped = _mm_xor_si128(values, sign);
+      return Bytes == 2 ? _mm_sub_epi16(flipped, sign) : _mm_sub_epi32(flipped, sign);
+    }
+    static __m128i spread_max(__m128i values) {
+      values = max(values, _mm_shuffle_epi32(values, 0x4E));
+      values = max(values, _mm_shuffle_epi32(values, 0xB1));
+      const __m128i swapped = _mm_or_si128(_mm_slli_epi32(values, 16), _mm_srli_epi32(values, 16));
+      return Bytes == 2 ? max(values, swapped) : values;
+    }
+    static std::int64_t first(__m128i values) {
+      return _mm_cvtsi128_si32(values) >> (32 - 8 * Bytes);
+    }
+    static std::uint64_t equal(__m128i a, __m128i b) {
+      return static_cast<std::uint32_t>(
+          Bytes == 2 ? _mm_movemask_epi8(_mm_cmpeq_epi16(a, b))
+                     : _mm_movemask_ps(_mm_castsi128_ps(_mm_cmpeq_epi32(a, b))));
+    }
+  };
+
   struct Sums {
     __m128i bytes = _mm_setzero_si128();
     __m128i moments = _mm_setzero_si128();

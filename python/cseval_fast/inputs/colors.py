@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from cseval_fast.inputs.image import NUMBERS, PALETTE
+from cseval_fast.inputs.image import NUMBERS, PALETTE, signed
 from cseval_fast.labels.schemes import Schemes
 
 _RGB = 0xFFFFFF
@@ -25,8 +25,7 @@ class Codes(NamedTuple):
 def unwrap(form: str, raws: Collection[int], schemes: Schemes, asked: str | None) -> Codes:
     """`raws` are the values of all of a set's images of this `form`."""
     if form == NUMBERS:
-        # Arrays keep a negative value as 2^32 + value.
-        return Codes({raw: raw - (raw >> 31 << 32) for raw in raws}, None)
+        return Codes({raw: signed(raw) for raw in raws}, None)
     colors = Codes({raw: raw & _RGB for raw in raws}, "color")
     if asked == "color":
         return colors

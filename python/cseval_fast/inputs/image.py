@@ -9,6 +9,13 @@ NUMBERS = "numbers"
 COLORS = "colors"  # R + 256 G + 65536 B, and 2^24 × alpha if there is one
 PALETTE = "palette"  # the colour shown, and 2^24 × index
 
+RAW_MASK = 0xFFFFFFFF
+"""Among numbers, a negative value is kept as 2^32 + value."""
+
+
+def signed(raw: int) -> int:
+    return raw - (raw >> 31 << 32)
+
 
 class Image(NamedTuple):
     runs: LabelMap

@@ -68,6 +68,11 @@ def label_table(labels: LabelTable | StrPath) -> LabelTable:
     return read_labels(labels)
 
 
+def why_no_instances(labels: LabelTable) -> str | None:
+    has_sizes = any(label.average_size for label in labels.instance_classes)
+    return None if has_sizes else "the label table gives no average instance sizes"
+
+
 def select_truth(
     truths: Sequence[Truth], instances: bool, labels: LabelTable, problems: Problems
 ) -> tuple[list[Truth], str | None]:
@@ -75,12 +80,8 @@ def select_truth(
     if not any(truth.labels for truth in truths) and truths and truths[0].instances:
         message = "is an instance image; the pixel task needs the *_labelIds.png files"
         raise refusal(truths[0].instances.file.path, message)
-    no_instances = None
-    if not instances:
-        no_instances = "the instance images were skipped"
-    elif not any(label.average_size for label in labels.instance_classes):
-        no_instances = "the label table gives no average instance sizes"
-    elif not any(truth.instances for truth in truths):
+    no_instances = why_no_instances(labels) if instances else "the instance images were skipped"
+    if not no_instances and not any(truth.instances for truth in truths):
         no_instances = "the ground truth has no instance images (*_instanceIds.png)"
     for frame, label_image, instance_image in truths:
         if not label_image:

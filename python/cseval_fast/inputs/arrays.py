@@ -1,0 +1,114 @@
+"""Arrays of any library as NumPy views, in one layout. Nothing is copied that need not be."""
+
+import sys
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cseval_fast.errors import refusal
+
+Array = NDArray[Any]
+
+# The bits of infinity, by which the kernel tells the formats apart and finds NaN.
+_INFINITY = {"float16": 0x7C00, "bfloat16": 0x7F80, "float32": 0x7F80 << 16, "float64": 0x7FF << 52}
+_INFINITY_BY_CODE = {
+    "e": _INFINITY["float16"],
+    "f": _INFINITY["float32"],
+    "d": _INFINITY["float64"],
+}
+
+
+class Values(NamedTuple):
+    array: Array
+    infinity: int = 0
+    """Zero for integers."""
+
+
+def is_tensor(data: object) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(data, torch.Tensor)
+
+
+def is_on_device(data: Any) -> bool:
+    return not isinstance(data, np.ndarray) and not data.is_cpu
+
+
+def holds_floats(data: Any) -> bool:
+    if isinstance(data, np.ndarray):
+        kind: np.dtype[Any] = data.dtype
+        return kind.kind == "f" or (kind.kind == "V" and kind.name == "bfloat16")
+    return bool(data.is_floating_point())
+
+
+def adopt(data: Any) -> Any:
+    """`data` as a NumPy array, or as a torch tensor if it is one or only torch can take it.
+
+    The other functions here take what this returns.
+    """
+    if isinstance(data, np.ndarray) or is_tensor(data):
+        return data
+    if not hasattr(data, "__dlpack__") or str(getattr(data, "dtype", "")) == "bfloat16":
+        return np.asarray(data)
+    try:
+        return np.from_dlpack(data)
+    except (BufferError, RuntimeError):  # on a GPU, or bfloat16
+        import torch
+
+        return torch.from_dlpack(data)
+
+
+def host_values(data: Any, name: str) -> Values:
+    if not isinstance(data, np.ndarray):
+        torch = sys.modules["torch"]
+        if data.dtype == torch.bfloat16:
+            return Values(data.detach().view(torch.int16).numpy(force=True), _INFINITY["bfloat16"])
+        data = data.numpy(force=True)
+    elif hasattr(data, "mask"):
+        raise refusal(name, "is a masked array; fill the masked pixels with ignore_index")
+    kind = data.dtype
+    if not kind.isnative:
+        data = data.astype(kind.newbyteorder())
+    if kind.kind in "iub":
+        return Values(data)
+    if kind.char in _INFINITY_BY_CODE:
+        return Values(data, _INFINITY_BY_CODE[kind.char])
+    if kind.name == "bfloat16":
+        return Values(data.view(np.int16), _INFINITY["bfloat16"])
+    raise refusal(name, f"has the type {kind}; ids are integers, and logits are floats")
+
+
+def as_frames(array: Any, name: str) -> Any:
+    """Label images as frames × height × width, without a channel axis."""
+    shape = tuple(array.shape)
+    if len(shape) == 2:
+        return array[None]
+    if len(shape) == 3:
+        return array[None, :, :, 0] if shape[2] == 1 else array
+    if len(shape) == 4 and 1 in (shape[1], shape[3]):
+        return array[:, 0] if shape[1] == 1 else array[..., 0]
+    forms = "(H, W) or (N, H, W), with or without a channel axis of length 1"
+    raise refusal(name, f"has the shape {shape}, but label images are {forms}")
+
+
+def integer_frames(data: Any, name: str) -> Array:
+    array, infinity = host_values(data, name)
+    if infinity:
+        raise refusal(name, "holds floats; ids must be integers")
+    frames: Array = as_frames(array, name)
+    return frames
+
+
+def as_class_planes(logits: Any, frames: tuple[int, ...], channel_axis: int | None) -> Any:
+    """Logits as frames × classes × height × width. `frames` is the truth's shape."""
+    shape = tuple(logits.shape)
+    batch = logits[None] if len(shape) == 3 else logits
+    axes = [axis for axis in (1, 3) if (*batch.shape[:axis], *batch.shape[axis + 1 :]) == frames]
+    if channel_axis is not None:
+        axes = [axis for axis in axes if axis == channel_axis % len(shape) + 4 - len(shape)]
+    if batch.ndim != 4 or not axes:
+        truth = "(N, C, H, W) or (N, H, W, C), with N, H, W = {}, {}, {}".format(*frames)
+        raise refusal("pred", f"holds floats of the shape {shape}, but logits are {truth}")
+    if len(axes) > 1:
+        raise refusal("pred", f"has the shape {shape}; say where its classes are with channel_axis")
+    return batch if axes == [1] else batch.swapaxes(2, 3).swapaxes(1, 2)

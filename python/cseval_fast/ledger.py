@@ -1,0 +1,79 @@
+"""The frames that a scorer has counted."""
+
+import threading
+from collections.abc import Callable, Iterable
+from typing import Any, Generic, TypeVar
+
+from cseval_fast.errors import InputError, Problem, refusal
+
+Counts = TypeVar("Counts")
+
+
+def frame_names(frame: Any, count: int) -> list[str | None]:
+    """One name for each of `count` frames, from a name, a number, or a sequence of them."""
+    if frame is None:
+        return [None] * count
+    frame = frame.tolist() if hasattr(frame, "tolist") else frame
+    names = (
+        [frame]
+        if isinstance(frame, str | bytes) or not isinstance(frame, Iterable)
+        else list(frame)
+    )
+    if len(names) != count:
+        raise refusal("frame", f"has {len(names)} names for {count} frames; give each its own")
+    return [
+        None if name is None else str(name.item() if hasattr(name, "item") else name)
+        for name in names
+    ]
+
+
+class Ledger(Generic[Counts]):
+    """Counts by frame. A named frame counts once. Safe to use from several threads."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._named: dict[str, Counts] = {}
+        self._unnamed: list[Counts] = []
+
+    def add(
+        self,
+        entries: list[tuple[str | None, Counts]],
+        check: Callable[[Counts, Counts], None] | None = None,
+    ) -> None:
+        """Add all of `entries` or none. `check` sees an earlier frame and the first new one."""
+        with self._lock:
+            earlier = self._unnamed[0] if self._unnamed else next(iter(self._named.values()), None)
+            if check and entries and earlier is not None:
+                check(earlier, entries[0][1])
+            new: dict[str, Counts] = {}
+            for name, counts in entries:
+                if (
+                    name is not None
+                    and new.setdefault(name, self._named.get(name, counts)) != counts
+                ):
+                    message = "was counted before with other values; reset() between runs"
+                    raise InputError(
+                        [Problem(None, f"{message}, and give each frame its own name", name)]
+                    )
+            self._named |= new
+            self._unnamed += [counts for name, counts in entries if name is None]
+
+    def entries(self) -> list[tuple[str | None, Counts]]:
+        """Named frames sorted by name, as files are; then the others as they came."""
+        with self._lock:
+            named = [(name, self._named[name]) for name in sorted(self._named)]
+            return [*named, *((None, counts) for counts in self._unnamed)]
+
+    def clear(self) -> None:
+        with self._lock:
+            self._named.clear()
+            self._unnamed.clear()
+
+    def __len__(self) -> int:
+        return len(self._named) + len(self._unnamed)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (), (self.entries(),)
+
+    def __setstate__(self, state: tuple[list[tuple[str | None, Counts]]]) -> None:
+        self.add(*state)

@@ -1,0 +1,90 @@
+"""A batch of arrays to overlap tables of their values."""
+
+from typing import Any, NamedTuple
+
+from cseval_fast._core import OverlapTable, overlap_arrays
+from cseval_fast.errors import refusal
+from cseval_fast.inputs import arrays
+from cseval_fast.inputs.arrays import Array
+from cseval_fast.inputs.image import RAW_MASK
+from cseval_fast.inputs.interpreting import GT, PRED, relabel_column
+
+
+class Layout(NamedTuple):
+    ignore_index: int | None
+    channels: tuple[int, ...]
+    """The numbers of classes that logits may have."""
+    channel_axis: int | None
+
+
+class _Frames(NamedTuple):
+    array: Array
+    infinity: int = 0
+    void_byte: int | None = None
+    """What stands for `ignore_index`, in values that were narrowed on a device."""
+
+
+def count_batch(
+    gt: Any, pred: Any, instances: Any, layout: Layout, threads: int
+) -> tuple[list[OverlapTable], tuple[int, int]]:
+    """One table for each frame, and the frames' width and height."""
+    truth = _ids(arrays.adopt(gt), "gt", layout)
+    shape = truth.array.shape
+    prediction = _prediction(arrays.adopt(pred), shape, layout)
+    things = (
+        None if instances is None else arrays.integer_frames(arrays.adopt(instances), "instances")
+    )
+    for name, other in (
+        ("pred", None if prediction.infinity else prediction.array),
+        ("instances", things),
+    ):
+        if other is not None and other.shape != shape:
+            sizes = f"is {other.shape}, but gt is {shape}, as frames, height and width"
+            raise refusal(name, f"{sizes}; bring it to the size of the truth")
+    if things is not None and things.itemsize < 2:
+        raise refusal("instances", "has 8 bits, too few for instance ids such as 26001")
+    try:
+        tables = [
+            overlap_arrays(
+                truth.array[index],
+                prediction.array[index],
+                None if things is None else things[index],
+                prediction.infinity,
+                threads,
+            )
+            for index in range(shape[0])
+        ]
+    except ValueError as error:
+        raise refusal(None, str(error)) from None
+    for column, frames in ((GT, truth), (PRED, prediction)):
+        if frames.void_byte is not None and layout.ignore_index is not None:
+            tables = relabel_column(
+                tables, column, {frames.void_byte: layout.ignore_index & RAW_MASK}
+            )
+    return tables, (shape[2], shape[1])
+
+
+def _ids(data: Any, name: str, layout: Layout, has_nan: Any = None) -> _Frames:
+    if arrays.is_on_device(data) and not data.is_floating_point():
+        from cseval_fast.inputs.devices import VOID_BYTE, narrowed
+
+        if (small := narrowed(data, layout.ignore_index, has_nan)) is not None:
+            return _Frames(arrays.integer_frames(small, name), void_byte=VOID_BYTE)
+    return _Frames(arrays.integer_frames(data, name))
+
+
+def _prediction(data: Any, shape: tuple[int, ...], layout: Layout) -> _Frames:
+    if not arrays.holds_floats(data):
+        return _ids(data, "pred", layout)
+    planes = arrays.as_class_planes(data, shape, layout.channel_axis)
+    if planes.shape[1] not in layout.channels:
+        counts = f"has logits for {planes.shape[1]} classes, but pred_ids has {layout.channels[0]}"
+        raise refusal(
+            "pred", f"{counts}; pass pred_ids='train' for 19, or a table for each channel"
+        )
+    if arrays.is_on_device(planes):
+        from cseval_fast.inputs.devices import best_classes
+
+        classes, has_nan = best_classes(planes)
+        return _ids(classes, "pred", layout, has_nan)
+    return _Frames(*arrays.host_values(planes, "pred"))

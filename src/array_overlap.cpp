@@ -1,0 +1,108 @@
+#include "array_overlap.hpp"
+
+#include "overlap_counter.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <future>
+#include <stdexcept>
+#include <string>
+
+namespace cseval {
+namespace {
+
+constexpr std::size_t band_pixels = std::size_t{1} << 16;
+
+// Starting a thread takes about as long as reading a quarter of this.
+constexpr std::size_t bytes_per_thread = std::size_t{1} << 20;
+
+template <class Work> void naming(const char *name, Work work) {
+  try {
+    work();
+  } catch (const std::invalid_argument &error) {
+    throw std::invalid_argument(std::string(name) + " " + error.what());
+  }
+}
+
+OverlapTable count_bands(const Arrays &arrays, std::atomic<std::size_t> &next) {
+  const std::size_t area = arrays.gt.width * arrays.gt.height;
+  OverlapCounter counter;
+  const auto bands_of = [](std::size_t size) {
+    return std::array{LabelMap(size, 1), LabelMap(size, 1), LabelMap(size, 1)};
+  };
+  auto bands = bands_of(band_pixels);
+  for (std::size_t first = next.fetch_add(band_pixels); first < area;
+       first = next.fetch_add(band_pixels)) {
+    if (area - first < band_pixels) {
+      bands = bands_of(area - first);
+    }
+    for (LabelMap &band : bands) {
+      band.clear();
+    }
+    naming("gt", [&] { array_to_runs(arrays.gt, first, bands[0]); });
+    naming("pred", [&] {
+      if (const auto *logits = std::get_if<LogitsView>(&arrays.pred)) {
+        logits_to_runs(*logits, first, bands[1]);
+      } else {
+        array_to_runs(std::get<ArrayView>(arrays.pred), first, bands[1]);
+      }
+    });
+    if (arrays.instances) {
+      naming("instances", [&] { array_to_runs(*arrays.instances, first, bands[2]); });
+    }
+    naming("the frame",
+           [&] { counter.add({bands.data(), &bands[1], arrays.instances ? &bands[2] : nullptr}); });
+  }
+  return counter.finish({});
+}
+
+} // namespace
+
+OverlapTable count_array_overlaps(Arrays arrays, std::size_t threads) {
+  naming("gt", [&] { check_size(arrays.gt.width, arrays.gt.height); });
+  auto *const logits = std::get_if<LogitsView>(&arrays.pred);
+  ArrayView &pred = logits != nullptr ? logits->plane : std::get<ArrayView>(arrays.pred);
+  std::vector<ArrayView *> views{&arrays.gt, &pred};
+  if (arrays.instances) {
+    views.push_back(&*arrays.instances);
+  }
+  std::size_t pixel_bytes = logits != nullptr ? (logits->classes - 1) * pred.item_bytes : 0;
+  for (const ArrayView *view : views) {
+    if (view->width != arrays.gt.width || view->height != arrays.gt.height) {
+      throw std::invalid_argument("the arrays differ in size");
+    }
+    pixel_bytes += view->item_bytes;
+  }
+  // The counts do not depend on the order of the pixels, so take them as they lie in memory.
+  const auto is_by_column = [](const ArrayView *view) {
+    return std::abs(view->row_stride) < std::abs(view->column_stride);
+  };
+  if (std::all_of(views.begin(), views.end(), is_by_column)) {
+    for (ArrayView *view : views) {
+      std::swap(view->width, view->height);
+      std::swap(view->row_stride, view->column_stride);
+    }
+  }
+
+  const std::size_t area = pred.width * pred.height;
+  const std::size_t useful = std::min(area * pixel_bytes / bytes_per_thread, area / band_pixels);
+  std::atomic<std::size_t> next{0};
+  std::vector<std::future<OverlapTable>> helpers;
+  for (std::size_t i = 1; i < std::min(threads, useful); ++i) {
+    helpers.push_back(
+        std::async(std::launch::async, count_bands, std::cref(arrays), std::ref(next)));
+  }
+  OverlapTable table = count_bands(arrays, next);
+  if (helpers.empty()) {
+    return table;
+  }
+  std::vector<Overlap> rows = table.rows();
+  for (auto &helper : helpers) {
+    const OverlapTable part = helper.get();
+    rows.insert(rows.end(), part.rows().begin(), part.rows().end());
+  }
+  return OverlapTable(std::move(rows));
+}
+
+} // namespace cseval

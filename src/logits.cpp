@@ -1,0 +1,77 @@
+#include "logits.hpp"
+
+#include "simd/simd.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <stdexcept>
+
+namespace cseval {
+namespace {
+
+template <std::size_t Bytes>
+void gather(const LogitsView &logits, const std::uint8_t *pixels, std::size_t count,
+            std::uint8_t *planes) {
+  const std::ptrdiff_t stride = logits.plane.column_stride;
+  for (std::size_t index = 0; index < logits.classes; ++index, pixels += logits.class_stride) {
+    for (std::size_t x = 0; x < count; ++x, planes += Bytes) {
+      std::memcpy(planes, pixels + static_cast<std::ptrdiff_t>(x) * stride, Bytes);
+    }
+  }
+}
+
+bool argmax(const LogitsView &logits, const std::uint8_t *pixels, std::size_t count,
+            std::uint16_t *best, std::vector<std::uint8_t> &scratch) {
+  const simd::Backend &backend = simd::active();
+  const std::size_t bytes = logits.plane.item_bytes;
+  const auto item_stride = static_cast<std::ptrdiff_t>(bytes);
+  const std::ptrdiff_t pixel_stride = logits.plane.column_stride;
+  if (pixel_stride == item_stride) {
+    return backend.argmax_planes[bytes](
+        {pixels, logits.class_stride, logits.classes, logits.infinity}, count, best);
+  }
+  if (logits.class_stride == item_stride && backend.argmax_packed[bytes] != nullptr &&
+      logits.classes * bytes >= simd::min_packed_bytes) {
+    return backend.argmax_packed[bytes]({pixels, pixel_stride, logits.classes, logits.infinity},
+                                        count, best);
+  }
+  constexpr std::size_t tile = 128; // stays in the first-level cache with the usual few classes
+  scratch.resize(tile * logits.classes * bytes);
+  const auto copy = bytes == 2 ? gather<2> : (bytes == 4 ? gather<4> : gather<8>);
+  for (std::size_t done = 0; done < count; done += tile) {
+    const std::size_t size = std::min(tile, count - done);
+    copy(logits, pixels + static_cast<std::ptrdiff_t>(done) * pixel_stride, size, scratch.data());
+    const simd::Logits planes{scratch.data(), static_cast<std::ptrdiff_t>(size * bytes),
+                              logits.classes, logits.infinity};
+    if (!backend.argmax_planes[bytes](planes, size, best + done)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+} // namespace
+
+void logits_to_runs(const LogitsView &logits, std::size_t first, LabelMap &band) {
+  const std::size_t bytes = logits.plane.item_bytes;
+  if ((bytes != 2 && bytes != 4 && bytes != 8) || logits.classes == 0 ||
+      logits.classes > max_classes) {
+    throw std::invalid_argument("has no classes, too many, or floats of an unknown size");
+  }
+  static_assert(simd::argmax_pixels <= piece_pixels);
+  std::array<std::uint16_t, simd::argmax_pixels> best; // NOLINT(*-member-init)
+  std::vector<std::uint8_t> scratch;
+  for (std::size_t done = 0; done < band.area();) {
+    const Stretch stretch =
+        stretch_at(logits.plane, first + done, std::min(best.size(), band.area() - done));
+    if (!argmax(logits, stretch.pixels, stretch.count, best.data(), scratch)) {
+      throw std::invalid_argument("holds NaN, so it has no best class");
+    }
+    append_classes(band, static_cast<std::uint32_t>(done), best.data(), stretch.count);
+    done += stretch.count;
+  }
+  band.finish();
+}
+
+} // namespace cseval
