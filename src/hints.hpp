@@ -9,7 +9,9 @@
 #define CSEVAL_NOINLINE __attribute__((noinline))
 #define CSEVAL_INLINE inline __attribute__((always_inline))
 #define CSEVAL_INLINE_LAMBDA __attribute__((always_inline))
+#define CSEVAL_UNROLL _Pragma("GCC unroll 4")
 #else
+#define CSEVAL_UNROLL
 #define CSEVAL_INLINE_LAMBDA
 #define CSEVAL_INLINE __forceinline
 #define CSEVAL_RARE(condition) (condition)
@@ -60,7 +62,7 @@ std::uint32_t take_smaller(std::uint32_t a_head, A *&a, std::uint32_t b_head, B 
 #endif
 
 // The address need not be valid.
-inline void prefetch([[maybe_unused]] std::uintptr_t address) {
+static inline void prefetch([[maybe_unused]] std::uintptr_t address) {
 #ifdef __GNUC__
   __builtin_prefetch(reinterpret_cast<const void *>(address)); // NOLINT(*-no-int-to-ptr)
 #endif

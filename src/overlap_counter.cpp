@@ -30,6 +30,32 @@ void check_rows(std::size_t rows) {
   }
 }
 
+unsigned bits_needed(const std::uint8_t *bytes, std::size_t count) {
+  const auto any =
+      std::accumulate(bytes, bytes + count, std::uint8_t{0}, std::bit_or<std::uint8_t>());
+  unsigned bits = 5; // fewer would only make more histograms
+  while (any >> bits != 0) {
+    ++bits;
+  }
+  return bits;
+}
+
+void count_pairs(const std::uint8_t *high, const std::uint8_t *low, std::size_t count,
+                 unsigned low_bits, std::uint32_t *counts) {
+  const auto factor = static_cast<std::uint16_t>(1U << low_bits);
+  std::array<std::uint16_t, 1024> bins; // NOLINT(*-member-init)
+  for (std::size_t done = 0; done < count; done += bins.size()) {
+    const std::size_t size = std::min(bins.size(), count - done);
+    for (std::size_t i = 0; i < size; ++i) {
+      bins[i] = static_cast<std::uint16_t>(high[done + i] * factor + low[done + i]);
+    }
+    CSEVAL_UNROLL
+    for (std::size_t i = 0; i < size; ++i) {
+      ++counts[bins[i]];
+    }
+  }
+}
+
 CSEVAL_NOINLINE const Run *run_at(const LabelMap &map, std::uint32_t offset) {
   const auto starts_later = [](std::uint32_t at, const Run &run) { return at < run.start; };
   return std::upper_bound(map.runs(), map.runs() + map.run_count(), offset, starts_later) - 1;
@@ -173,15 +199,18 @@ void OverlapCounter::add_stretch(const Layers &layers, std::uint64_t gt_and_pred
     add_pixels(values, end - begin);
     return;
   }
-  std::uint32_t *counts = histogram_for(values, dense_layers, std::size_t{1} << 8 * dense_count);
+  // Ids are small, so pairs are packed as tightly as they allow, to stay in the first-level cache.
+  const unsigned low_bits = dense_count == 2 ? bits_needed(bytes[1] + begin, end - begin) : 0;
+  const std::size_t bins = std::size_t{256} << (dense_count == 3 ? 16 : low_bits);
+  std::uint32_t *counts = histogram_for({values, dense_layers, low_bits}, bins);
   if (counts != nullptr && dense_count == 1) {
+    const std::uint8_t *const pixels = bytes[0];
+    CSEVAL_UNROLL
     for (std::size_t at = begin; at < end; ++at) {
-      ++counts[bytes[0][at]];
+      ++counts[pixels[at]];
     }
   } else if (counts != nullptr) {
-    for (std::size_t at = begin; at < end; ++at) {
-      ++counts[bytes[0][at] | std::size_t{bytes[1][at]} << 8];
-    }
+    count_pairs(bytes[0] + begin, bytes[1] + begin, end - begin, low_bits, counts);
   } else {
     for (std::size_t at = begin; at < end; ++at) {
       Values pixel = values;
@@ -194,9 +223,8 @@ void OverlapCounter::add_stretch(const Layers &layers, std::uint64_t gt_and_pred
 }
 
 // Null once histograms would take too much memory.
-std::uint32_t *OverlapCounter::histogram_for(const Values &values, unsigned dense_layers,
-                                             std::size_t bins) {
-  const auto found = histograms_.find({values, dense_layers});
+std::uint32_t *OverlapCounter::histogram_for(const HistogramKey &key, std::size_t bins) {
+  const auto found = histograms_.find(key);
   if (found != histograms_.end()) {
     return found->second.data();
   }
@@ -204,26 +232,24 @@ std::uint32_t *OverlapCounter::histogram_for(const Values &values, unsigned dens
     return nullptr;
   }
   bins_ += bins;
-  return histograms_.try_emplace({values, dense_layers}, bins).first->second.data();
+  return histograms_.try_emplace(key, bins).first->second.data();
 }
 
 void OverlapCounter::spill_histograms() {
   for (const auto &[key, counts] : histograms_) {
+    auto [values, dense_layers, low_bits] = key;
+    const std::size_t first = (dense_layers & 1) != 0 ? 0 : 2 - (dense_layers >> 1 & 1);
+    const std::size_t last = (dense_layers & 4) != 0 ? 2 : dense_layers >> 1;
     constexpr std::size_t chunk = 32;
-    for (std::size_t first = 0; first < counts.size(); first += chunk) {
-      const std::uint32_t *const bins = &counts[first];
+    for (std::size_t start = 0; start < counts.size(); start += chunk) {
+      const std::uint32_t *const bins = &counts[start];
       if (std::accumulate(bins, bins + chunk, 0U, std::bit_or<>()) == 0) {
         continue;
       }
-      for (std::size_t bin = first; bin < first + chunk; ++bin) {
-        Values values = key.first;
-        for (std::size_t i = 0, rest = bin; i < values.size(); ++i) {
-          if ((key.second >> i & 1) != 0) {
-            values[i] = static_cast<std::uint8_t>(rest);
-            rest >>= 8;
-          }
-        }
+      for (auto bin = static_cast<std::uint32_t>(start); bin < start + chunk; ++bin) {
         if (counts[bin] != 0) {
+          values[last] = bin & ((1U << low_bits) - 1); // with one dense layer, `first` is that too
+          values[first] = bin >> low_bits;
           rows_.push_back({values[0], values[1], values[2], counts[bin]});
         }
       }

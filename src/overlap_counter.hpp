@@ -6,6 +6,7 @@
 
 #include <array>
 #include <map>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -28,6 +29,9 @@ public:
 
 private:
   using Values = std::array<std::uint32_t, 3>;
+  // The values of the other layers, a bit for each dense layer, and the bits of a bin that the
+  // second dense layer takes.
+  using HistogramKey = std::tuple<Values, unsigned, unsigned>;
   struct Slot {
     std::uint64_t gt_and_pred;
     std::uint32_t instance;
@@ -43,7 +47,7 @@ private:
   void spill();
   void add_stretch(const Layers &layers, std::uint64_t gt_and_pred, std::uint32_t instance,
                    std::uint32_t begin, std::uint32_t end);
-  std::uint32_t *histogram_for(const Values &values, unsigned dense_layers, std::size_t bins);
+  std::uint32_t *histogram_for(const HistogramKey &key, std::size_t bins);
   void spill_histograms();
 
   // Open addressing at a fixed size; when it fills up, it is emptied into `rows_`. An empty slot
@@ -54,8 +58,7 @@ private:
   std::vector<Overlap> rows_;
   std::size_t compact_at_ = std::size_t{1} << 16;
 
-  // Counts of dense bytes, by the values of the other layers and a bit for each dense layer.
-  std::map<std::pair<Values, unsigned>, std::vector<std::uint32_t>> histograms_;
+  std::map<HistogramKey, std::vector<std::uint32_t>> histograms_; // of dense bytes
   std::size_t bins_ = 0;
 };
 

@@ -6,22 +6,38 @@
 namespace cseval {
 namespace {
 
+// Tables repeat few keys, so each is summed in a small cache and reaches the map seldom.
 template <class KeyOf> auto sum_by(const std::vector<const OverlapTable *> &tables, KeyOf key_of) {
-  std::unordered_map<decltype(key_of(Overlap{})), std::uint64_t> sums;
-  sums.reserve(1024);
+  using Key = decltype(key_of(Overlap{}));
+  std::unordered_map<Key, std::uint64_t> sums;
+  std::array<std::pair<Key, std::uint64_t>, sizeof(Key) == 4 ? 128 : 512> cache{};
+  const auto flush = [&sums](const auto &entry) {
+    if (entry.second != 0) {
+      sums[entry.first] += entry.second;
+    }
+  };
   for (const OverlapTable *table : tables) {
     for (const Overlap &row : table->rows()) {
-      sums[key_of(row)] += row.pixels;
+      const std::uint64_t key = key_of(row);
+      auto &entry = cache[(key + (key >> 24) + (key >> 32) * 41) % cache.size()];
+      if (entry.first != key) {
+        flush(entry);
+        entry = {static_cast<Key>(key), 0};
+      }
+      entry.second += row.pixels;
     }
   }
+  std::for_each(cache.begin(), cache.end(), flush);
   return sums;
 }
 
 } // namespace
 
 OverlapTable::OverlapTable(std::vector<Overlap> rows) : rows_(std::move(rows)) {
-  std::sort(rows_.begin(), rows_.end(),
-            [](const Overlap &a, const Overlap &b) { return a.key() < b.key(); });
+  const auto is_before = [](const Overlap &a, const Overlap &b) { return a.key() < b.key(); };
+  if (!std::is_sorted(rows_.begin(), rows_.end(), is_before)) {
+    std::sort(rows_.begin(), rows_.end(), is_before);
+  }
   std::size_t kept = 0;
   for (const Overlap &row : rows_) {
     if (kept > 0 && rows_[kept - 1].key() == row.key()) {

@@ -17,6 +17,9 @@ std::size_t mark_changes(const std::uint8_t *pixels, std::size_t count, std::siz
     return Isa::differing(block, block - Bytes);
   };
   const auto summarize = [pixels](std::size_t offset) {
+    // Arrays come from main memory, which would idle while their marks are being used.
+    constexpr std::size_t ahead = 4096;
+    prefetch(reinterpret_cast<std::uintptr_t>(pixels) + offset + ahead);
     return Isa::summarize(pixels + offset, pixels + offset - Bytes);
   };
   const std::size_t size = count * Bytes;

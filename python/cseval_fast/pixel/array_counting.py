@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from cseval_fast._core import OverlapTable, overlap_arrays
 from cseval_fast.errors import refusal
 from cseval_fast.inputs import arrays
@@ -28,6 +30,12 @@ def count_batch(
     gt: Any, pred: Any, instances: Any, layout: Layout, threads: int
 ) -> tuple[list[OverlapTable], tuple[int, int]]:
     """One table for each frame, and the frames' width and height."""
+    # A small crop is counted in less time than the checks below take, and the kernel has its own.
+    if type(gt) is type(pred) is np.ndarray and gt.ndim == 2 and instances is None:
+        try:
+            return [overlap_arrays(gt, pred, None, 0, threads)], gt.shape[::-1]
+        except (TypeError, ValueError):
+            pass
     truth = _ids(arrays.adopt(gt), "gt", layout)
     shape = truth.array.shape
     prediction = _prediction(arrays.adopt(pred), shape, layout)

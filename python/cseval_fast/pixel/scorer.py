@@ -67,7 +67,11 @@ class PixelScorer:
         classes = next(value for value in range(len(predictable) + 1) if value not in predictable)
         channels = (classes, classes + 1) if ignore_index == classes else (classes,)
         self._layout = Layout(ignore_index, channels, channel_axis)
-        self._threads = threads and thread_count(threads)
+        self._threads = (
+            thread_count(threads)
+            if threads is not None
+            else min(_DEFAULT_THREADS, thread_count(None))
+        )
         self._frames: Ledger[Counts] = Ledger()
 
     def update(self, *, gt: Any, pred: Any, instances: Any = None, frame: Any = None) -> None:
@@ -83,8 +87,7 @@ class PixelScorer:
             InputError: for a wrong shape or type, a value outside its scheme, NaN, or a name that
                 was counted before with other values.
         """
-        threads = self._threads or min(_DEFAULT_THREADS, thread_count(None))
-        tables, size = count_batch(gt, pred, instances, self._layout, threads)
+        tables, size = count_batch(gt, pred, instances, self._layout, self._threads)
         names = frame_names(frame, len(tables))
         if self._faults(tables, instances is not None):
             raise InputError(
