@@ -25,6 +25,8 @@ class Rival(NamedTuple):
     rounds: int | None = None
     scale: float = 1
     """For a slow rival that is given this fraction of the work: 10 for a tenth."""
+    is_self_timed: bool = False
+    """It returns its own time in seconds."""
 
 
 class Line(NamedTuple):
@@ -49,7 +51,18 @@ class Race:
         self._benchmark = benchmark
         self._rounds = rounds
 
-    def __call__(self, case, ours, rivals, *, rounds=None, per=1, before=None):
+    def __call__(
+        self,
+        case,
+        ours,
+        rivals,
+        *,
+        rounds=None,
+        per=1,
+        before=None,
+        is_self_timed=False,
+        warm_up=True,
+    ):
         """Return each contestant's last answer by name, ours under "ours". Times are medians."""
         times = {name: [] for name in rivals}
         answers = {}
@@ -62,13 +75,21 @@ class Race:
                         before()
                     start = time.perf_counter()
                     answers[name] = rival.run()
-                    times[name].append((time.perf_counter() - start) * rival.scale)
+                    taken = answers[name] if rival.is_self_timed else time.perf_counter() - start
+                    times[name].append(taken * rival.scale)
             if before:
                 before()
 
-        answers["ours"] = ours()  # also warms the file cache
-        self._benchmark.pedantic(ours, setup=run_rivals, rounds=rounds or self._rounds)
-        our_time = self._benchmark.stats.stats.median
+        our_times = []
+
+        def run_ours():
+            answers["ours"] = ours()
+            our_times.extend([answers["ours"]] if is_self_timed else [])
+
+        if warm_up:
+            ours()
+        self._benchmark.pedantic(run_ours, setup=run_rivals, rounds=rounds or self._rounds)
+        our_time = statistics.median(our_times or self._benchmark.stats.stats.data)
         for name, rival in rivals.items():
             their_time = statistics.median(times[name])
             self._benchmark.extra_info[name] = their_time

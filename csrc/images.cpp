@@ -1,7 +1,9 @@
 #include "array_runs.hpp"
 #include "bindings.hpp"
+#include "overlap_counter.hpp"
 #include "png_runs.hpp"
 #include "png_writer.hpp"
+#include "regions.hpp"
 
 #include <pybind11/stl.h>
 
@@ -70,6 +72,20 @@ py::bytearray expand(const LabelMap &map) {
   return pixels;
 }
 
+py::list regions(const LabelMap &map) {
+  std::vector<Region> found;
+  {
+    const py::gil_scoped_release released;
+    found = find_regions(map);
+  }
+  py::list list;
+  for (const Region &each : found) {
+    list.append(
+        py::make_tuple(each.value, each.pixels, each.left, each.top, each.right, each.bottom));
+  }
+  return list;
+}
+
 py::bytearray scanlines(const LabelMap &map, const ValueMap &values, std::size_t pixel_bytes) {
   py::bytearray lines(nullptr, scanline_size(map, pixel_bytes));
   auto *const bytes = reinterpret_cast<std::uint8_t *>(PyByteArray_AsString(lines.ptr()));
@@ -97,6 +113,9 @@ void register_images(py::module_ &module) {
       .def("resized", &LabelMap::resized, py::arg("width"), py::arg("height"),
            py::call_guard<py::gil_scoped_release>())
       .def("scanlines", scanlines, py::arg("values"), py::arg("pixel_bytes"))
+      .def("combined_with", combine_truth, py::arg("instances"),
+           py::call_guard<py::gil_scoped_release>())
+      .def("regions", regions)
       .def("shrink", &LabelMap::shrink)
       .def("expand", expand);
 

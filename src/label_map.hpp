@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 namespace cseval {
@@ -75,6 +76,9 @@ public:
   // shows: R + 256 G + 65536 B + 2^24 index. `colors` has three bytes an entry.
   void set_palette(const std::uint8_t *colors, std::size_t entries);
   [[nodiscard]] const std::vector<std::uint32_t> &palette() const { return palette_; }
+
+  // In a map from combine_truth, each run's value is an index into these labels and instances.
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs;
 
 private:
   void expand_stored(std::uint32_t *pixels) const;

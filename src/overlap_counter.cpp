@@ -262,6 +262,12 @@ void OverlapCounter::spill_histograms() {
 OverlapTable OverlapCounter::finish(const Layers &layers) {
   spill();
   spill_histograms();
+  if (layers[0] != nullptr && !layers[0]->pairs.empty()) {
+    for (Overlap &row : rows_) {
+      const auto [label, instance] = layers[0]->pairs.at(row.gt);
+      row = {label, row.pred, instance, row.pixels};
+    }
+  }
   for (std::size_t i = 0; i < layers.size(); ++i) {
     if (layers[i] != nullptr && !layers[i]->palette().empty()) {
       for (Overlap &row : rows_) {
@@ -272,6 +278,32 @@ OverlapTable OverlapCounter::finish(const Layers &layers) {
   OverlapTable table(std::exchange(rows_, {}));
   check_rows(table.rows().size());
   return table;
+}
+
+std::optional<LabelMap> combine_truth(const LabelMap &labels, const LabelMap &instances) {
+  const Layers layers{&labels, &instances, nullptr};
+  check_layers(layers);
+  if (labels.dense_pixels() != nullptr || instances.dense_pixels() != nullptr ||
+      !instances.palette().empty()) {
+    return std::nullopt;
+  }
+  LabelMap both(labels.width(), labels.height());
+  std::unordered_map<std::uint64_t, std::uint32_t> index_of;
+  Run *next = both.room_for(labels.run_count() + instances.run_count());
+  for (Cursor<2> cursor(layers, 0); cursor.offset != both.area(); cursor.advance()) {
+    const std::uint32_t label = cursor.runs[0]->value;
+    const std::uint32_t instance = cursor.runs[1]->value;
+    const auto [entry, is_new] = index_of.try_emplace(
+        std::uint64_t{label} << 32 | instance, static_cast<std::uint32_t>(both.pairs.size()));
+    if (is_new) {
+      both.pairs.emplace_back(labels.palette().empty() ? label : labels.palette().at(label),
+                              instance);
+    }
+    *next++ = {cursor.offset, entry->second};
+  }
+  both.keep_until(next);
+  both.shrink();
+  return both;
 }
 
 OverlapTable count_overlaps(const Layers &layers) {

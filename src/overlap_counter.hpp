@@ -6,6 +6,7 @@
 
 #include <array>
 #include <map>
+#include <optional>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -18,6 +19,10 @@ using Layers = std::array<const LabelMap *, 3>;
 // Palette indices are replaced by their entries. Throws std::invalid_argument if the sizes differ,
 // a layer follows a null one, or the table would have more than max_table_rows rows.
 OverlapTable count_overlaps(const Layers &layers);
+
+// One map that gives the same tables, as the truth, as the two would as truth and instances.
+// Nothing if either has dense pixels.
+std::optional<LabelMap> combine_truth(const LabelMap &labels, const LabelMap &instances);
 
 // For an image in bands. It serves one set of layers only: slots left by others could be taken for
 // a dense run, or for a key with fewer layers.

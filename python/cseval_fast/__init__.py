@@ -2,17 +2,25 @@
 
 import importlib
 
-from cseval_fast._version import version as __version__
+from cseval_fast import _version
+
+__version__ = _version.version
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cseval_fast.errors import InputError, Problem
-    from cseval_fast.inputs.label_files import read_labels
-    from cseval_fast.labels import CITYSCAPES, Label, LabelTable
-    from cseval_fast.pixel.evaluation import evaluate_pixel
-    from cseval_fast.pixel.result import PixelResult
-    from cseval_fast.pixel.scorer import PixelScorer
-    from cseval_fast.vectors import vector_backend
+    from cseval_fast.errors import InputError as InputError
+    from cseval_fast.errors import Problem as Problem
+    from cseval_fast.inputs.label_files import read_labels as read_labels
+    from cseval_fast.labels import CITYSCAPES as CITYSCAPES
+    from cseval_fast.labels import Label as Label
+    from cseval_fast.labels import LabelTable as LabelTable
+    from cseval_fast.pixel.evaluation import evaluate_pixel as evaluate_pixel
+    from cseval_fast.pixel.result import PixelResult as PixelResult
+    from cseval_fast.pixel.scorer import PixelScorer as PixelScorer
+    from cseval_fast.sweeps.analysis import Sweep as Sweep
+    from cseval_fast.sweeps.comparing import compare as compare
+    from cseval_fast.sweeps.running import sweep as sweep
+    from cseval_fast.vectors import vector_backend as vector_backend
 
 # Names load on first use: a whole run takes less time than importing everything would.
 _HOMES = {
@@ -23,26 +31,16 @@ _HOMES = {
     "PixelResult": "pixel.result",
     "PixelScorer": "pixel.scorer",
     "Problem": "errors",
+    "Sweep": "sweeps.analysis",
+    "compare": "sweeps.comparing",
     "evaluate_pixel": "pixel.evaluation",
     "read_labels": "inputs.label_files",
+    "sweep": "sweeps.running",
     "vector_backend": "vectors",
 }
 
-__all__ = [
-    "CITYSCAPES",
-    "InputError",
-    "Label",
-    "LabelTable",
-    "PixelResult",
-    "PixelScorer",
-    "Problem",
-    "__version__",
-    "evaluate_pixel",
-    "read_labels",
-    "vector_backend",
-]
-
 if not TYPE_CHECKING:
+    __all__ = list(_HOMES)
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:

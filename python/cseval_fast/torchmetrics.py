@@ -7,10 +7,10 @@ from typing import Any
 import torch
 from torchmetrics import Metric
 
-from cseval_fast.pixel.result import PixelResult
+from cseval_fast.pixel.result import MEANS, PixelResult
 from cseval_fast.pixel.scorer import PixelScorer
 
-_FIELDS = ("iou_class", "iiou_class", "iou_category", "iiou_category", "pixel_accuracy")
+_FIELDS = (*MEANS, "pixel_accuracy")
 
 
 class PixelMetric(Metric):

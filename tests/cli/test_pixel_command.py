@@ -79,8 +79,8 @@ def test_departures_from_the_protocol_are_marked(dataset, tmp_path):
     save(dataset.pred_paths[1], dataset.frames[1].pred[::2, ::2])
     options = ("--subset", "--resize", "--json", tmp_path / "result.json")
     out = cseval("pixel", dataset.root, dataset.pred, *options).out
-    assert "Not the official protocol: 1 prediction resized" in out
-    assert "Not the official protocol: a subset, with 1 frame left out" in out
+    assert "Not the official protocol: 1 of the predictions resized" in out
+    assert "Not the official protocol: a subset, with 1 of the frames left out" in out
     deviations = json.loads(options[-1].read_text())["deviations"]
     assert deviations == {"resizedPredictions": 1, "framesLeftOut": 1}
 

@@ -152,5 +152,26 @@ TEST(layers_that_do_not_fit_are_refused) {
   CHECK(refuses("needs the truth", [&] { return count_overlaps({nullptr, &wide}); }));
 }
 
+TEST(a_combined_truth_gives_the_same_table) {
+  const auto striped = [](std::uint32_t run, std::uint32_t values) {
+    LabelMap map(61, 7);
+    Run *next = map.room_for(map.area());
+    for (std::uint32_t start = 0; start < map.area(); start += run) {
+      *next++ = {start, start % values};
+    }
+    map.keep_until(next);
+    map.finish();
+    return map;
+  };
+  LabelMap labels = striped(9, 4);
+  const std::array<std::uint8_t, 6> colors{1, 2, 3, 4, 5, 6};
+  labels.set_palette(colors.data(), 2);
+  const LabelMap pred = striped(5, 3);
+  const LabelMap instances = striped(6, 7);
+  const std::optional<LabelMap> both = combine_truth(labels, instances);
+  CHECK(both && count_overlaps({&*both, &pred, nullptr}).rows() ==
+                    count_overlaps({&labels, &pred, &instances}).rows());
+}
+
 } // namespace
 } // namespace cseval::test

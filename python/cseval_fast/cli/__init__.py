@@ -12,7 +12,15 @@ from cseval_fast._version import version
 # Each command is a module with `configure(parser)` and `run(args)`. Only the one in use is loaded.
 _COMMANDS = {
     "pixel": "score semantic predictions: IoU and iIoU",
+    "instance": "score instance masks: AP",
+    "panoptic": "score panoptic predictions: PQ, SQ and RQ",
+    "box3d": "score 3D vehicle boxes: the detection score",
+    "sweep": "score many runs against one ground truth",
+    "table": "a sweep's scores: sliced, grouped, as CSV, JSON, Markdown or LaTeX",
+    "compare": "whether two runs really differ",
+    "report": "a sweep as one HTML page",
     "submit": "pack predictions for the evaluation server",
+    "prepare": "write train-id images and panoptic ground truth",
     "run": "run an unedited script or framework on the fast scorer",
     "demo": "generate street scenes and score them",
 }
@@ -39,6 +47,10 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
         if is_known:
             module = importlib.import_module(f"{__name__}.{name}")
             module.configure(command)
+            if hasattr(module, "configure_task"):  # its other options depend on --task
+                early = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+                early.add_argument("--task", nargs="?", default="pixel")
+                module.configure_task(command, early.parse_known_args(argv)[0].task)
             command.set_defaults(run=module.run)
     return parser
 

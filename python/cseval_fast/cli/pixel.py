@@ -1,10 +1,12 @@
 """`cseval pixel`."""
 
 import argparse
+import os
 from typing import Any
 
-from cseval_fast.cli import common
+from cseval_fast.cli import common, tasks
 from cseval_fast.labels import CITYSCAPES
+from cseval_fast.parallel import map_in_threads
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -23,24 +25,29 @@ def reading_options(args: argparse.Namespace) -> dict[str, Any]:
     return options | {"labels": args.labels or CITYSCAPES, "instances": not args.no_instances}
 
 
+def evaluate(**options: Any) -> Any:
+    from cseval_fast.pixel.evaluation import evaluate_pixel
+
+    return evaluate_pixel(**options)
+
+
+def describe(result: Any) -> str:
+    from cseval_fast.report.pixel import format_pixel
+
+    return format_pixel(result)
+
+
+def generate(root: str, frames: int, threads: int | None) -> tuple[str, str]:
+    from cseval_fast.synthetic import write_frame
+
+    map_in_threads(lambda index: write_frame(root, index), range(frames), threads)
+    return root, os.path.join(root, "results")
+
+
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("gt", metavar="GT", help="dataset root, gtFine, a split's folder, or a zip")
-    parser.add_argument("pred", metavar="PRED", help="folder tree or zip with one file a frame")
-    common.add_json(parser)
-    common.add_threads(parser)
-    add_reading_options(parser)
+    gt = "dataset root, gtFine, a split's folder, or a zip"
+    tasks.configure("pixel", parser, gt, "folder tree or zip with one file a frame")
 
 
 def run(args: argparse.Namespace) -> None:
-    from cseval_fast.pixel.evaluation import evaluate_pixel
-    from cseval_fast.report.pixel import format_pixel
-
-    with common.progress_bar("frame") as progress:
-        result = evaluate_pixel(
-            gt=args.gt,
-            pred=args.pred,
-            threads=args.threads,
-            progress=progress,
-            **reading_options(args),
-        )
-    common.deliver(format_pixel(result), args.json, result)
+    tasks.run("pixel", args)

@@ -1,9 +1,10 @@
 """`cseval submit`."""
 
 import argparse
+import importlib
 import os
 
-from cseval_fast.cli import common
+from cseval_fast.cli import common, tasks
 from cseval_fast.errors import refusal
 from cseval_fast.report.terminal import plural
 
@@ -14,6 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     option("--out", required=True, metavar="ZIP", help="the archive to write")
     option("--images", metavar="FOLDER", help="leftImg8bit/test, to check the frames by name")
     common.add_prediction_options(parser)
+    tasks.add_task(parser)
     common.add_threads(parser)
 
 
@@ -21,18 +23,18 @@ def run(args: argparse.Namespace) -> None:
     from cseval_fast.report.pixel import scheme_name
     from cseval_fast.submission.archive import Request
     from cseval_fast.submission.frames import TEST_FRAMES, is_test_split
-    from cseval_fast.submission.pixel import submit
 
     for source in filter(None, (args.pred, args.images)):
         if os.path.realpath(source) == os.path.realpath(args.out):
             raise refusal(args.out, "is also an input; name another file with --out")
     with common.progress_bar("frame") as progress:
         options = args.images, args.pred_ids, args.match, args.resize, args.threads, progress
-        receipt = submit(Request(args.pred, args.out, *options))
+        receipt = importlib.import_module(f"cseval_fast.submission.{args.task}").submit(
+            Request(args.pred, args.out, *options)
+        )
     frames = plural(len(receipt.frames), "frame")
-    common.show(
-        f"Wrote {frames} to {args.out}, from predictions in {scheme_name(receipt.pred_ids)}."
-    )
+    source = f", from predictions in {scheme_name(receipt.pred_ids)}" if receipt.pred_ids else ""
+    common.show(f"Wrote {frames} to {args.out}{source}.")
     if receipt.resized:
         common.show(f"{plural(receipt.resized, 'prediction')} resized by nearest neighbour.")
     if not is_test_split(receipt.frames):

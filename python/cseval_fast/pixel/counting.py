@@ -17,6 +17,14 @@ class TruthImages(NamedTuple):
     labels: Image
     instances: LabelMap | None
 
+    def compacted(self) -> "TruthImages":
+        """For many predictions: half the memory, and two images to walk in place of three."""
+        if self.instances and (both := self.labels.runs.combined_with(self.instances)):
+            return TruthImages(self.labels._replace(runs=both), None)
+        for runs in filter(None, (self.labels.runs, self.instances)):
+            runs.shrink()
+        return self
+
 
 class RawCounts(NamedTuple):
     table: OverlapTable

@@ -17,6 +17,8 @@ from cseval_fast.pixel.scores import (
     weighted_instance_pixels,
 )
 
+MEANS = ("iou_class", "iiou_class", "iou_category", "iiou_category")
+
 
 class ClassScores(NamedTuple):
     iou: float
@@ -61,6 +63,14 @@ class Reading(NamedTuple):
     """Predictions that were scaled to the size of their truth."""
     left_out: int = 0
     """Frames that were not scored for want of a prediction."""
+
+    def deviations(self) -> list[str]:
+        """How the scoring departs from the official protocol."""
+        notes = {
+            f"{self.resized:,} of the predictions resized by nearest neighbour": self.resized,
+            f"a subset, with {self.left_out:,} of the frames left out": self.left_out,
+        }
+        return [note for note, count in notes.items() if count]
 
 
 def reference_form(
@@ -224,8 +234,7 @@ class PixelResult:
         }
 
     def __repr__(self) -> str:
-        means = ("iou_class", "iiou_class", "iou_category", "iiou_category")
-        fields = [f"{name}={getattr(self, name):.4f}" for name in means]
+        fields = [f"{name}={getattr(self, name):.4f}" for name in MEANS]
         fields += [f"frames={self.frames}", f"pred_ids={self.pred_ids!r}"]
         fields += [f"{k}={v}" for k in ("resized", "left_out") if (v := getattr(self.reading, k))]
         return f"PixelResult({', '.join(fields)})"

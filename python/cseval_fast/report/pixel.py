@@ -4,22 +4,13 @@ from math import isnan
 
 from cseval_fast.errors import listing
 from cseval_fast.labels.schemes import SCHEME_NAMES
-from cseval_fast.pixel.result import PixelResult, Reading
+from cseval_fast.pixel.result import PixelResult
 from cseval_fast.pixel.scores import instance_categories
-from cseval_fast.report.terminal import frames_of_size, percent, plural, printable, text_table
+from cseval_fast.report.terminal import frames_of_size, percent, printable, text_table
 
 
 def scheme_name(scheme: str) -> str:
     return " and ".join(SCHEME_NAMES.get(part, part) for part in scheme.split("+"))
-
-
-def deviations(reading: Reading) -> list[str]:
-    notes = []
-    if reading.resized:
-        notes.append(f"{plural(reading.resized, 'prediction')} resized by nearest neighbour")
-    if reading.left_out:
-        notes.append(f"a subset, with {plural(reading.left_out, 'frame')} left out")
-    return notes
 
 
 def format_pixel(result: PixelResult) -> str:
@@ -47,7 +38,7 @@ def format_pixel(result: PixelResult) -> str:
 
 
 def _notes(result: PixelResult, things: set[str]) -> list[str]:
-    notes = [f"Not the official protocol: {note}." for note in deviations(result.reading)]
+    notes = [f"Not the official protocol: {note}." for note in result.reading.deviations()]
     if result.reading.no_instances:
         notes.append(f"No iIoU: {result.reading.no_instances}.")
     missing: dict[str, list[str]] = {}

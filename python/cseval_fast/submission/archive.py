@@ -29,7 +29,7 @@ class Request(NamedTuple):
 
 class Receipt(NamedTuple):
     frames: list[str]
-    pred_ids: str
+    pred_ids: str | None = None
     resized: int = 0
 
 

@@ -1,0 +1,57 @@
+"""`cseval compare`."""
+
+import argparse
+
+from cseval_fast.cli import common, pixel
+from cseval_fast.errors import Problems, refusal
+
+
+def _level(text: str) -> float:
+    if not 0 < float(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a number between 0 and 1, not {text!r}")
+    return float(text)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s DIR A B [options]\n       %(prog)s --gt GT A B [options]"
+    option = parser.add_argument
+    option("runs", nargs="+", metavar="DIR A B", help="a sweep and two of its runs")
+    option("--gt", help="score two folders of predictions against this, with no sweep")
+    option(
+        "--samples", type=common.positive_int, default=10_000, metavar="N", help="default: 10000"
+    )
+    option("--level", type=_level, default=0.95, help="of the intervals; default: 0.95")
+    option("--seed", type=int, default=0, metavar="N")
+    option("--top", type=common.positive_int, default=10, metavar="N", help="frames to list")
+    option("--json", metavar="FILE", help="write all differences and frames")
+    common.add_threads(parser)
+    pixel.add_reading_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from cseval_fast.pixel.evaluation import evaluate_pixel
+    from cseval_fast.report.comparison import format_comparison
+    from cseval_fast.sweeps.analysis import Sweep
+    from cseval_fast.sweeps.comparing import compare
+
+    if len(args.runs) != (2 if args.gt else 3):
+        raise refusal(None, "give a sweep's folder and two runs, or --gt and two folders")
+    names = args.runs[-2:]
+    problems = Problems()
+    if args.gt:
+        options = pixel.reading_options(args) | {"gt": args.gt, "threads": args.threads}
+        a, b = (
+            problems.attempt(None, lambda pred: evaluate_pixel(pred=pred, **options), n)
+            for n in names
+        )
+    else:
+        sweep = Sweep(args.runs[0])
+        a, b = (problems.attempt(None, sweep.result, name) for name in names)
+    problems.raise_if_any()
+    assert a and b
+    comparison = compare(a=a, b=b, samples=args.samples, level=args.level, seed=abs(args.seed))
+    first, second = (
+        "; ".join([name, *each.reading.deviations()])
+        for name, each in zip(names, (a, b), strict=True)
+    )
+    common.deliver(format_comparison(comparison, first, second, args.top), args.json, comparison)

@@ -1,0 +1,32 @@
+"""The comparison of two runs on a terminal."""
+
+from math import isnan
+
+from cseval_fast.pixel.result import MEANS
+from cseval_fast.report.terminal import percent, plural, printable, text_table
+from cseval_fast.sweeps.comparing import Comparison
+
+
+def _signed(change: float, digits: int = 2) -> str:
+    return "-" if isnan(change) else f"{100 * change:+.{digits}f}"
+
+
+def format_comparison(comparison: Comparison, a: str, b: str, frames: int) -> str:
+    rows = [["score", "A", "B", "B - A", f"{100 * comparison.level:g}% interval", ""]]
+    for name, each in comparison.scores.items():
+        bounds = f"{_signed(each.low)} to {_signed(each.high)}"
+        mark = "*" if each.excludes_zero else ""
+        rows.append(
+            [name, percent(each.a), percent(each.b), _signed(each.difference), bounds, mark]
+        )
+        rows += [[]] if name == MEANS[-1] else []
+    moved = [["frames that moved most", "IoU in A", "in B", "effect on iou_class"]]
+    for frame in comparison.frames[:frames]:
+        moved.append([frame.frame, percent(frame.a), percent(frame.b), _signed(frame.effect, 3)])
+    method = (
+        f"* The interval excludes zero. Paired bootstrap over "
+        f"{plural(len(comparison.frames), 'frame')}, {comparison.samples:,} samples, seed {comparison.seed}.\n"
+        "It covers the sampling of frames, not the noise of training."
+    )
+    heading = f"A: {printable(a)}\nB: {printable(b)}\nScores are in percent."
+    return "\n\n".join([heading, text_table(rows), text_table(moved), method])

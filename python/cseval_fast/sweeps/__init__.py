@@ -1,0 +1,1 @@
+"""Many runs against one ground truth: scoring them, storing their counts, and statistics."""

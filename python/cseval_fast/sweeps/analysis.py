@@ -1,0 +1,154 @@
+"""Tables and comparisons from a sweep's stored counts."""
+
+import re
+import statistics
+from collections.abc import Iterable, Sequence
+from math import inf, isnan, nan
+from typing import Any
+
+from cseval_fast.errors import refusal
+from cseval_fast.inputs.files import StrPath
+from cseval_fast.pixel.result import PixelResult
+from cseval_fast.sweeps import slices
+from cseval_fast.sweeps.comparing import Comparison, compare
+from cseval_fast.sweeps.store import Setup, Store, find_run, name_runs
+from cseval_fast.sweeps.tasks.pixel import labels_of, result_of
+from cseval_fast.tables import SPREAD, Table
+
+
+class Sweep:
+    """The folder that `sweep` wrote. Nothing here reads the images.
+
+    Attributes:
+        runs: each run's record, by name.
+    """
+
+    def __init__(self, folder: StrPath, setup: Setup | None = None) -> None:
+        self._store = Store(folder)
+        self.setup = setup or self._store.setup()
+        records = self._store.records(self.setup.truth_digest)
+        names = name_runs(record.key for record in records)
+        self.runs = {names[each.key]: each for each in sorted(records, key=lambda r: names[r.key])}
+
+    def __repr__(self) -> str:
+        return f"<Sweep of {len(self.runs)} {self.setup.task} runs in {self._store.folder!r}>"
+
+    def counts(self, run: str) -> dict[str, Any]:
+        """The run's stored arrays."""
+        return self._store.counts(self.runs[find_run(self.runs, run)])
+
+    def result(self, run: str) -> PixelResult:
+        """As `evaluate_pixel` would give it. `run` is a name or a path."""
+        self.require_pixel_task()
+        return result_of(self.counts(run), self.runs[find_run(self.runs, run)].details)
+
+    def compare(self, *, a: str, b: str, **options: Any) -> Comparison:
+        """Takes the options of `cseval_fast.compare`."""
+        return compare(a=self.result(a), b=self.result(b), **options)
+
+    def require_pixel_task(self) -> None:
+        if self.setup.task != "pixel":
+            message = f"is a sweep of the {self.setup.task} task, and this is for the pixel task"
+            raise refusal(self._store.folder, f"{message}; `cseval table` shows any sweep")
+
+    def table(
+        self,
+        *,
+        by: str | None = None,
+        frames: Iterable[str] | None = None,
+        mean_over: slices.Classes | None = None,
+        void_except: slices.Classes | None = None,
+        sizes: Sequence[int] = slices.SIZE_EDGES,
+        group: str | None = None,
+    ) -> Table:
+        """One row for each run, best first.
+
+        Args:
+            by: "city", "condition" or "size": one row for each run and slice.
+            frames: only these frames.
+            mean_over: average the usual scores over these classes only: "synthia16", "synthia13"
+                or names.
+            void_except: treat every other class as void in the truth.
+            sizes: the bounds in pixels between slices by size.
+            group: a regular expression for the part of a name that differs between seeds; or one
+                whose groups capture what they share. Gives their mean and standard deviation.
+        """
+        if by not in (None, "city", "condition", "size"):
+            raise ValueError(f"by must be 'city', 'condition' or 'size', not {by!r}")
+        frames = None if frames is None else list(frames)
+        rows = []
+        for name, record in self.runs.items():
+            parts: list[dict[str, Any]] = [record.scores]
+            if (by, frames, mean_over, void_except) != (None,) * 4:
+                parts = self._slices(name, by, frames, mean_over, void_except, sizes)
+            note = {"deviations": "; ".join(record.deviations)} if record.deviations else {}
+            rows += [{"run": name, **part, **note} for part in parts]
+        rows = rows if group is None else _grouped(rows, group)
+        order = list(dict.fromkeys(row.get("slice") for row in rows))
+        return Table(sorted(rows, key=lambda row: (order.index(row.get("slice")), -_rank(row))))
+
+    def _slices(
+        self,
+        run: str,
+        by: str | None,
+        frames: list[str] | None,
+        mean_over: slices.Classes | None,
+        void_except: slices.Classes | None,
+        sizes: Sequence[int],
+    ) -> list[dict[str, Any]]:
+        self.require_pixel_task()
+        counts, details = self.counts(run), self.runs[run].details
+        names = counts["frame"].tolist()
+        places = list(range(len(names))) if frames is None else slices.listed_frames(names, frames)
+        if by == "size":
+            if reason := details["reading"]["no_instances"]:
+                raise refusal(None, f"there are no instance sizes: {reason}")
+            labels = labels_of(details)
+            every = [label.name for label in labels.evaluated]
+            classes = slices.class_names(mean_over or void_except or every, labels)[1]
+            rows = slices.size_rows(counts, labels, places, sizes, classes)
+            return [{"slice": name, **row} for name, row in rows.items()]
+        whole = result_of(counts, details)
+
+        def row_of(some: list[int]) -> dict[str, Any]:
+            part = PixelResult([whole.counts[i] for i in some], whole.labels, whole.reading)
+            return {"frames": len(some), **slices.subset_row(part, mean_over, void_except)}
+
+        if by is None:
+            return [row_of(places)]
+        parts = slices.frames_by(by, counts, places)
+        return [{"slice": name, **row_of(some)} for name, some in parts.items()]
+
+
+def _rank(row: dict[str, Any]) -> float:
+    first = next((value for value in row.values() if isinstance(value, float)), nan)
+    return -inf if isnan(first) else first
+
+
+def _grouped(rows: list[dict[str, Any]], pattern: str) -> list[dict[str, Any]]:
+    try:
+        expression = re.compile(pattern)
+    except re.error as error:
+        raise refusal(None, f"'{pattern}' is no regular expression: {error}") from None
+    if not any(expression.search(row["run"]) for row in rows):
+        raise refusal(None, rf"'{pattern}' is in no run's name; give one such as '_seed\d+'")
+    groups: dict[tuple[str, Any], list[dict[str, Any]]] = {}
+    for row in rows:
+        name = row["run"]
+        if found := expression.search(name):
+            name = " ".join(found.groups("")) if expression.groups else expression.sub("", name)
+        groups.setdefault((name or "all", row.get("slice")), []).append(row)
+    merged = []
+    for (name, _), members in groups.items():
+        row = {"run": name, "runs": len(members)}
+        for column in Table(members).columns[1:]:
+            values = [member[column] for member in members if column in member]
+            if not isinstance(values[0], float):
+                distinct = list(dict.fromkeys(values))
+                row[column] = "; ".join(map(str, distinct)) if distinct[1:] else distinct[0]
+                continue
+            defined = [value for value in values if not isnan(value)]
+            row[column] = statistics.fmean(defined) if defined else nan
+            row[column + SPREAD] = statistics.stdev(defined) if defined[1:] else nan
+        merged.append(row)
+    return merged

@@ -1,0 +1,89 @@
+"""Digests of the files that a score came from."""
+
+import hashlib
+import os
+from collections.abc import Hashable, Iterable
+
+from cseval_fast.errors import InputError
+from cseval_fast.inputs.files import File, Folder, walk
+from cseval_fast.inputs.sources import split_name
+
+
+def digest_of(parts: Iterable[object]) -> str:
+    return hashlib.sha256(ascii(list(parts)).encode()).hexdigest()
+
+
+class _WatchedFile(File):
+    __slots__ = ("_digests", "_file")
+
+    def __init__(self, file: File, digests: dict[str, bytes]) -> None:
+        self.path, self.name = file.path, file.name
+        self._file = file
+        self._digests = digests
+
+    def read(self) -> bytes:
+        data = self._file.read()
+        self._digests[self.path] = hashlib.sha256(data).digest()
+        return data
+
+    def identity(self) -> Hashable:
+        return self._file.identity()
+
+
+class Snapshot:
+    """A folder that is listed once, and that hashes each file as it is read.
+
+    So the digest is of the very bytes that were scored, and a new run is read only once.
+    """
+
+    def __init__(self, folder: Folder, digests: dict[str, bytes] | None = None) -> None:
+        self.path = folder.path
+        self._folder = folder
+        self._digests = {} if digests is None else digests
+        self._listing: tuple[dict[str, Folder], list[File]] | None = None
+
+    def scan(self) -> tuple[dict[str, Folder], list[File]]:
+        if self._listing is None:
+            folders, files = self._folder.scan()
+            self._listing = (
+                {name: Snapshot(folder, self._digests) for name, folder in folders.items()},
+                [_WatchedFile(file, self._digests) for file in files],
+            )
+        return dict(self._listing[0]), list(self._listing[1])
+
+    def identity(self) -> Hashable:
+        return self._folder.identity()
+
+    def digest(self, suffixes: frozenset[str] = frozenset()) -> str:
+        """Of the names and bytes of the files read so far, and of all others with `suffixes`."""
+        for file in files_with(self, suffixes):
+            if file.path not in self._digests:
+                try:
+                    file.read()
+                except InputError:  # scoring reports it, if it needs the file
+                    self._digests[file.path] = b"unreadable"
+        total = hashlib.sha256()
+        for path in sorted(self._digests):
+            total.update(os.fsencode(below(self, path)) + b"\0" + self._digests[path])
+        return total.hexdigest()
+
+
+def below(folder: Folder, path: str) -> str:
+    return path.removeprefix(folder.path).lstrip(os.sep)
+
+
+def files_with(folder: Folder, suffixes: frozenset[str]) -> list[File]:
+    found = (file for _, _, files in walk(folder) for file in files) if suffixes else ()
+    return [file for file in found if split_name(file.name)[1] in suffixes]
+
+
+def stamp_of(path: str, folder: Folder, suffixes: frozenset[str]) -> str:
+    """Changes whenever a file is written. It never vouches for a run that is being scored."""
+    stamps = []
+    for each in (path, *sorted(file.path for file in files_with(folder, suffixes))):
+        try:
+            status = os.stat(each)
+        except OSError:  # inside an archive, which has its own
+            continue
+        stamps.append((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return digest_of(stamps)
