@@ -6,6 +6,7 @@
 #include "hints.hpp"
 #include "pixel_runs.hpp"
 #include "png_filters.hpp"
+#include "spans.hpp"
 
 #include <algorithm>
 #include <array>
@@ -248,12 +249,35 @@ template <std::size_t Bytes> std::uint32_t decode_rows(LabelMap &map, const std:
   return Decoder<Bytes>(map).decode(lines);
 }
 
+// A map of bytes that each hold several palette indices, to a map of the indices.
+LabelMap unpacked(const LabelMap &bytes, std::uint32_t width, unsigned bits) {
+  LabelMap map(width, bytes.height());
+  map.room_for(2 * bytes.run_count());
+  const std::uint32_t per_byte = 8 / bits;
+  const std::uint32_t mask = (1U << bits) - 1;
+  for_each_span(bytes, [&](const Span &span) {
+    const std::uint32_t first = span.begin * per_byte;
+    const bool is_flat = span.value == (span.value & mask) * (255 / mask);
+    const std::uint32_t end = is_flat ? first + 1 : std::min(span.end * per_byte, width);
+    Run *next = map.room_for(end - first);
+    for (std::uint32_t x = first; x < end; ++x) {
+      const std::uint32_t index = span.value >> (8 - bits - x * bits % 8) & mask;
+      *next = {span.y * width + x, index};
+      next += static_cast<std::size_t>(x == 0 || next[-1].value != index);
+    }
+    map.keep_until(next);
+  });
+  map.finish();
+  return map;
+}
+
 } // namespace
 
 bool is_common_form(const Png &png) {
   const bool deep_grey = png.color_type == ColorType::grey && png.bit_depth == 16;
   return !png.interlaced && !png.animated && png.has_plain_zlib_header() &&
-         (deep_grey || (png.bit_depth == 8 && png.color_type != ColorType::grey_alpha));
+         (deep_grey || png.color_type == ColorType::palette ||
+          (png.bit_depth == 8 && png.color_type != ColorType::grey_alpha));
 }
 
 std::optional<LabelMap> decode_scanlines(const Png &png, const std::uint8_t *scanlines,
@@ -261,14 +285,19 @@ std::optional<LabelMap> decode_scanlines(const Png &png, const std::uint8_t *sca
   if (!is_common_form(png) || size != png.scanline_bytes()) {
     return std::nullopt;
   }
-  LabelMap map(png.width, png.height);
+  // Filters work on whole bytes, also where a byte holds several pixels.
+  const bool is_packed = png.bit_depth < 8;
+  LabelMap map(is_packed ? size / png.height - 1 : png.width, png.height);
   constexpr std::size_t usual_pixels_per_run = 128;
   map.room_for(map.area() / usual_pixels_per_run);
   constexpr std::array decoders{decode_rows<1>, decode_rows<2>, decode_rows<3>, decode_rows<4>};
-  if (decoders.at(png.pixel_bits() / 8 - 1)(map, scanlines) != png.stated_adler32()) {
+  if (decoders.at((png.pixel_bits() - 1) / 8)(map, scanlines) != png.stated_adler32()) {
     return std::nullopt;
   }
   map.finish();
+  if (is_packed) {
+    map = unpacked(map, png.width, png.bit_depth);
+  }
   if (png.color_type == ColorType::palette) {
     map.set_palette(png.palette.data(), png.palette.size() / 3);
   }

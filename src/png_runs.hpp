@@ -8,8 +8,8 @@
 
 namespace cseval {
 
-// Whether decode_scanlines covers this form: 8- and 16-bit grey, and 8-bit palette, RGB and RGBA,
-// neither interlaced nor animated.
+// Whether decode_scanlines covers this form: 8- and 16-bit grey, and any palette, and 8-bit RGB and
+// RGBA, neither interlaced nor animated.
 bool is_common_form(const Png &png);
 
 // `scanlines` is the inflated stream of a common form. Returns nothing if its size or checksum is

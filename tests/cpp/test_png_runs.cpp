@@ -145,6 +145,35 @@ TEST(wrong_sizes_and_rare_forms_give_nothing) {
   }
 }
 
+TEST(packed_indices_are_taken_from_the_high_bits_down) {
+  for (const unsigned bits : {1, 2, 4}) {
+    for (const std::uint32_t width : {1, 7, 33, 700}) {
+      in_case("bits, width", {bits, width});
+      const std::size_t stride = 1 + (width * bits + 7) / 8;
+      Bytes lines(3 * stride);
+      for (std::size_t i = 0; i < lines.size(); ++i) {
+        const std::size_t flat = i / 9 % 2 * 255; // the middle row is noise
+        lines[i] =
+            static_cast<std::uint8_t>(i % stride == 0 ? 0 : (i / stride == 1 ? i * 37 : flat));
+      }
+      Png png = png_for(lines, {static_cast<std::uint32_t>(stride - 1), 3, 1});
+      png.width = width;
+      png.bit_depth = static_cast<std::uint8_t>(bits);
+      png.color_type = ColorType::palette;
+      const std::optional<LabelMap> map = decode(png, lines);
+      std::vector<std::uint32_t> pixels(std::size_t{3} * width);
+      CHECK(map.has_value());
+      map->expand(pixels.data()); // NOLINT(bugprone-unchecked-optional-access)
+      for (std::size_t at = 0; at < pixels.size(); ++at) {
+        const std::size_t bit = at % width * bits;
+        const auto shifted =
+            static_cast<std::uint8_t>(lines[at / width * stride + 1 + bit / 8] << bit % 8);
+        CHECK(pixels[at] >> 24 == static_cast<std::uint32_t>(shifted >> (8 - bits)));
+      }
+    }
+  }
+}
+
 TEST(a_palette_gives_index_and_color) {
   const Bytes lines{0, 0, 1, 2, 255};
   Png png = png_for(lines, {4, 1, 1});

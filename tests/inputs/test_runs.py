@@ -15,7 +15,8 @@ from cseval_fast.synthetic import ENCODINGS, write_frame
 from support import png
 
 COMMON_FORMS = [(png.GREY, 8), (png.GREY, 16), (png.PALETTE, 8), (png.RGB, 8), (png.RGBA, 8)]
-RARE_FORMS = [(png.PALETTE, 1), (png.PALETTE, 2), (png.PALETTE, 4), (png.GREY_ALPHA, 8)]
+COMMON_FORMS += [(png.PALETTE, 1), (png.PALETTE, 2), (png.PALETTE, 4)]
+RARE_FORMS = [(png.GREY_ALPHA, 8)]
 FILTER_CHOICES = [[kind] for kind in png.FILTERS] + [None]
 
 # Mostly around the widths of vectors, where loops have their edges.

@@ -48,7 +48,9 @@ def _decode_png(data: bytes) -> Image:
     try:
         if decoded := decode_common_png(data, deflate.crc32, deflate.deflate_decompress):
             runs, color_type, bits, transparency = decoded
-            return Image(runs, _FORMS[color_type], bits, color_type == _RGBA, transparency)
+            form = _FORMS[color_type]
+            bits = 8 if form == PALETTE else bits  # indices are never scaled
+            return Image(runs, form, bits, color_type == _RGBA, transparency)
         # A rare form, or a damaged file. Pillow overlooks some damage, so look for it first.
         png = Png(data, deflate.crc32)
         if png.animated:
