@@ -79,8 +79,9 @@ py::list instances(const py::iterable &tables, std::uint32_t ids_per_class,
     counts.insert(counts.end(), more.begin(), more.end());
   }
   return to_list(counts, [ids_per_class](const InstanceCount &count) {
-    return py::make_tuple(count.instance / ids_per_class, count.pixels, count.class_hits,
-                          count.group_hits);
+    // As floats, which hold them exactly: Python multiplies those faster.
+    return py::make_tuple(count.instance / ids_per_class, 1.0 * count.pixels,
+                          1.0 * count.class_hits, 1.0 * count.group_hits);
   });
 }
 

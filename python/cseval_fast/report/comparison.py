@@ -23,9 +23,9 @@ def format_comparison(comparison: Comparison, a: str, b: str, frames: int) -> st
     moved = [["frames that moved most", "IoU in A", "in B", "effect on iou_class"]]
     for frame in comparison.frames[:frames]:
         moved.append([frame.frame, percent(frame.a), percent(frame.b), _signed(frame.effect, 3)])
+    drawn = f"{plural(len(comparison.frames), 'frame')}, {comparison.samples:,} samples"
     method = (
-        f"* The interval excludes zero. Paired bootstrap over "
-        f"{plural(len(comparison.frames), 'frame')}, {comparison.samples:,} samples, seed {comparison.seed}.\n"
+        f"* The interval excludes zero. Paired bootstrap over {drawn}, seed {comparison.seed}.\n"
         "It covers the sampling of frames, not the noise of training."
     )
     heading = f"A: {printable(a)}\nB: {printable(b)}\nScores are in percent."
