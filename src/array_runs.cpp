@@ -127,7 +127,8 @@ void append_classes(LabelMap &map, std::uint32_t start, const std::uint16_t *cla
 }
 
 void array_to_runs(const ArrayView &array, std::size_t first, LabelMap &band) {
-  appender_for(array)(array, first, band);
+  void (*const append)(const ArrayView &, std::size_t, LabelMap &) = appender_for(array);
+  append(array, first, band);
 }
 
 LabelMap array_to_runs(const ArrayView &array) {

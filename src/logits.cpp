@@ -38,7 +38,8 @@ bool argmax(const LogitsView &logits, const std::uint8_t *pixels, std::size_t co
   }
   constexpr std::size_t tile = 128; // stays in the first-level cache with the usual few classes
   scratch.resize(tile * logits.classes * bytes);
-  const auto copy = bytes == 2 ? gather<2> : (bytes == 4 ? gather<4> : gather<8>);
+  constexpr std::array gatherers{gather<2>, gather<4>, gather<8>};
+  const auto copy = gatherers.at(bytes / 4);
   for (std::size_t done = 0; done < count; done += tile) {
     const std::size_t size = std::min(tile, count - done);
     copy(logits, pixels + static_cast<std::ptrdiff_t>(done) * pixel_stride, size, scratch.data());

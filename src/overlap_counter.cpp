@@ -31,8 +31,10 @@ void check_rows(std::size_t rows) {
 }
 
 unsigned bits_needed(const std::uint8_t *bytes, std::size_t count) {
-  const auto any =
-      std::accumulate(bytes, bytes + count, std::uint8_t{0}, std::bit_or<std::uint8_t>());
+  std::uint8_t any = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    any |= bytes[i];
+  }
   unsigned bits = 5; // fewer would only make more histograms
   while (any >> bits != 0) {
     ++bits;

@@ -138,10 +138,14 @@ private:
     const std::uint32_t *mark = mark_;
     std::uint32_t value = Pixel::load(residuals);
     *next++ = {start, value};
-    for (std::uint32_t at = *mark; at < start; at = *++mark) {
+    std::uintptr_t ahead = ahead_;
+    for (std::uint32_t at = *mark; at < start; at = *++mark, ahead += 128) {
+      prefetch(ahead);
+      prefetch(ahead + 64);
       value = Pixel::add(value, Pixel::load(residuals + std::size_t{at + width - start} * Bytes));
       *next++ = {at + width, value};
     }
+    ahead_ = ahead;
     mark_ = mark;
     return next;
   }

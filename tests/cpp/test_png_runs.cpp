@@ -152,9 +152,8 @@ TEST(packed_indices_are_taken_from_the_high_bits_down) {
       const std::size_t stride = 1 + (width * bits + 7) / 8;
       Bytes lines(3 * stride);
       for (std::size_t i = 0; i < lines.size(); ++i) {
-        const std::size_t flat = i / 9 % 2 * 255; // the middle row is noise
-        lines[i] =
-            static_cast<std::uint8_t>(i % stride == 0 ? 0 : (i / stride == 1 ? i * 37 : flat));
+        const std::size_t byte = i / stride == 1 ? i * 37 : i / 9 % 2 * 255; // noise, or flat
+        lines[i] = static_cast<std::uint8_t>(i % stride == 0 ? 0 : byte);
       }
       Png png = png_for(lines, {static_cast<std::uint32_t>(stride - 1), 3, 1});
       png.width = width;
