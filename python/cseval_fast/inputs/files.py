@@ -9,7 +9,9 @@ from cseval_fast.errors import InputError, refusal
 StrPath = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 1 << 28
-_READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+_USUAL_BYTES = 120_000  # holds most label files
+_END_OF_PNG = b"\0\0\0\0IEND\xaeB`\x82"
+_READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 # What operating systems and file servers leave beside people's files, besides dot files.
 _CLUTTER = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found"}
@@ -36,13 +38,16 @@ class File:
         self.name = os.path.basename(path) if name is None else name
 
     def read(self) -> bytes:
-        # Not open(): it makes twice the system calls, and threads pass the GIL on at each.
+        # Three system calls for a usual image, not seven: threads pass the GIL on at each.
         try:
             descriptor = os.open(self.path, _READ_ONLY)
             try:
-                size = os.fstat(descriptor).st_size
-                self.check_size(size)
-                return os.read(descriptor, size)
+                data = os.read(descriptor, _USUAL_BYTES)
+                if data.endswith(_END_OF_PNG):
+                    return data
+                self.check_size(os.fstat(descriptor).st_size)
+                with open(descriptor, "rb", buffering=0, closefd=False) as rest:
+                    return data + rest.readall()
             finally:
                 os.close(descriptor)
         except OSError as error:
@@ -67,8 +72,9 @@ class Folder(Protocol):
 
 
 class DiskFolder:
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, real_path: str | None = None) -> None:
         self.path = path
+        self._real_path = real_path or os.path.realpath(path)
 
     def scan(self) -> tuple[dict[str, Folder], list[File]]:
         folders: dict[str, Folder] = {}
@@ -81,7 +87,12 @@ class DiskFolder:
                     # A broken link is kept, so that it is reported and not just missed.
                     is_broken = entry.is_symlink() and not os.path.exists(entry.path)
                     if not is_broken and entry.is_dir():
-                        folders[entry.name] = DiskFolder(entry.path)
+                        real = (
+                            None
+                            if entry.is_symlink()
+                            else os.path.join(self._real_path, entry.name)
+                        )
+                        folders[entry.name] = DiskFolder(entry.path, real)
                     elif is_broken or entry.is_file():
                         files.append(File(entry.path, entry.name))
         except OSError as error:
@@ -89,7 +100,7 @@ class DiskFolder:
         return folders, files
 
     def identity(self) -> Hashable:
-        return os.path.realpath(self.path)
+        return self._real_path
 
 
 def walk(root: Folder) -> Iterator[tuple[Folder, dict[str, Folder], list[File]]]:

@@ -10,7 +10,6 @@ from cseval_fast._core import OverlapTable, sum_pairs
 from cseval_fast.labels import Label, LabelTable
 from cseval_fast.pixel.scores import (
     Confusion,
-    instance_categories,
     instance_iou,
     mean_of_defined,
     ratio,
@@ -132,8 +131,9 @@ class PixelResult:
 
     def _category_scores(self, name: str) -> CategoryScores:
         evaluated = {label.id for label in self.labels.categories[name] if not label.ignored}
-        with_ignored = self._confusion.tally(instance_categories(self.labels).get(name, set()))
         weighted = self._weighted.get(name)
+        every = {label.id for label in self.labels.categories[name]}
+        with_ignored = self._confusion.tally(every if weighted else ())
         return CategoryScores(
             self._confusion.tally(evaluated).iou, instance_iou(weighted, with_ignored)
         )

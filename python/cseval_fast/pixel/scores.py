@@ -53,17 +53,17 @@ class Confusion:
         self.evaluated_pixels = self.predicted_pixels.total()
         self.correct_pixels = sum(self.cells.get((i, i), 0) for i in self._evaluated)
 
-    def _block(self, rows: Collection[int], columns: Collection[int]) -> int:
-        if len(rows) * len(columns) > len(self.cells):
-            return sum(n for (gt, pred), n in self.cells.items() if gt in rows and pred in columns)
-        return sum(self.cells.get((gt, pred), 0) for gt in rows for pred in columns)
-
     def tally(self, ids: Collection[int]) -> Tally:
         """For the labels `ids`, taken as one class."""
-        tp = self._block(ids, ids)
-        own = self._block(self._evaluated.intersection(ids), ids)
-        fp = sum(self.predicted_pixels[i] for i in ids) - own
-        return Tally(tp, fp, sum(self.true_pixels[i] for i in ids) - tp)
+        tp = fp = true = 0
+        for gt in ids:
+            hits = 0
+            for pred in ids:
+                hits += self.cells.get((gt, pred), 0)
+            tp += hits
+            fp += self.predicted_pixels[gt] - (hits if gt in self._evaluated else 0)
+            true += self.true_pixels[gt]
+        return Tally(tp, fp, true - tp)
 
 
 def instance_categories(labels: LabelTable) -> dict[str, set[int]]:
