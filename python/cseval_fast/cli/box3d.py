@@ -1,0 +1,77 @@
+"""`cseval box3d`."""
+
+import argparse
+import os
+import warnings
+from typing import Any
+
+from cseval_fast.box3d.settings import OFFICIAL
+from cseval_fast.cli import common, tasks
+
+
+def add_settings(parser: argparse.ArgumentParser) -> None:
+    """Under the names that the reference's command has."""
+    option, whole = parser.add_argument, common.positive_int
+    option("--labels", nargs="+", metavar="NAME", help=f"default: {' '.join(OFFICIAL.labels)}")
+    option("--min-iou", type=float, metavar="IOU", help="a match needs more; default: %(default)s")
+    option("--max-depth", type=whole, metavar="M", help="end of the bins; default: %(default)s")
+    option("--step-size", type=whole, metavar="M", help="width of a bin; default: %(default)s")
+    option("--modal", action="store_true", help="match the 2D boxes of the visible parts")
+    option(
+        "--cw",
+        dest="working_confidence",
+        type=float,
+        metavar="SCORE",
+        help="working confidence, for the similarities; default: each class's best",
+    )
+    parser.set_defaults(**OFFICIAL._asdict())
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    option = parser.add_argument
+    common.add_split(parser)
+    option("--match", metavar="TEXT", help="use only predictions with TEXT in their path")
+    option("--subset", action="store_true", help="score only the frames that have a prediction")
+    add_settings(parser)
+
+
+def reading_options(args: argparse.Namespace) -> dict[str, Any]:
+    settings = ("labels", "min_iou", "max_depth", "step_size", "modal", "working_confidence")
+    return {name: getattr(args, name) for name in ("split", "match", "subset", *settings)}
+
+
+def evaluate(**options: Any) -> Any:
+    from cseval_fast.box3d.evaluation import evaluate_box3d
+    from cseval_fast.box3d.reading import BoxWarning
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", BoxWarning)  # `describe` has them
+        return evaluate_box3d(**options)
+
+
+def describe(result: Any) -> str:
+    from cseval_fast.report.box3d import format_box3d
+
+    return format_box3d(result)
+
+
+def generate(root: str, frames: int, threads: int | None) -> tuple[str, str]:
+    from cseval_fast.synthetic.boxes import write_boxes
+
+    for index in range(frames):
+        write_boxes(root, index)
+    return root, os.path.join(root, "results")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    gt = "dataset root, gtBbox3d, a split's folder, or a zip"
+    tasks.configure("box3d", parser, gt, "folder tree or zip with one JSON file a frame")
+    parser.add_argument("--plot", metavar="FILE", help="draw the scores by depth: PNG, PDF or SVG")
+
+
+def run(args: argparse.Namespace) -> None:
+    result = tasks.run("box3d", args)
+    if args.plot:
+        from cseval_fast.report.box3d_plot import save_plot
+
+        save_plot(result, args.plot)
