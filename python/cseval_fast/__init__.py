@@ -8,6 +8,8 @@ __version__ = _version.version
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from cseval_fast.box3d.evaluation import evaluate_box3d as evaluate_box3d
+    from cseval_fast.box3d.result import Box3dResult as Box3dResult
     from cseval_fast.errors import InputError as InputError
     from cseval_fast.errors import Problem as Problem
     from cseval_fast.inputs.label_files import read_labels as read_labels
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 
 # Names load on first use: a whole run takes less time than importing everything would.
 _HOMES = {
+    "Box3dResult": "box3d.result",
     "CITYSCAPES": "labels",
     "InputError": "errors",
     "Label": "labels",
@@ -33,6 +36,7 @@ _HOMES = {
     "Problem": "errors",
     "Sweep": "sweeps.analysis",
     "compare": "sweeps.comparing",
+    "evaluate_box3d": "box3d.evaluation",
     "evaluate_pixel": "pixel.evaluation",
     "read_labels": "inputs.label_files",
     "sweep": "sweeps.running",
