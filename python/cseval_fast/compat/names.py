@@ -4,10 +4,12 @@ EVALUATION = "cityscapesscripts.evaluation"
 HELPERS = "cityscapesscripts.helpers"
 
 REPLACED = {
+    f"{EVALUATION}.evalObjectDetection3d": "box3d",
     f"{EVALUATION}.evalPixelLevelSemanticLabeling": "pixel",
 }
 
 SUPPLIED = {
+    f"{EVALUATION}.objectDetectionHelpers": "box3d_helpers",
     f"{HELPERS}.csHelpers": "cs_helpers",
     f"{HELPERS}.labels": "labels",
     f"{HELPERS}.version": "version",
@@ -15,6 +17,7 @@ SUPPLIED = {
 """Only where the original is absent: scripts edit its labels.py, and its viewer shares them."""
 
 COMMANDS = {
+    "csEvalObjectDetection3d": f"{EVALUATION}.evalObjectDetection3d",
     "csEvalPixelLevelSemanticLabeling": f"{EVALUATION}.evalPixelLevelSemanticLabeling",
 }
 
