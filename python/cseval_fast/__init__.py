@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from cseval_fast.errors import InputError as InputError
     from cseval_fast.errors import Problem as Problem
     from cseval_fast.inputs.label_files import read_labels as read_labels
+    from cseval_fast.instance.evaluation import evaluate_instance as evaluate_instance
+    from cseval_fast.instance.result import InstanceResult as InstanceResult
+    from cseval_fast.instance.scorer import InstanceScorer as InstanceScorer
     from cseval_fast.labels import CITYSCAPES as CITYSCAPES
     from cseval_fast.labels import Label as Label
     from cseval_fast.labels import LabelTable as LabelTable
@@ -29,6 +32,8 @@ _HOMES = {
     "Box3dResult": "box3d.result",
     "CITYSCAPES": "labels",
     "InputError": "errors",
+    "InstanceResult": "instance.result",
+    "InstanceScorer": "instance.scorer",
     "Label": "labels",
     "LabelTable": "labels",
     "PixelResult": "pixel.result",
@@ -37,6 +42,7 @@ _HOMES = {
     "Sweep": "sweeps.analysis",
     "compare": "sweeps.comparing",
     "evaluate_box3d": "box3d.evaluation",
+    "evaluate_instance": "instance.evaluation",
     "evaluate_pixel": "pixel.evaluation",
     "read_labels": "inputs.label_files",
     "sweep": "sweeps.running",

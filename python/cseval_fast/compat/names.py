@@ -4,6 +4,9 @@ EVALUATION = "cityscapesscripts.evaluation"
 HELPERS = "cityscapesscripts.helpers"
 
 REPLACED = {
+    f"{EVALUATION}.evalInstanceLevelSemanticLabeling": "instance_level",
+    f"{EVALUATION}.instance": "instance",
+    f"{EVALUATION}.instances2dict": "instances2dict",
     f"{EVALUATION}.evalObjectDetection3d": "box3d",
     f"{EVALUATION}.evalPixelLevelSemanticLabeling": "pixel",
 }
@@ -17,6 +20,7 @@ SUPPLIED = {
 """Only where the original is absent: scripts edit its labels.py, and its viewer shares them."""
 
 COMMANDS = {
+    "csEvalInstanceLevelSemanticLabeling": f"{EVALUATION}.evalInstanceLevelSemanticLabeling",
     "csEvalObjectDetection3d": f"{EVALUATION}.evalObjectDetection3d",
     "csEvalPixelLevelSemanticLabeling": f"{EVALUATION}.evalPixelLevelSemanticLabeling",
 }
