@@ -1,0 +1,52 @@
+"""`cseval panoptic`."""
+
+import argparse
+from typing import Any
+
+from cseval_fast.cli import common, tasks
+
+_KEYWORDS = ("split", "pred_ids", "match", "resize", "subset", "gt_folder", "pred_folder")
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    option = parser.add_argument
+    common.add_split(parser)
+    option("--pred-ids", choices=("label", "train"), help="of categories; default: told from them")
+    option("--match", metavar="TEXT", help="use only predictions with TEXT in their name")
+    option("--resize", action="store_true", help="scale predictions of another size (nearest)")
+    option("--subset", action="store_true", help="score only the frames that have a prediction")
+
+
+def reading_options(args: argparse.Namespace) -> dict[str, Any]:
+    # A sweep has no options for the folders: each of its runs has its own.
+    return {name: getattr(args, name) for name in _KEYWORDS if name in args}
+
+
+def evaluate(**options: Any) -> Any:
+    from cseval_fast.panoptic.evaluation import evaluate_panoptic
+
+    return evaluate_panoptic(**options)
+
+
+def describe(result: Any) -> str:
+    from cseval_fast.report.panoptic import format_panoptic
+
+    return format_panoptic(result)
+
+
+def generate(root: str, frames: int, threads: int | None) -> tuple[str, str]:
+    from cseval_fast.synthetic.panoptic import write_panoptic_frames
+
+    return root, write_panoptic_frames(root, frames, threads)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    gt = "panoptic JSON file; or dataset root, gtFine, a split's folder, or a zip"
+    tasks.configure("panoptic", parser, gt, "panoptic JSON file, or a folder or zip with one")
+    for side in ("gt", "pred"):
+        default = f"the images of {side.upper()}; default: its name without .json"
+        parser.add_argument(f"--{side}-folder", metavar="DIR", help=default)
+
+
+def run(args: argparse.Namespace) -> None:
+    tasks.run("panoptic", args)

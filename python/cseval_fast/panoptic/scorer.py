@@ -1,0 +1,159 @@
+"""Scoring panoptic arrays as they come out of a model."""
+
+import copy
+from typing import Any
+
+from cseval_fast._core import overlap_arrays, sum_values
+from cseval_fast.errors import Problems, refusal
+from cseval_fast.inputs import arrays
+from cseval_fast.inputs.files import StrPath
+from cseval_fast.inputs.interpreting import GT, PRED
+from cseval_fast.inputs.segments import categories_of
+from cseval_fast.labels import CITYSCAPES, IGNORE_VALUE, Label, LabelTable
+from cseval_fast.labels.codings import Coding, label_ids_of
+from cseval_fast.ledger import Ledger, frame_names
+from cseval_fast.panoptic.array_segments import Side
+from cseval_fast.panoptic.matching import Matches, match_segments
+from cseval_fast.panoptic.result import FrameCounts, PanopticResult
+from cseval_fast.parallel import thread_count
+from cseval_fast.pixel.evaluation import label_table
+from cseval_fast.pixel.result import Reading
+
+Counts = tuple[Matches, tuple[int, int]]
+
+
+class PanopticScorer:
+    """Accumulates frames from arrays, and gives the same result as `evaluate_panoptic`.
+
+    It pickles, and several threads may update it at once.
+
+    Args:
+        gt_ids, pred_ids: what the classes' values are: "label", "train", or a table (a sequence or
+            mapping) with the label id or name for each value. An array gives no safe default.
+        ignore_index: the class value that marks void; None if no value does.
+        labels: another dataset's classes, or a file of them. Those with instances are things.
+        threads: the most threads for one large frame.
+    """
+
+    def __init__(
+        self,
+        *,
+        gt_ids: Coding,
+        pred_ids: Coding,
+        ignore_index: int | None = IGNORE_VALUE,
+        labels: LabelTable | StrPath = CITYSCAPES,
+        threads: int | None = 1,
+    ) -> None:
+        self.labels = label_table(labels)
+        void = Label("void", self.labels.void_id, ignored=True)
+
+        def side(name: str, coding: Coding) -> Side:
+            ids = label_ids_of(coding, self.labels, f"{name}_ids")
+            known = {value: self.labels.by_id.get(each, void) for value, each in ids.items()}
+            marks = {} if ignore_index is None else {ignore_index: void}
+            return Side(name, known | marks if name == "gt" else marks | known, ignore_index)
+
+        self._sides = side("gt", gt_ids), side("pred", pred_ids)
+        self._reading = Reading(
+            *(ids if isinstance(ids, str) else "custom" for ids in (gt_ids, pred_ids))  # type: ignore[arg-type]
+        )
+        self._threads = thread_count(threads)
+        self._frames: Ledger[Counts] = Ledger()
+
+    def update(
+        self,
+        *,
+        gt: Any,
+        pred: Any,
+        gt_segments: Any = None,
+        pred_segments: Any = None,
+        frame: Any = None,
+    ) -> None:
+        """Add one frame or a batch. If it is refused, the scorer stays as it was.
+
+        Args:
+            gt, pred: integers as (H, W) or (N, H, W): class × 1000 + n, or the bare class for
+                stuff. In `gt`, a thing's bare class is a crowd.
+            gt_segments, pred_segments: for an array of arbitrary segment ids instead, its list of
+                dicts with "id" and "category_id", and in the truth "iscrowd". A batch takes one
+                list for each frame.
+            frame: a name, or one for each frame of a batch. A name counts once.
+
+        Raises:
+            InputError: for a wrong shape or type, an unknown class, a list that does not fit its
+                array, or a name that was counted before with another outcome.
+        """
+        true, predicted = (
+            arrays.integer_frames(arrays.adopt(data), name)
+            for data, name in ((gt, "gt"), (pred, "pred"))
+        )
+        if true.shape != predicted.shape:
+            shapes = f"has {predicted.shape} as frames, height and width, but gt has {true.shape}"
+            raise refusal("pred", f"{shapes}; bring it to the size of the truth")
+        count, height, width = true.shape
+        names = frame_names(frame, count)
+        lists = _by_frame(gt_segments, count, "gt"), _by_frame(pred_segments, count, "pred")
+        problems = Problems()
+        entries = []
+        for index, name in enumerate(names):
+            where = name or (f"frame {index} of the batch" if count > 1 else None)
+            try:
+                table = overlap_arrays(true[index], predicted[index], None, 0, self._threads)
+            except ValueError as error:
+                raise refusal(None, str(error)) from None
+            truth, prediction = (
+                problems.attempt(where, side.segments, sum_values([table], column), listed[index])
+                for side, column, listed in zip(self._sides, (GT, PRED), lists, strict=True)
+            )
+            if truth and prediction:
+                entries.append((name, (match_segments(table, truth, prediction), (width, height))))
+        problems.raise_if_any()
+        self.add_counts(entries)
+
+    def counts(self) -> list[tuple[str | None, Counts]]:
+        """All that is kept of the frames. It pickles, for `add_counts` of an equal scorer."""
+        return self._frames.entries()
+
+    def add_counts(self, counts: list[tuple[str | None, Counts]]) -> None:
+        self._frames.add(counts)
+
+    def merge(self, other: "PanopticScorer") -> None:
+        """Add the frames of `other`, which stays as it is. A name in both counts once."""
+        if (self.labels, self._sides) != (other.labels, other._sides):
+            raise ValueError("scorers with different ids, ignore_index or labels cannot be merged")
+        self.add_counts(other.counts())
+
+    def compute(self) -> PanopticResult:
+        """The scores so far; NaN before the first frame."""
+        counts = [FrameCounts(name, *each) for name, each in self.counts()]
+        return PanopticResult(counts, categories_of(self.labels), self._reading)
+
+    def emptied(self) -> "PanopticScorer":
+        """A new scorer with the same settings."""
+        scorer = copy.copy(self)
+        scorer._frames = Ledger()
+        return scorer
+
+    def reset(self) -> None:
+        self._frames.clear()
+
+    def __len__(self) -> int:
+        return len(self._frames)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __repr__(self) -> str:
+        gt_ids, pred_ids, *_ = self._reading
+        return f"PanopticScorer({gt_ids=}, {pred_ids=}, frames={len(self)})"
+
+
+def _by_frame(segments: Any, count: int, name: str) -> list[Any]:
+    if segments is None:
+        return [None] * count
+    is_nested = len(segments) > 0 and all(isinstance(each, list | tuple) for each in segments)
+    lists = list(segments) if is_nested else [segments]
+    if len(lists) != count:
+        message = f"has {len(lists)} lists for {count} frames; give each its own"
+        raise refusal(f"{name}_segments", message)
+    return lists
