@@ -19,9 +19,13 @@ if TYPE_CHECKING:
     from cseval_fast.labels import CITYSCAPES as CITYSCAPES
     from cseval_fast.labels import Label as Label
     from cseval_fast.labels import LabelTable as LabelTable
+    from cseval_fast.panoptic.evaluation import evaluate_panoptic as evaluate_panoptic
+    from cseval_fast.panoptic.result import PanopticResult as PanopticResult
+    from cseval_fast.panoptic.scorer import PanopticScorer as PanopticScorer
     from cseval_fast.pixel.evaluation import evaluate_pixel as evaluate_pixel
     from cseval_fast.pixel.result import PixelResult as PixelResult
     from cseval_fast.pixel.scorer import PixelScorer as PixelScorer
+    from cseval_fast.preparation.running import prepare as prepare
     from cseval_fast.sweeps.analysis import Sweep as Sweep
     from cseval_fast.sweeps.comparing import compare as compare
     from cseval_fast.sweeps.running import sweep as sweep
@@ -36,6 +40,8 @@ _HOMES = {
     "InstanceScorer": "instance.scorer",
     "Label": "labels",
     "LabelTable": "labels",
+    "PanopticResult": "panoptic.result",
+    "PanopticScorer": "panoptic.scorer",
     "PixelResult": "pixel.result",
     "PixelScorer": "pixel.scorer",
     "Problem": "errors",
@@ -43,7 +49,9 @@ _HOMES = {
     "compare": "sweeps.comparing",
     "evaluate_box3d": "box3d.evaluation",
     "evaluate_instance": "instance.evaluation",
+    "evaluate_panoptic": "panoptic.evaluation",
     "evaluate_pixel": "pixel.evaluation",
+    "prepare": "preparation.running",
     "read_labels": "inputs.label_files",
     "sweep": "sweeps.running",
     "vector_backend": "vectors",

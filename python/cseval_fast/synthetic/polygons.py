@@ -1,11 +1,13 @@
 """Labelled polygons: making their outlines and painting them."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
+
+from cseval_fast.labels import CITYSCAPES
 
 # Scenes are laid out at this size and scaled last, so a seed is the same street at every size.
 CANVAS_WIDTH = 2048
@@ -69,3 +71,15 @@ def paint(image: Image.Image, fills: Iterable[tuple[Outline, int]]) -> Image.Ima
     for points, value in fills:
         draw.polygon(np.rint(points).ravel().tolist(), fill=value)
     return image
+
+
+def polygons_document(objects: Iterable[SceneObject], width: int, height: int) -> dict[str, Any]:
+    """What a frame's *_polygons.json file holds."""
+    entries = [
+        {
+            "label": CITYSCAPES.by_id[label_id].name + ("group" if is_group else ""),
+            "polygon": points.astype(int).tolist(),
+        }
+        for label_id, is_group, points in objects
+    ]
+    return {"imgHeight": height, "imgWidth": width, "objects": entries}

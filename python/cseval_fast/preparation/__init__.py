@@ -1,0 +1,3 @@
+"""Ground truth in the forms that training and panoptic tools read."""
+
+KINDS = ("labels", "instances", "panoptic")

@@ -1,0 +1,60 @@
+"""Label and instance images in either id scheme, from runs whose values stand for objects."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from cseval_fast._core import LabelMap, overlap, sum_values
+from cseval_fast.errors import refusal
+from cseval_fast.inputs.decoding import read_ids
+from cseval_fast.inputs.files import File
+from cseval_fast.inputs.image import NUMBERS
+from cseval_fast.inputs.instance_ids import read_instance_image
+from cseval_fast.inputs.interpreting import GT
+from cseval_fast.inputs.segments import refuse_unknown_classes, split_instance_id
+from cseval_fast.labels import IDS_PER_CLASS, IGNORE_VALUE, Label, LabelTable
+from cseval_fast.png_writing import DEEP_GREY, GREY, encode_png
+
+Mark = tuple[Label, int | None]
+"""A label, and the instance's number; None for stuff and groups."""
+
+
+class Form(NamedTuple):
+    """An image to write."""
+
+    has_instances: bool
+    has_train_ids: bool = True
+
+    def value_of(self, mark: Mark, path: str) -> int:
+        label, number = mark
+        value = label.train_id if self.has_train_ids else label.id
+        value = IGNORE_VALUE if value is None else value
+        if self.has_instances and number is not None and value != IGNORE_VALUE:
+            if number >= IDS_PER_CLASS:
+                message = f"has over {IDS_PER_CLASS:,} objects labelled '{label.name}'"
+                raise refusal(path, f"{message}, more than can be numbered; make some a group")
+            value = value * IDS_PER_CLASS + number
+        if value >> 8 * self.pixel_bytes:
+            message = f"would give '{label.name}' the value {value}"
+            raise refusal(path, f"{message}, past {8 * self.pixel_bytes} bits; use smaller ids")
+        return value
+
+    @property
+    def pixel_bytes(self) -> int:
+        return DEEP_GREY if self.has_instances else GREY
+
+    def encode(self, runs: LabelMap, marks: Mapping[int, Mark], path: str) -> bytes:
+        """The PNG file. `path` is that of the source, for messages."""
+        values = {raw: self.value_of(mark, path) for raw, mark in marks.items()}
+        return encode_png(runs, values, self.pixel_bytes)
+
+
+def remapped(file: File, form: Form, labels: LabelTable) -> bytes:
+    """A released labelIds or instanceIds image as `form`."""
+    image = read_instance_image(file) if form.has_instances else read_ids(file)
+    if image.form != NUMBERS:
+        raise refusal(file.path, "is not grey, as label images are; use the dataset's own file")
+    values = sum_values([overlap(image.runs)], GT)
+    refuse_unknown_classes(values, labels.by_id, file.path)
+    parts = {value: split_instance_id(value) for value in values}
+    marks = {value: (labels.by_id[label_id], n) for value, (label_id, n) in parts.items()}
+    return form.encode(image.runs, marks, file.path)

@@ -1,0 +1,61 @@
+"""The annotated frames of a dataset, and where the files made from them go."""
+
+import os
+from collections.abc import Collection
+from typing import NamedTuple
+
+from cseval_fast.errors import listing, refusal
+from cseval_fast.inputs.files import File, Folder, walk
+from cseval_fast.preparation.panoptic import INSTANCES
+
+LABELS, POLYGONS = "_labelIds.png", "_polygons.json"
+
+_SETS = {"gtFine", "gtCoarse"}
+
+
+class Frame(NamedTuple):
+    """Frames lie in SET/SPLIT/CITY."""
+
+    folder: str
+    stem: str
+    files: dict[str, File]
+    """By the ending of their names."""
+
+    @property
+    def split_folder(self) -> str:
+        return os.path.dirname(self.folder)
+
+    @property
+    def split(self) -> str:
+        return os.path.basename(self.split_folder)
+
+
+def find_frames(root: Folder, splits: Collection[str] | None) -> list[Frame]:
+    """Sorted by path."""
+    found: dict[str, Frame] = {}
+    for folder, folders, files in walk(root):
+        for name in folders.keys() - _SETS if _SETS & folders.keys() else ():
+            del folders[name]
+        for file in files:
+            for ending in (LABELS, INSTANCES, POLYGONS):
+                if file.name.endswith(ending):
+                    frame = Frame(folder.path, file.name.removesuffix(ending), {})
+                    found.setdefault(file.path.removesuffix(ending), frame).files[ending] = file
+    if not found:
+        raise refusal(root.path, f"holds no ground truth, such as *_gtFine{LABELS} files")
+    present = {frame.split for frame in found.values()}
+    if missing := sorted(set(splits or ()) - present):
+        message = f"has no ground truth for the split {listing(map(repr, missing))}"
+        raise refusal(root.path, f"{message}; it has {listing(sorted(present))}")
+    return [found[path] for path in sorted(found) if not splits or found[path].split in splits]
+
+
+def is_inside(path: str, root: Folder) -> bool:
+    return os.path.commonpath([path, root.path]) == root.path
+
+
+def destination(folder: str, root: Folder, out: str | None) -> str:
+    """`folder` itself, or its counterpart below `out`."""
+    if out is None:
+        return folder
+    return os.path.join(out, os.path.relpath(folder, root.path)) if is_inside(folder, root) else out

@@ -1,0 +1,67 @@
+"""A helper process for each thread, for work that holds the GIL.
+
+Not multiprocessing: a fork is unsafe beside threads, a spawn runs the caller's script again, and
+neither is allowed inside another pool's worker.
+"""
+
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from cseval_fast.errors import InputError
+
+Result = TypeVar("Result")
+
+_START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+
+
+class Helpers:
+    """They start on first use, and end with the block."""
+
+    def __init__(self) -> None:
+        self._by_thread: dict[int, subprocess.Popen[bytes]] = {}
+
+    def __enter__(self) -> "Helpers":
+        return self
+
+    def call(self, work: Callable[..., Result], *args: object) -> Result:
+        """`work(*args)` in this thread's process. All of it must pickle."""
+        thread = threading.get_ident()
+        if thread not in self._by_thread:
+            command = [sys.executable, "-c", _START, *map(str, sys.path)]
+            pipe = subprocess.PIPE
+            self._by_thread[thread] = subprocess.Popen(command, stdin=pipe, stdout=pipe)
+        process = self._by_thread[thread]
+        assert process.stdin and process.stdout
+        try:
+            pickle.dump((work, args), process.stdin)
+            process.stdin.flush()
+            answer: Result | InputError = pickle.load(process.stdout)
+        except (BrokenPipeError, EOFError, pickle.UnpicklingError):
+            raise ChildProcessError("a helper process stopped; try --threads 1") from None
+        if isinstance(answer, InputError):
+            raise answer
+        return answer
+
+    def __exit__(self, *_: object) -> None:
+        for process in self._by_thread.values():
+            with suppress(BrokenPipeError), process:  # which closes its pipes and waits
+                process.kill()
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends this
+    with suppress(EOFError, BrokenPipeError):
+        while True:
+            work, args = pickle.load(sys.stdin.buffer)
+            try:
+                answer: Any = work(*args)
+            except InputError as error:
+                answer = error
+            pickle.dump(answer, sys.stdout.buffer)
+            sys.stdout.buffer.flush()

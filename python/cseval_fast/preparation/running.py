@@ -1,0 +1,123 @@
+"""Preparing a dataset."""
+
+import os
+from collections.abc import Collection
+from typing import Literal, NamedTuple
+
+from cseval_fast.errors import Problem, Problems, refusal
+from cseval_fast.inputs.files import File, Folder, StrPath
+from cseval_fast.inputs.panoptic_predictions import check_category_scheme
+from cseval_fast.inputs.sources import open_folder
+from cseval_fast.labels import CITYSCAPES, Label, LabelTable
+from cseval_fast.parallel import Progress
+from cseval_fast.pixel.evaluation import label_table
+from cseval_fast.preparation import KINDS
+from cseval_fast.preparation.batch import Batch
+from cseval_fast.preparation.id_images import Form
+from cseval_fast.preparation.layout import (
+    LABELS,
+    POLYGONS,
+    Frame,
+    destination,
+    find_frames,
+    is_inside,
+)
+from cseval_fast.preparation.panoptic import INSTANCES, PanopticSet
+
+TRAIN_IMAGES = {
+    "labels": (LABELS, "_labelTrainIds.png", Form(has_instances=False)),
+    "instances": (INSTANCES, "_instanceTrainIds.png", Form(has_instances=True)),
+}
+"""For each kind: how the released image's name ends, how the new one's does, and its form."""
+
+
+class Prepared(NamedTuple):
+    """The paths that were written. Each panoptic JSON file has a folder of the same name."""
+
+    labels: list[str]
+    instances: list[str]
+    panoptic: list[str]
+
+
+def prepare(
+    gt: StrPath,
+    *,
+    only: str | Collection[str] = KINDS,
+    splits: str | Collection[str] | None = None,
+    out: StrPath | None = None,
+    polygons: bool = False,
+    panoptic_ids: Literal["label", "train"] = "label",
+    labels: LabelTable | StrPath = CITYSCAPES,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Prepared:
+    """Write train-id label images, train-id instance images and panoptic ground truth.
+
+    Args:
+        gt: a dataset root, gtFine, gtCoarse, a split's folder or a zip archive.
+        only: some of "labels", "instances" and "panoptic".
+        splits: all that `gt` has by default.
+        out: a folder that takes the files, in the layout of `gt`; by default `gt` itself.
+        polygons: draw the train-id images from the polygons, in place of remapping the id images.
+        panoptic_ids: what the panoptic categories' ids are.
+        labels: other classes or train ids, or a CSV or JSON file of them.
+        threads: every available core by default.
+        progress: called with the number of conversions done and their total.
+
+    Raises:
+        InputError: with every problem that the input has. No file has changed then.
+    """
+    kinds = {only} if isinstance(only, str) else set(only)
+    if not kinds or not kinds <= set(KINDS):
+        raise ValueError(f"only takes some of {', '.join(KINDS)}, not {only!r}")
+    check_category_scheme(panoptic_ids)
+    table, path = label_table(labels), os.path.abspath(gt)
+    if out is None and os.path.isfile(path):
+        raise refusal(path, "is no folder to write into; name one with --out")
+    if kinds & TRAIN_IMAGES.keys() and not table.ids_by_train_id():
+        raise refusal("--labels", "has no train ids; add a train_id column")
+    root, target = open_folder(path), None if out is None else os.path.abspath(out)
+    frames = find_frames(root, [splits] if isinstance(splits, str) else splits)
+    problems = Problems()
+    batch, written = Batch(problems), Prepared([], [], [])
+    names: dict[str, Label | None] = {"license plate": None}
+    names |= {label.name: label for label in table}
+    for frame in frames:
+        start = os.path.normpath(os.path.join(destination(frame.folder, root, target), frame.stem))
+        forms = {}
+        for kind, (released, ending, form) in TRAIN_IMAGES.items():
+            if kind in kinds:
+                getattr(written, kind).append(start + ending)
+                forms[start + ending] = form
+                if not polygons and (file := _source(frame, released, problems)):
+                    batch.remap(file, start + ending, form, table)
+        if polygons and forms and (file := _source(frame, POLYGONS, problems)):
+            batch.draw(file, forms, names)
+    for folder, files in _splits(frames, root, problems).items() if "panoptic" in kinds else ():
+        parent, split = os.path.split(folder)
+        parent = os.path.normpath(destination(parent, root, target))
+        panoptic = PanopticSet(parent, split, files, table, panoptic_ids == "train")
+        batch.convert(panoptic)
+        written.panoptic.append(panoptic.json_path)
+    batch.run(threads, progress)
+    return written
+
+
+def _source(frame: Frame, ending: str, problems: Problems) -> File | None:
+    if ending not in frame.files:
+        path = os.path.join(frame.folder, frame.stem + ending)
+        problems.append(Problem(path, "does not exist; restore it, or see --only and --polygons"))
+    return frame.files.get(ending)
+
+
+def _splits(frames: list[Frame], root: Folder, problems: Problems) -> dict[str, list[File]]:
+    """The instance images by their split's folder."""
+    splits: dict[str, list[File]] = {}
+    for frame in frames:
+        # One city's frames would take the place of their whole split's JSON file.
+        if not is_inside(frame.split_folder, root):
+            message = "is no whole split, as panoptic ground truth needs"
+            raise refusal(root.path, f"{message}; pass gtFine, or --only labels instances")
+        if file := _source(frame, INSTANCES, problems):
+            splits.setdefault(frame.split_folder, []).append(file)
+    return splits
