@@ -16,7 +16,7 @@ _PACKAGES = {
 }
 _ONLY_IN_THE_ORIGINAL = {
     f"cityscapesscripts.{part}"
-    for part in ("annotation", "download", "preparation", "viewer", "helpers.annotation")
+    for part in ("annotation", "download", "viewer", "helpers.annotation")
 }
 
 
@@ -75,7 +75,7 @@ class _Supplier:
 
 
 def install() -> None:
-    """Make later imports of the reference's evaluation modules give the fast ones.
+    """Make later imports of the reference's modules, and panopticapi's, give the fast ones.
 
     It holds in this process and its forks; `cseval run` covers other child processes too. Calling
     it again does nothing.

@@ -1,0 +1,26 @@
+"""cityscapesscripts.preparation.json2instanceImg"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from cseval_fast.compat import namespace, preparing
+
+name2label = namespace.label_source().name2label
+_painter = preparing.Painter(globals(), has_instances=True)
+__getattr__ = preparing.with_annotation(namespace.with_star_names(globals(), [], {}))
+
+
+def json2instanceImg(inJson: str, outImg: str, encoding: str = "ids") -> None:
+    _painter.convert(inJson, outImg, encoding)
+
+
+def createInstanceImage(annotation: Any, encoding: str) -> Any:
+    return _painter.image_of(annotation, encoding)
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    _painter.main(argv, json2instanceImg)
+
+
+if __name__ == "__main__":
+    main()

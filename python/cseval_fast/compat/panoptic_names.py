@@ -1,0 +1,188 @@
+"""What the reference's panoptic module and panopticapi have in common, under their names."""
+
+import functools
+import os
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from cseval_fast.errors import Problems, refusal
+from cseval_fast.inputs.files import DiskFolder
+from cseval_fast.inputs.panoptic_files import Images, open_panoptic
+from cseval_fast.inputs.panoptic_json import Document, document_of, read_document
+from cseval_fast.inputs.panoptic_predictions import Choices
+from cseval_fast.inputs.segments import VOID
+from cseval_fast.panoptic.evaluation import score_document
+from cseval_fast.panoptic.result import PanopticResult
+from cseval_fast.panoptic.scores import Tally, group_form, reference_form
+from cseval_fast.panoptic.truth import truth_of_document
+
+Categories = Mapping[int, Mapping[str, Any]]
+Pairs = Sequence[Sequence[Mapping[str, Any]]]
+
+
+def _is_thing(categories: Categories) -> dict[int, bool]:
+    return {each: category["isthing"] == 1 for each, category in categories.items()}
+
+
+class PQStat:
+    def __init__(self) -> None:
+        self.pq_per_cat: dict[int, Tally] = defaultdict(Tally)
+
+    def __getitem__(self, i: int) -> Tally:
+        return self.pq_per_cat[i]
+
+    def __iadd__(self, pq_stat: "PQStat") -> "PQStat":
+        for category, tally in pq_stat.pq_per_cat.items():
+            self.pq_per_cat[category] += tally
+        return self
+
+    def pq_average(self, categories: Categories, isthing: bool | None) -> tuple[Any, Any]:
+        return group_form(self.pq_per_cat, _is_thing(categories), isthing)
+
+
+def average_pq(pq_stat: PQStat, categories: Categories) -> dict[str, Any]:
+    return reference_form(pq_stat.pq_per_cat, _is_thing(categories))
+
+
+def stat_of(result: PanopticResult) -> PQStat:
+    """The reference's sums of IoU are NumPy floats, and so are the scores made from them."""
+    import numpy as np
+
+    stat = PQStat()
+    for category, tally in result.tallies.items():
+        stat.pq_per_cat[category] += tally
+        stat[category].iou = np.float64(tally.iou) if tally.tp else 0.0
+    return stat
+
+
+def results_of(result: PanopticResult, categories: Categories) -> dict[str, Any]:
+    return average_pq(stat_of(result), categories)
+
+
+class Evaluator:
+    """The two packages differ in how many frames lie between their lines of progress."""
+
+    def __init__(self, frames_per_line: int) -> None:
+        self._frames_per_line = frames_per_line
+
+    def names(self) -> dict[str, Any]:
+        """What both packages' evaluation modules define."""
+        return {
+            "OFFSET": 1 << 24,
+            "VOID": VOID,
+            "PQStat": PQStat,
+            "PQStatCat": Tally,
+            "get_traceback": get_traceback,
+            "rgb2id": rgb2id,
+            "pq_compute_single_core": self.single_core,
+            "pq_compute_multi_core": self.multi_core,
+        }
+
+    def _score(self, gt: Document, pred: Document, core: int | None = None) -> PanopticResult:
+        total = len(gt.entries)
+        if core is None:  # the reference's text on one core, whose order of sums this has
+            print(f"Number of cores: 1, images per core: {total}")
+        truth = truth_of_document(gt)
+        result = score_document(truth, pred, Choices(like_reference=True), Problems())
+        for done in range(0, total, self._frames_per_line):
+            print(f"Core: {core or 0}, {done} from {total} images processed")
+        print(f"Core: {core or 0}, all {total} images processed")
+        if not any(tally.tp + tally.fn for tally in result.tallies.values()):
+            import warnings
+
+            message = "the ground truth has no segment to match; that of the test split is withheld"
+            warnings.warn(message, RuntimeWarning, stacklevel=4)
+        return result
+
+    def score_files(
+        self, gt_json: Any, gt_folder: Any, pred_json: Any, pred_folder: Any
+    ) -> tuple[PanopticResult, Categories]:
+        sides = {"Ground truth": (gt_json, gt_folder), "Prediction": (pred_json, pred_folder)}
+        problems = Problems()
+        gt, pred = (problems.attempt(None, _read, *paths) for paths in sides.values())
+        problems.raise_if_any()
+        assert gt and pred
+        print("Evaluation panoptic segmentation metrics:")
+        for title, (document, folder) in sides.items():
+            print(f"{title}:\n\tSegmentation folder: {folder}\n\tJSON file: {document}")
+        result = self._score(gt, pred)
+        return result, {category["id"]: category for category in gt.categories}
+
+    def single_core(
+        self,
+        proc_id: int | None,
+        annotation_set: Pairs,
+        gt_folder: str,
+        pred_folder: str,
+        categories: Categories,
+    ) -> PQStat:
+        if len(annotation_set) == 0:  # a caller's split can leave a core without frames
+            return PQStat()
+        true = [gt for gt, _ in annotation_set]
+        predicted = [{**pred, "image_id": gt.get("image_id")} for gt, pred in annotation_set]
+        listed = [{**category, "id": each} for each, category in categories.items()]
+        gt, pred = (
+            document_of(
+                {"annotations": annotations, "categories": listed},
+                f"the annotations for {folder}",
+                Images(DiskFolder(os.fspath(folder))),
+            )
+            for annotations, folder in ((true, gt_folder), (predicted, pred_folder))
+        )
+        return stat_of(self._score(gt, pred, proc_id))
+
+    def multi_core(
+        self,
+        matched_annotations_list: Pairs,
+        gt_folder: str,
+        pred_folder: str,
+        categories: Categories,
+    ) -> PQStat:
+        return self.single_core(None, matched_annotations_list, gt_folder, pred_folder, categories)
+
+
+def _read(path: Any, folder: Any) -> Document:
+    if os.path.isfile(path) and not os.path.isdir(folder):
+        raise refusal(os.fspath(folder), f"is no folder; name the one with the images of {path}")
+    return read_document(open_panoptic(path, folder))
+
+
+def score_line(name: str, width: int, scores: Mapping[str, Any]) -> str:
+    cells = "  ".join(f"{100 * scores[key]:5.1f}" for key in ("pq", "sq", "rq"))
+    return f"{name:{width}}| {cells}" + (f" {scores['n']:5d}" if "n" in scores else "")
+
+
+def heading(title: str, width: int, has_n: bool) -> str:
+    return f"{title:{width}}|    PQ     SQ     RQ" + ("     N" if has_n else "")
+
+
+@contextmanager
+def timed() -> Iterator[None]:
+    start = time.perf_counter()
+    yield
+    print(f"Time elapsed: {time.perf_counter() - start:.2f} seconds")
+
+
+def get_traceback(f: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(f)
+    def reporting(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return f(*args, **kwargs)
+        except Exception:
+            import traceback
+
+            print("Caught exception in worker thread:")
+            traceback.print_exc()
+            raise
+
+    return reporting
+
+
+def rgb2id(color: Any) -> Any:
+    if getattr(color, "ndim", 1) != 3:
+        return sum(int(color[channel]) << 8 * channel for channel in range(3))
+    wide = color.astype("int32") if color.dtype == "uint8" else color
+    return (wide[..., 2] * 256 + wide[..., 1]) * 256 + wide[..., 0]
