@@ -2,6 +2,7 @@ import pathlib
 
 import pytest
 
+import chart
 import racing
 import workloads
 
@@ -12,6 +13,7 @@ def pytest_addoption(parser):
     parser.addoption("--frames", type=int, default=500, help="how many frames to generate")
     parser.addoption("--rounds", type=int, default=7)
     parser.addoption("--data", default="build/bench-data", help="where generated files are kept")
+    parser.addoption("--chart", metavar="FILE", help="draw the ratios to the reference")
     parser.addoption("--strict-targets", action="store_true", help="fail when a target is missed")
 
 
@@ -41,5 +43,7 @@ def pytest_terminal_summary(terminalreporter):
 
 
 def pytest_sessionfinish(session):
+    if path := session.config.getoption("chart"):
+        chart.draw(racing.LINES, path)
     if session.config.getoption("strict_targets") and racing.missed_targets():
         session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -37,9 +37,10 @@ class Line(NamedTuple):
     ratio: str
     target: str
     is_met: bool
+    speedup: float = 0
 
 
-_LINES = []
+LINES = []
 
 
 def _duration(seconds):
@@ -101,26 +102,30 @@ class Race:
             elif rival.at_least:
                 target, is_met = f">= {rival.at_least}", their_time >= rival.at_least * our_time
             ours_text, theirs_text = _duration(our_time / per), _duration(their_time / per)
-            _LINES.append(Line(case, name, ours_text, theirs_text, ratio, target, is_met))
+            LINES.append(
+                Line(
+                    case, name, ours_text, theirs_text, ratio, target, is_met, their_time / our_time
+                )
+            )
         return answers
 
 
 def record_memory(case, megabytes, limit):
     is_met = limit is None or megabytes <= limit
     target = f"<= {limit}" if limit else ""
-    _LINES.append(Line(case, "peak memory", f"{megabytes:.0f} MB", "", "", target, is_met))
+    LINES.append(Line(case, "peak memory", f"{megabytes:.0f} MB", "", "", target, is_met))
 
 
 def missed_targets():
-    return [line for line in _LINES if not line.is_met]
+    return [line for line in LINES if not line.is_met]
 
 
 def summary():
     machine = f"{platform.machine()}, {thread_count(None)} cores, {cseval_fast.vector_backend()}"
     rows = [["case", "against", "ours", "theirs", "ratio", "target", ""]]
-    for line in _LINES:
+    for line in LINES:
         verdict = line.target and ("met" if line.is_met else "MISSED")
-        rows.append([*line[:-1], verdict])
+        rows.append([*line[:6], verdict])
     return f"{machine}, Python {platform.python_version()}\n{text_table(rows, left=(0, 1, 6))}"
 
 

@@ -37,15 +37,21 @@ def test_command_on_simulator_frames(race, data, tmp_path):
     race_command(race, "cseval pixel, 100 CARLA frames", workload, tmp_path)
 
 
+def peers(workload, scratch, at_least, threads=None):
+    rivals = {}
+    if threads is None:  # it has no setting for them
+        rivals["hotcoco"] = Rival(pixel.hotcoco_folders(workload, scratch), at_least, rounds=3)
+    if workload.predictions[0].read_bytes()[25] == 0:  # it reads only grey files
+        rivals["vernier"] = Rival(pixel.vernier_pngs(workload, threads), at_least, rounds=3)
+    return rivals
+
+
 def test_iou_alone(race, data, encoding, tmp_path):
     workload = data.streets(encoding)
-    rivals = {
-        "hotcoco": Rival(pixel.hotcoco_folders(workload, tmp_path), 6, rounds=3),
+    rivals = peers(workload, tmp_path, 6) | {
         "Cython loop": Rival(pixel.cython_loop(workload, instances=False), rounds=1),
         "Pillow + bincount": Rival(pixel.pillow_bincount(workload), rounds=1),
     }
-    if workload.predictions[0].read_bytes()[25] == 0:  # it reads only grey files
-        rivals["vernier"] = Rival(pixel.vernier_pngs(workload), 6, rounds=3)
     case = f"evaluate_pixel(instances=False), {encoding}"
     answers = race(case, matrix_of(workload, instances=False), rivals)
     assert all(answer == answers["ours"] for answer in answers.values())

@@ -69,14 +69,14 @@ def hotcoco_folders(workload, scratch):
     return run
 
 
-def vernier_pngs(workload):
+def vernier_pngs(workload, threads=None):
     from vernier import semantic
 
     gt, pred = dict(enumerate(workload.labels)), dict(enumerate(workload.predictions))
 
     def run():
         summary = semantic.Evaluator().evaluate_from_pngs(
-            gt, pred, n_classes=IDS, num_threads=thread_count(None)
+            gt, pred, n_classes=IDS, num_threads=thread_count(threads)
         )
         return summary.confusion_matrix.counts().tolist()
 
