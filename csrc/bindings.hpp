@@ -15,6 +15,7 @@ namespace py = pybind11;
 
 void register_arrays(py::module_ &module);
 void register_images(py::module_ &module);
+void register_masks(py::module_ &module);
 void register_tables(py::module_ &module);
 
 // Holds the buffer, so that its bytes stay in place while the GIL is released.

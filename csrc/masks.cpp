@@ -1,0 +1,28 @@
+#include "bindings.hpp"
+#include "run_lengths.hpp"
+
+#include <pybind11/stl.h>
+
+#include <string>
+#include <variant>
+
+namespace cseval::bindings {
+namespace {
+
+LabelMap decode_run_lengths(const std::variant<std::string, RunLengths> &counts, std::size_t width,
+                            std::size_t height) {
+  const py::gil_scoped_release released;
+  if (const auto *text = std::get_if<std::string>(&counts)) {
+    return run_lengths_to_runs(parse_run_lengths(*text), width, height);
+  }
+  return run_lengths_to_runs(std::get<RunLengths>(counts), width, height);
+}
+
+} // namespace
+
+void register_masks(py::module_ &module) {
+  module.def("decode_run_lengths", decode_run_lengths, py::arg("counts"), py::arg("width"),
+             py::arg("height"));
+}
+
+} // namespace cseval::bindings
