@@ -1,0 +1,60 @@
+"""`cseval instance`."""
+
+import argparse
+import os
+from typing import Any
+
+from cseval_fast.cli import common, tasks
+from cseval_fast.labels import CITYSCAPES
+from cseval_fast.parallel import map_in_threads
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    option = parser.add_argument
+    common.add_split(parser)
+    option(
+        "--pred-ids",
+        choices=("label", "train", "from0", "from1"),
+        help="what the masks' labels are; from0 and from1 number only the classes with instances",
+    )
+    option("--annotations", metavar="FILE", help="the COCO file that names a result file's ids")
+    option("--disparity", metavar="DIR", help="with --camera: add AP within 100 m and 50 m")
+    option("--camera", metavar="DIR", help="the *_camera.json files")
+    option("--labels", metavar="FILE", help="another dataset's classes, as CSV or JSON")
+    option("--match", metavar="TEXT", help="use only text files or images with TEXT in their path")
+    option("--resize", action="store_true", help="scale masks of another size (nearest)")
+    option("--subset", action="store_true", help="score only the frames that have a prediction")
+
+
+def reading_options(args: argparse.Namespace) -> dict[str, Any]:
+    names = ("split", "pred_ids", "annotations", "disparity", "camera", "match", "resize", "subset")
+    return {name: getattr(args, name) for name in names} | {"labels": args.labels or CITYSCAPES}
+
+
+def evaluate(**options: Any) -> Any:
+    from cseval_fast.instance.evaluation import evaluate_instance
+
+    return evaluate_instance(**options)
+
+
+def describe(result: Any) -> str:
+    from cseval_fast.report.instance import format_instance
+
+    return format_instance(result)
+
+
+def generate(root: str, frames: int, threads: int | None) -> tuple[str, str]:
+    from cseval_fast.synthetic.masks import write_instance_frame
+
+    map_in_threads(lambda index: write_instance_frame(root, index), range(frames), threads)
+    return root, os.path.join(root, "results")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    gt = "dataset root, gtFine, a split's folder, or a zip"
+    pred = "folder tree or zip with a text file a frame, or a COCO-style result JSON"
+    tasks.configure("instance", parser, gt, pred)
+
+
+def run(args: argparse.Namespace) -> None:
+    tasks.run("instance", args)

@@ -1,0 +1,123 @@
+"""The reference's dictionaries of instances and matches, to and from the task's counts."""
+
+import collections
+import os
+from collections.abc import Mapping, Sequence
+from operator import itemgetter
+from typing import Any
+
+from cseval_fast.compat.instance_scoring import entries_of, reader_for, truth_of
+from cseval_fast.compat.namespace import Counter
+from cseval_fast.errors import Problems, refusal
+from cseval_fast.inputs.masks import Entry, read_mask
+from cseval_fast.instance.counting import FrameCounts, MaskCounts, mask_counts, pixels_under
+from cseval_fast.instance.truth import Region, TruthImage
+from cseval_fast.labels import LabelTable
+from cseval_fast.parallel import map_in_threads
+
+REGION_KEYS = ("instID", "labelID", "pixelCount", "medDist", "distConf")
+
+_fields_of_region = itemgetter(*REGION_KEYS)
+
+ByClass = dict[str, list[dict[str, Any]]]
+
+
+def region_dict(region: Region) -> dict[str, Any]:
+    return dict(zip(REGION_KEYS, region, strict=True))
+
+
+def instances_by_file(
+    paths: Sequence[str], names: Sequence[str], labels: LabelTable, args: Any, verbose: bool
+) -> dict[str, ByClass]:
+    """`names` are those of all labels, which get a list even if it stays empty."""
+    problems = Problems()
+    truths = list(map(truth_of, paths))
+    read = reader_for(truths, labels, args, problems)
+
+    def instances(index: int) -> ByClass:
+        by_class: ByClass = {name: [] for name in names}
+        image = read(truths[index])
+        for region in image.regions if image else ():
+            if region.label in labels.by_id:
+                by_class[labels.by_id[region.label].name].append(region_dict(region))
+        return by_class
+
+    if verbose:
+        print(f"Processing {len(paths)} images...")
+    found = map_in_threads(instances, range(len(paths)), progress=Counter() if verbose else None)
+    problems.raise_if_any()
+    if verbose:
+        print()
+    return dict(zip(map(os.path.abspath, paths), found, strict=True))
+
+
+def match_frame(
+    instances: ByClass,
+    truth: TruthImage,
+    info: Mapping[str, Any],
+    labels: LabelTable,
+    classes: Sequence[str],
+    threads: int | None = None,
+) -> tuple[ByClass, ByClass]:
+    """The true instances, each with the masks that touch it; and the masks, likewise."""
+    problems = Problems()
+    entries = entries_of(info, labels, problems)
+
+    def cover(entry: Entry) -> dict[int, int]:
+        return pixels_under(truth, read_mask(entry.mask), entry.mask.path)
+
+    covers = map_in_threads(lambda entry: problems.attempt(None, cover, entry), entries, threads)
+    problems.raise_if_any()
+    true: ByClass = {
+        name: [each | {"matchedPred": []} for each in of] for name, of in instances.items()
+    }
+    predicted: ByClass = {name: [] for name in classes}
+    found = [(entry, covered) for entry, covered in zip(entries, covers, strict=True) if covered]
+    for number, ((file, label, score), covered) in enumerate(found):
+        name, counts = labels.by_id[label].name, mask_counts(truth, covered, label, score)
+        mask = {
+            "imgName": file.path,
+            "predID": number,
+            "labelID": label,
+            "pixelCount": counts.pixels,
+            "confidence": score,
+            "voidIntersection": counts.void_pixels,
+        }
+        touched = []
+        for plain, matched in zip(instances[name], true[name], strict=True):
+            if shared := covered.get(plain["instID"]):
+                touched.append(plain | {"intersection": shared})
+                matched["matchedPred"].append(mask | {"intersection": shared})
+        predicted[name].append(mask | {"matchedGt": touched})
+    return true, predicted
+
+
+def counts_of(frame: str, match: Mapping[str, ByClass], classes: Sequence[str]) -> FrameCounts:
+    """Classes are labelled by their place in `classes`."""
+    regions, masks = [], []
+    for place, name in enumerate(classes):
+        true, predicted = match["groundTruth"][name], match["prediction"][name]
+        regions += [_region(each)._replace(label=place) for each in true]
+        for each in predicted:
+            overlaps = tuple((gt["instID"], gt["intersection"]) for gt in each["matchedGt"])
+            pixels = each["pixelCount"], each["voidIntersection"]
+            masks.append(MaskCounts(place, each["confidence"], *pixels, overlaps))
+        # Each match is stored twice, and the reference reads both copies.
+        from_truth = [
+            (_region(gt), pred["intersection"], pred["pixelCount"], pred["confidence"])
+            for gt in true
+            for pred in gt["matchedPred"]
+        ]
+        from_masks = [
+            (_region(gt), gt["intersection"], pred["pixelCount"], pred["confidence"])
+            for pred in predicted
+            for gt in pred["matchedGt"]
+        ]
+        if collections.Counter(from_truth) != collections.Counter(from_masks):
+            message = f"has matchedPred and matchedGt entries for '{name}' that disagree"
+            raise refusal(frame, f"{message}; edit instances and masks before they are matched")
+    return FrameCounts(frame, (0, 0), regions, masks)
+
+
+def _region(instance: Mapping[str, Any]) -> Region:
+    return Region._make(_fields_of_region(instance))

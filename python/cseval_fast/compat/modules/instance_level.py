@@ -1,0 +1,212 @@
+"""cityscapesscripts.evaluation.evalInstanceLevelSemanticLabeling"""
+
+import os
+from collections.abc import Mapping, Sequence
+from copy import deepcopy as deepcopy
+from typing import Any
+
+import numpy as np
+from cityscapesscripts.evaluation.instances2dict import instances2dict as instances2dict
+
+from cseval_fast.compat import instance_matches, namespace
+from cseval_fast.compat.helpers import writeDict2JSON
+from cseval_fast.compat.instance_matches import ByClass
+from cseval_fast.compat.instance_scoring import count_lists, root_of, table_of, truth_of
+from cseval_fast.compat.instance_text import results_text
+from cseval_fast.compat.lookup import find_prediction
+from cseval_fast.compat.pixel_scoring import check_lists
+from cseval_fast.errors import Problems, refusal
+from cseval_fast.inputs.files import File
+from cseval_fast.inputs.mask_lists import MaskFiles, read_mask_list
+from cseval_fast.instance import scores
+from cseval_fast.instance.counting import FrameCounts
+from cseval_fast.instance.evaluation import truth_reader
+from cseval_fast.instance.result import reference_form
+from cseval_fast.instance.scorer import truth_of_array
+from cseval_fast.parallel import map_in_threads
+
+_RESULT_FILE = "resultInstanceLevelSemanticLabeling.json"
+
+labels = namespace.label_source().labels
+id2label = namespace.label_source().id2label
+__getattr__ = namespace.with_star_names(
+    globals(), ["deepcopy", "instances2dict"], {"fnmatch": "fnmatch"}
+)
+
+
+class CArgs:
+    pass
+
+
+def _default_args() -> Any:
+    root = namespace.dataset_folder()
+    sizes, distances, densities = map(np.array, zip(*scores.LIMITS, strict=True))
+    defaults = CArgs()
+    vars(defaults).update(
+        cityscapesPath=root,
+        exportFile=os.path.join(root, "evaluationResults", _RESULT_FILE),
+        groundTruthSearch=os.path.join(root, "gtFine", "val", "*", "*_gtFine_instanceIds.png"),
+        overlaps=np.array(scores.OVERLAPS),
+        minRegionSizes=sizes,
+        distanceThs=distances,
+        distanceConfs=densities,
+        gtInstancesFile=os.path.join(namespace.evaluation_folder(), "gtInstances.json"),
+        distanceAvailable=False,
+        JSONOutput=True,
+        quiet=False,
+        csv=False,
+        colorized=True,
+        instLabels=[],
+        predictionPath=None,
+        predictionWalk=None,
+    )
+    return defaults
+
+
+args = _default_args()
+
+
+def getPrediction(groundTruthFile: str, args: Any) -> str:
+    return find_prediction(args, groundTruthFile, ".txt", os.path.abspath)
+
+
+def evaluateImgLists(
+    predictionList: Sequence[str], groundTruthList: Sequence[str], args: Any
+) -> Any:
+    setInstanceLabels(args)
+    table, frames = table_of(labels, args.instLabels), len(groundTruthList)
+    if not args.quiet:
+        # One pass does the work of the reference's two, so the first has nothing to wait for.
+        print(f"Creating ground truth instances from png files.\nProcessing {frames} images...")
+        namespace.Counter()(frames, frames)
+        print(f"\nMatching {frames} pairs of images...")
+    progress = None if args.quiet else namespace.Counter()
+    counts = count_lists(predictionList, groundTruthList, table, args, progress)
+    if not args.quiet:
+        print()
+    ids = {label.name: label.id for label in table}
+    matrix = _ap_matrix(counts, [ids[name] for name in args.instLabels], args)
+    result = prepareJSONDataForResults(computeAverages(matrix, args), matrix, args)
+    if args.JSONOutput:
+        writeDict2JSON(result, args.exportFile)
+    if not args.quiet:
+        printResults(result["averages"], args)
+    return result
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    with namespace.exiting_on_error():
+        search = args.groundTruthSearch
+        lists = namespace.files_to_score(argv, search, lambda gt: getPrediction(gt, args))
+        cache = f"uses the file '{args.gtInstancesFile}' to cache the ground truth instances"
+        print(f"Note that this tool {cache}.")
+        print("If anything goes wrong, or if you change the ground truth, please delete the file.")
+        evaluateImgLists(*lists, args)
+
+
+def printResults(avgDict: Mapping[str, Any], args: Any) -> None:
+    print(results_text(avgDict, args))
+
+
+def _limits(args: Any) -> list[scores.Limits]:
+    columns = [
+        np.asarray(each).tolist()
+        for each in (args.minRegionSizes, args.distanceThs, args.distanceConfs)
+    ]
+    if args.distanceAvailable and len(set(map(len, columns))) > 1:
+        raise refusal(None, "minRegionSizes, distanceThs and distanceConfs differ in length")
+    return list(map(scores.Limits, *columns))
+
+
+def _ap_matrix(counts: Sequence[FrameCounts], classes: Sequence[int], args: Any) -> Any:
+    limits = _limits(args)[: None if args.distanceAvailable else 1]
+    return scores.ap_matrix(counts, classes, limits, args.overlaps)
+
+
+# The steps of the reference's own loop, for frameworks that run that loop themselves.
+
+
+def setInstanceLabels(args: Any) -> None:
+    args.instLabels = [label.name for label in table_of(labels).instance_classes]
+
+
+def readPredInfo(predInfoFileName: str, args: Any) -> dict[str, Any]:
+    entries = read_mask_list(File(os.fspath(predInfoFileName)), MaskFiles(root_of(args)))
+    return {mask.path: {"labelID": label, "conf": score} for mask, label, score in entries}
+
+
+def readGTImage(gtImageFileName: str, args: Any) -> Any:
+    from PIL import Image
+
+    return Image.open(gtImageFileName)
+
+
+def getGtInstances(groundTruthList: Sequence[str], args: Any) -> dict[str, ByClass]:
+    if not args.quiet:
+        print("Creating ground truth instances from png files.")
+    names, table = [label.name for label in labels], table_of(labels)
+    return instance_matches.instances_by_file(groundTruthList, names, table, args, not args.quiet)
+
+
+def filterGtInstances(singleImageInstances: ByClass, args: Any) -> ByClass:
+    return {name: each for name, each in singleImageInstances.items() if name in args.instLabels}
+
+
+def assignGt2Preds(
+    gtInstancesOrig: ByClass, gtImage: Any, predInfo: Mapping[str, Any], args: Any
+) -> tuple[ByClass, ByClass]:
+    table = table_of(labels, args.instLabels)
+    truth = truth_of_array(gtImage, table, "gtImage")
+    return instance_matches.match_frame(gtInstancesOrig, truth, predInfo, table, args.instLabels)
+
+
+def matchGtWithPreds(
+    predictionList: Sequence[str],
+    groundTruthList: Sequence[str],
+    gtInstances: Mapping[str, ByClass],
+    args: Any,
+) -> dict[str, Any]:
+    check_lists(predictionList, groundTruthList)
+    problems = Problems()
+    table = table_of(labels, args.instLabels)
+    read = truth_reader(table, None, problems)
+    paths = list(map(os.path.abspath, groundTruthList))
+
+    def match(index: int) -> dict[str, ByClass] | None:
+        truth, info = read(truth_of(paths[index])), readPredInfo(predictionList[index], args)
+        if truth is None:
+            return None
+        instances = filterGtInstances(gtInstances[paths[index]], args)
+        both = instance_matches.match_frame(instances, truth, info, table, args.instLabels, 1)
+        return dict(zip(("groundTruth", "prediction"), both, strict=True))
+
+    if not args.quiet:
+        print(f"Matching {len(paths)} pairs of images...")
+    matches = map_in_threads(
+        lambda index: problems.attempt(None, match, index),
+        range(len(paths)),
+        progress=None if args.quiet else namespace.Counter(),
+    )
+    problems.raise_if_any()
+    if not args.quiet:
+        print()
+    return dict(zip(paths, matches, strict=True))
+
+
+def evaluateMatches(matches: Mapping[str, Any], args: Any) -> Any:
+    counts = [instance_matches.counts_of(*item, args.instLabels) for item in matches.items()]
+    return _ap_matrix(counts, range(len(args.instLabels)), args)
+
+
+def computeAverages(aps: Any, args: Any) -> dict[str, Any]:
+    limits = _limits(args)
+    return scores.averages(aps, args.instLabels, limits, args.overlaps, args.distanceAvailable)
+
+
+def prepareJSONDataForResults(avgDict: Mapping[str, Any], aps: Any, args: Any) -> dict[str, Any]:
+    columns = args.overlaps, args.minRegionSizes, args.distanceThs, args.distanceConfs
+    return reference_form(avgDict, aps, args.instLabels, *columns)
+
+
+if __name__ == "__main__":
+    main()

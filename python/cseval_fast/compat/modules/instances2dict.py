@@ -1,0 +1,30 @@
+"""cityscapesscripts.evaluation.instances2dict"""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from cityscapesscripts.evaluation.instance import Instance as Instance
+
+from cseval_fast.compat import namespace
+from cseval_fast.compat.instance_matches import instances_by_file
+from cseval_fast.compat.instance_scoring import table_of
+
+labels = namespace.label_source().labels
+__getattr__ = namespace.with_star_names(globals(), ["Instance"], {})
+
+
+def instances2dict(imageFileList: Any, verbose: bool = False) -> dict[str, Any]:
+    paths: Any = [imageFileList] if isinstance(imageFileList, str | os.PathLike) else imageFileList
+    names = [label.name for label in labels]
+    return instances_by_file(paths, names, table_of(labels), None, verbose)
+
+
+def main(argv: Sequence[str]) -> None:
+    with namespace.exiting_on_error():
+        instances2dict([argument for argument in argv if "png" in argument], True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

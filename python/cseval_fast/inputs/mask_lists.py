@@ -1,0 +1,86 @@
+"""The benchmark's text files: a line with a mask's path, label and score for each instance."""
+
+import os
+from math import isnan, nan
+
+from cseval_fast.errors import Problem, Problems, refusal
+from cseval_fast.inputs.files import DiskFolder, File, Folder
+from cseval_fast.inputs.masks import Entry
+from cseval_fast.inputs.pairing import list_files
+from cseval_fast.inputs.text import read_text
+
+LIST_SUFFIXES = frozenset({"txt"})
+
+_MOST_FAULTS = 10  # a file with more is of another kind, and the rest would say nothing new
+
+
+class MaskFiles:
+    """Finds the masks that text files name. Without a root, each file's own folder is its root."""
+
+    def __init__(self, root: Folder | None) -> None:
+        self._root = root and os.path.abspath(root.path)
+        self._listed: dict[str, File] | None = None
+        if root and not isinstance(root, DiskFolder):
+            self._listed = {os.path.abspath(file.path): file for file in list_files(root)}
+
+    def find(self, folder: str, name: str) -> File:
+        """`folder` is absolute. Raises ValueError."""
+        relative = name.replace("\\", "/")
+        if relative.startswith("/") or relative[1:3] == ":/":
+            raise ValueError(f"{name} is absolute; give the path from the text file's folder")
+        path = os.path.normpath(f"{folder}/{relative}")
+        root = self._root or folder
+        if not path.startswith(root.rstrip(os.sep) + os.sep):
+            raise ValueError(f"{name} lies outside {root}; keep the masks inside it")
+        if "\0" in path:
+            raise ValueError(f"{name!r} is no path; save the file as UTF-8")
+        if self._listed is None:
+            return File(path)
+        if path not in self._listed:
+            raise ValueError(f"{name} is missing or hidden; add it")
+        return self._listed[path]
+
+
+def read_mask_list(file: File, masks: MaskFiles) -> list[Entry]:
+    """Raises InputError with the faulty lines."""
+    folder = os.path.dirname(os.path.abspath(file.path))
+    entries = []
+    first_lines: dict[str, int] = {}
+    problems = Problems()
+    for number, line in enumerate(read_text(file).splitlines(), 1):
+        if not (fields := line.strip().rsplit(None, 2)):
+            continue
+        try:
+            if len(fields) < 3:
+                raise ValueError(f"{line!r} is not a mask's path, a label id and a score")
+            label, score = checked_label(fields[1]), checked_score(fields[2])
+            mask = masks.find(folder, fields[0].strip('"'))
+            if (first := first_lines.setdefault(mask.path, number)) != number:
+                raise ValueError(f"{fields[0]} is on line {first} too; give each line its own file")
+            entries.append(Entry(mask, label, score))
+        except ValueError as error:
+            problems.append(Problem(file.path, f"line {number}: {error}"))
+    if len(problems) > _MOST_FAULTS:
+        message = f"has {len(problems)} faulty lines, such as {problems[0].message}"
+        raise refusal(file.path, message)
+    problems.raise_if_any()
+    return entries
+
+
+def _number(value: object) -> float:
+    try:
+        return nan if isinstance(value, bool) else float(value)  # type: ignore[arg-type]
+    except (TypeError, ValueError, OverflowError):
+        return nan
+
+
+def checked_label(value: object) -> int:
+    if not (number := _number(value)).is_integer():
+        raise ValueError(f"the label {value!r} is no whole number; give an id such as 26")
+    return int(number)
+
+
+def checked_score(value: object) -> float:
+    if isnan(number := _number(value)):
+        raise ValueError(f"the score {value!r} is no number; give one such as 0.95")
+    return number

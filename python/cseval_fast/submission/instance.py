@@ -1,0 +1,77 @@
+"""Predicted instances as text files of label ids, and 8-bit masks."""
+
+from cseval_fast._core import LabelMap
+from cseval_fast.errors import Problems, refusal
+from cseval_fast.inputs import masks
+from cseval_fast.inputs.coco_results import JSON_SUFFIXES, ImageId, Names, read_names, read_results
+from cseval_fast.inputs.files import File
+from cseval_fast.inputs.mask_lists import LIST_SUFFIXES
+from cseval_fast.inputs.sizes import fitted
+from cseval_fast.inputs.sources import open_source, split_name
+from cseval_fast.instance.classes import MASK_SCHEME_NAMES, Listed, classify
+from cseval_fast.instance.predictions import PREDICTION_SUFFIXES, from_results, read_lists
+from cseval_fast.instance.truth import value_counts
+from cseval_fast.labels import CITYSCAPES
+from cseval_fast.parallel import map_in_threads
+from cseval_fast.png_writing import encode_png
+from cseval_fast.submission.archive import Entry, Receipt, Request, write_archive
+from cseval_fast.submission.frames import SIZE, files_to_submit, frames_to_submit
+
+
+def _is_json(path: str | None) -> bool:
+    return split_name(path or "")[1] in JSON_SUFFIXES
+
+
+def _listed(request: Request, problems: Problems) -> tuple[list[Listed], dict[ImageId, str] | None]:
+    if not _is_json(request.pred):
+        source = open_source(request.pred, PREDICTION_SUFFIXES)
+        files = files_to_submit(request, problems, LIST_SUFFIXES)
+        return read_lists(
+            files.items(), None if isinstance(source, list) else source, problems
+        ), None
+    names = Names()
+    if request.images and _is_json(request.images):
+        names = read_names(File(request.images))
+        request = request._replace(images=None)
+    results = read_results(File(request.pred), names, request.match, problems)
+    frames = frames_to_submit(request, results.listed_images or results.by_image, problems)
+    return from_results(results, frames, False, problems), results.categories
+
+
+def submit(request: Request) -> Receipt:
+    if request.pred_ids == "color":
+        raise refusal(None, "masks have labels, not colours; check --pred-ids")
+    problems = Problems()
+    listed, categories = _listed(request, problems)
+    frames, scheme, _ = classify(
+        listed, CITYSCAPES, problems, asked=request.pred_ids, categories=categories
+    )
+    resized = set()
+
+    def read(mask: File | masks.RunLengths) -> tuple[LabelMap, dict[int, int]]:
+        """The runs, and what each of their values becomes."""
+        image = masks.read_mask(mask)
+        runs = fitted(image.runs, SIZE, mask.path, request.resize)
+        if runs is not image.runs:
+            resized.add(mask.path)
+        values = value_counts(runs, mask.path)
+        inside = masks.inside_values(image, values, mask.path)
+        return runs, {value: 255 * (value in inside) for value in values}
+
+    def check(each: Listed) -> None:
+        for entry in each.entries:
+            problems.attempt(each.frame, read, entry.mask)
+
+    def entries_of(each: Listed) -> list[Entry]:
+        files, lines = [], []
+        for index, (mask, label, score) in enumerate(each.entries):
+            name = f"masks/{each.frame}_{index}.png"
+            files.append((name, encode_png(*read(mask))))
+            lines.append(f"{name} {label} {score!r}\n")
+        return [(f"{each.frame}.txt", "".join(lines).encode()), *files]
+
+    # Writing takes several times as long as reading, so every fault is looked for first.
+    map_in_threads(check, frames, request.threads)
+    problems.raise_if_any()
+    write_archive(request, frames, entries_of)
+    return Receipt([each.frame for each in frames], MASK_SCHEME_NAMES[scheme], len(resized))

@@ -1,0 +1,123 @@
+"""COCO-style result files."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+from cseval_fast._core import decode_run_lengths
+from support.equality import assert_same
+from support.instances import compressed_counts, plain_counts
+from support.png import pixels_of
+
+CLASSES = {24: "person", 25: "rider", 26: "car", 27: "truck", 28: "bus", 31: "train"}
+CLASSES |= {32: "motorcycle", 33: "bicycle"}
+
+
+@pytest.mark.parametrize("counts", [plain_counts, compressed_counts])
+def test_equals_the_text_files(streets, official, counts):
+    assert_same(streets.score(pred=streets.json(streets.results(counts))).to_dict(), official)
+
+
+def test_decodes_what_pycocotools_encodes():
+    encode = pytest.importorskip("pycocotools.mask").encode
+    random = np.random.default_rng(0)
+    for share in (0, 0.0001, 0.5, 0.9999, 1):
+        mask = np.asfortranarray(random.random((200, 300)) < share)
+        counts = encode(mask)["counts"]
+        assert counts.decode() == compressed_counts(mask)
+        assert np.array_equal(pixels_of(decode_run_lengths(counts, 300, 200)), mask)
+
+
+def test_file_names_as_ids_in_a_zip(streets, official, tmp_path):
+    results = [r | {"image_id": f"val/{r['image_id']}_leftImg8bit.png"} for r in streets.results()]
+    results.append(results[0] | {"image_id": "aachen_000000_000019"})
+    streets.json(results)
+    archive = shutil.make_archive(tmp_path / "run", "zip", streets.root, "results.json")
+    assert_same(streets.score(pred=archive).to_dict(), official)
+
+
+def numbered(streets):
+    """Ids in an order that is neither the frames' nor the classes'."""
+    images, categories = streets.names[::-1], sorted(CLASSES, key=CLASSES.get)
+    results = [
+        r
+        | {
+            "image_id": images.index(r["image_id"]),
+            "category_id": categories.index(r["category_id"]),
+        }
+        for r in streets.results()
+    ]
+    names = {
+        "images": [{"id": i, "file_name": f"{n}_leftImg8bit.png"} for i, n in enumerate(images)],
+        "categories": [{"id": i, "name": CLASSES[label]} for i, label in enumerate(categories)],
+    }
+    return results, names
+
+
+def test_numbers_need_their_names(streets, official):
+    results, names = numbered(streets)
+    pred, annotations = streets.json(results), streets.json(names, "names.json")
+    assert "--annotations" in streets.problems(pred=pred)[0].message
+    assert_same(streets.score(pred=pred, annotations=annotations).to_dict(), official)
+    whole = streets.json(names | {"annotations": results}, "whole.json")
+    assert_same(streets.score(pred=whole).to_dict(), official)
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda names: names["images"].pop(), "not among the 'images'"),
+        (lambda names: names["images"][0].update(id=1), "to two of"),
+        (lambda names: names["images"][0].update(names["images"][1], id=0), "two image ids"),
+        (lambda names: names["images"][0].update(file_name="x.png"), "no frame like"),
+        (lambda names: names["categories"][2].update(name="auto"), "not categories named"),
+        (lambda names: names.pop("categories"), "--pred-ids"),
+    ],
+)
+def test_names_that_do_not_fit(streets, change, words):
+    results, names = numbered(streets)
+    change(names)
+    files = {"pred": streets.json(results), "annotations": streets.json(names, "names.json")}
+    assert any(words in problem.message for problem in streets.problems(**files))
+
+
+def test_two_images_of_one_frame(streets, official):
+    results = [
+        r | {"image_id": f"{r['image_id']}_{fog}"} for r in streets.results() for fog in "xy"
+    ]
+    assert len(streets.problems(pred=streets.json(results))) == 3
+    assert_same(streets.score(pred=streets.json(results), match="_x").to_dict(), official)
+
+
+def test_frames_without_an_entry(streets):
+    pred = streets.json([r for r in streets.results() if r["image_id"] == streets.names[0]])
+    with pytest.warns(RuntimeWarning, match="no entry for 2 of 3"):
+        result = streets.score(pred=pred)
+    for path in streets.lists[1:]:
+        path.write_text("")
+    assert_same(result.to_dict(), streets.score().to_dict())
+    assert streets.score(pred=pred, subset=True).reading.left_out == result.reading.unlisted == 2
+    with pytest.warns(RuntimeWarning):
+        assert streets.score(pred=streets.json([])).ap == 0
+
+
+def test_every_problem_is_listed(streets):
+    size, counts = [192, 384], [192 * 384]
+    faults = [
+        ("polygons", {"segmentation": [[0, 0, 9, 0, 9, 9]]}),
+        ("add up", {"segmentation": {"size": size, "counts": [5, 5]}}),
+        ("damaged", {"segmentation": {"size": size, "counts": "b'5'"}}),
+        ("whole numbers", {"segmentation": {"size": size, "counts": [0.5]}}),
+        ("transposed", {"segmentation": {"size": size[::-1], "counts": counts}}),
+        ("[height, width]", {"segmentation": {"counts": counts}}),
+        ("no number", {"score": None}),
+        ("no whole number", {"category_id": "car"}),
+        ("neither text", {"image_id": 1.5}),
+        ("no frame like", {"image_id": "frankfurt_0_294"}),
+    ]
+    results = streets.results()
+    results += [results[0] | change for _, change in faults] + [{"bbox": [0, 0, 1, 1]}]
+    problems = streets.problems(pred=streets.json(results))
+    assert len(problems) == len(faults) + 1
+    assert all(any(words in problem.message for problem in problems) for words, _ in faults)
