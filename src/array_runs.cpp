@@ -35,25 +35,12 @@ template <class Item> struct ArrayPixel {
   }
 };
 
-// A glance that saves marking what will be stored densely anyway.
-template <class Item> bool starts_with_noise(const std::uint8_t *pixels, std::size_t count) {
-  constexpr std::size_t glance = 32;
-  if (count <= glance) {
-    return false;
-  }
-  std::uint8_t changes = 0;
-  for (std::size_t x = 0; x < glance; ++x, pixels += sizeof(Item)) {
-    changes += pixels[0] != pixels[sizeof(Item)] ? 1 : 0;
-  }
-  return changes > glance / 3;
-}
-
 template <class Item>
 void append_piece(LabelMap &map, std::uint32_t start, const std::uint8_t *pixels,
                   std::size_t count) {
   using Pixel = ArrayPixel<Item>;
   std::array<std::uint32_t, piece_pixels + simd::mark_slack> marks; // NOLINT(*-member-init)
-  if (!starts_with_noise<Item>(pixels, count) &&
+  if (!starts_with_noise<sizeof(Item)>(pixels, count) &&
       append_runs<Pixel>(map, start, pixels, count, count / 8, marks.data())) {
     return;
   }

@@ -10,6 +10,19 @@ namespace cseval {
 
 constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();
 
+// A glance that saves marking what will be stored densely anyway.
+template <std::size_t Bytes> bool starts_with_noise(const std::uint8_t *pixels, std::size_t count) {
+  constexpr std::size_t glance = 32;
+  if (count <= glance) {
+    return false;
+  }
+  std::uint8_t changes = 0;
+  for (std::size_t x = 0; x < glance; ++x, pixels += Bytes) {
+    changes += pixels[0] != pixels[Bytes] ? 1 : 0;
+  }
+  return changes > glance / 3;
+}
+
 // Appends the runs of `count` pixels that begin at offset `start`, and returns true. With more
 // than `limit` changes of value it appends nothing and returns false.
 // `Pixel` has `bytes` and `load(const std::uint8_t *)`.

@@ -94,6 +94,9 @@ private:
 
   // A mark is the offset of the pixel above, so that it compares directly with the runs there.
   simd::ByteSums decode_strip(const std::uint8_t *line, std::size_t rows) {
+    if (above_is_plain_) { // noise seldom ends
+      return decode_unmarked(line, rows);
+    }
     simd::ByteSums sums{0, 0};
     const simd::Strip strip{line, rows, width_, start_ - width_};
     const std::size_t count =
@@ -204,8 +207,10 @@ private:
       unfilter<Bytes>(filter, residuals, above_.data(), row_.data(), row_.size());
       pixels = row_.data();
     }
-    above_is_plain_ =
-        !append_runs<Pixel>(map_, start_, pixels, width_, dense_limit_, changes_.get());
+    const bool is_still_noise =
+        Bytes == 1 && above_is_plain_ && starts_with_noise<1>(pixels, width_);
+    above_is_plain_ = is_still_noise || !append_runs<Pixel>(map_, start_, pixels, width_,
+                                                            dense_limit_, changes_.get());
     if (above_is_plain_) {
       std::copy_n(pixels, width_, map_.append_dense(start_));
       std::copy_n(pixels, width_, above_.begin());
