@@ -1,6 +1,7 @@
 """Runs to the bytes of a PNG file."""
 
 import struct
+import zlib
 from collections.abc import Mapping
 
 import deflate
@@ -11,6 +12,7 @@ GREY, DEEP_GREY, RGB = 1, 2, 3
 """The bytes in a pixel."""
 
 _DEPTH_AND_TYPE = {GREY: (8, 0), DEEP_GREY: (16, 0), RGB: (8, 2)}
+_ZLIB_HEADER = b"\x78\x01"
 
 
 def chunk(name: bytes, data: bytes | bytearray) -> bytes:
@@ -19,9 +21,19 @@ def chunk(name: bytes, data: bytes | bytearray) -> bytes:
     )
 
 
+def _compressed(scanlines: bytearray) -> bytes:
+    """Filtered runs are mostly zeros, and a search for other matches takes over twice as long.
+
+    A small hash table is quicker to slide, and libdeflate's checksum is quicker than zlib's.
+    """
+    packer = zlib.compressobj(1, wbits=-zlib.MAX_WBITS, memLevel=6, strategy=zlib.Z_RLE)
+    checksum = struct.pack(">I", deflate.adler32(scanlines))
+    return b"".join([_ZLIB_HEADER, packer.compress(scanlines), packer.flush(), checksum])
+
+
 def encode_png(runs: LabelMap, values: Mapping[int, int], pixel_bytes: int = GREY) -> bytes:
     """Each pixel becomes `values[pixel]`; for RGB that is R + 256 G + 65536 B."""
     header = struct.pack(">IIBBxxx", *runs.size, *_DEPTH_AND_TYPE[pixel_bytes])
-    stream = deflate.zlib_compress(runs.scanlines(values, pixel_bytes), 3)
+    stream = _compressed(runs.scanlines(values, pixel_bytes))
     chunks = chunk(b"IHDR", header), chunk(b"IDAT", stream), chunk(b"IEND", b"")
     return b"\x89PNG\r\n\x1a\n" + b"".join(chunks)
