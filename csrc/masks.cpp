@@ -1,4 +1,5 @@
 #include "bindings.hpp"
+#include "renumbering.hpp"
 #include "run_lengths.hpp"
 
 #include <pybind11/stl.h>
@@ -23,6 +24,8 @@ LabelMap decode_run_lengths(const std::variant<std::string, RunLengths> &counts,
 void register_masks(py::module_ &module) {
   module.def("decode_run_lengths", decode_run_lengths, py::arg("counts"), py::arg("width"),
              py::arg("height"));
+  module.def("renumbered", renumbered, py::arg("runs"), py::arg("values"),
+             py::call_guard<py::gil_scoped_release>());
 }
 
 } // namespace cseval::bindings

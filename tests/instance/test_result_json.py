@@ -1,5 +1,6 @@
 """COCO-style result files."""
 
+import json
 import shutil
 
 import numpy as np
@@ -17,6 +18,11 @@ CLASSES |= {32: "motorcycle", 33: "bicycle"}
 @pytest.mark.parametrize("counts", [plain_counts, compressed_counts])
 def test_equals_the_text_files(streets, official, counts):
     assert_same(streets.score(pred=streets.json(streets.results(counts))).to_dict(), official)
+
+
+def test_whole_numbers_with_a_point(streets, official):
+    results = json.loads(json.dumps(streets.results(plain_counts)), parse_int=float)
+    assert_same(streets.score(pred=streets.json(results)).to_dict(), official)
 
 
 def test_decodes_what_pycocotools_encodes():

@@ -9,8 +9,7 @@ from cseval_fast.compat import namespace
 from cseval_fast.compat.pixel_scoring import check_lists
 from cseval_fast.errors import Problem, Problems
 from cseval_fast.inputs.files import DiskFolder, File, Folder
-from cseval_fast.inputs.mask_lists import checked_label, checked_score
-from cseval_fast.inputs.masks import Entry
+from cseval_fast.inputs.masks import Entry, checked_label, checked_score
 from cseval_fast.inputs.pairing import Pairing
 from cseval_fast.inputs.stereo import find_stereo
 from cseval_fast.inputs.truth import Truth, TruthFile, parse_name

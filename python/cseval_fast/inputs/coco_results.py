@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 
 from cseval_fast.errors import Problem, Problems, listing, refusal
 from cseval_fast.inputs.files import File
-from cseval_fast.inputs.mask_lists import checked_label, checked_score
-from cseval_fast.inputs.masks import Entry, RunLengths
+from cseval_fast.inputs.masks import Entry, RunLengths, checked_label, checked_score
 from cseval_fast.inputs.pairing import FrameNames, is_cityscapes_frame
 from cseval_fast.inputs.text import read_json
 

@@ -1,11 +1,10 @@
 """The benchmark's text files: a line with a mask's path, label and score for each instance."""
 
 import os
-from math import isnan, nan
 
 from cseval_fast.errors import Problem, Problems, refusal
 from cseval_fast.inputs.files import DiskFolder, File, Folder
-from cseval_fast.inputs.masks import Entry
+from cseval_fast.inputs.masks import Entry, checked_label, checked_score
 from cseval_fast.inputs.pairing import list_files
 from cseval_fast.inputs.text import read_text
 
@@ -65,22 +64,3 @@ def read_mask_list(file: File, masks: MaskFiles) -> list[Entry]:
         raise refusal(file.path, message)
     problems.raise_if_any()
     return entries
-
-
-def _number(value: object) -> float:
-    try:
-        return nan if isinstance(value, bool) else float(value)  # type: ignore[arg-type]
-    except (TypeError, ValueError, OverflowError):
-        return nan
-
-
-def checked_label(value: object) -> int:
-    if not (number := _number(value)).is_integer():
-        raise ValueError(f"the label {value!r} is no whole number; give an id such as 26")
-    return int(number)
-
-
-def checked_score(value: object) -> float:
-    if isnan(number := _number(value)):
-        raise ValueError(f"the score {value!r} is no number; give one such as 0.95")
-    return number

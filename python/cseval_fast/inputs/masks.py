@@ -1,7 +1,7 @@
 """Predicted masks: files and run lengths to runs, and which of their values are inside."""
 
 from collections.abc import Collection, Mapping
-from operator import index
+from math import isnan, nan
 from typing import Any, NamedTuple
 
 from cseval_fast._core import NO_COLOR, decode_run_lengths
@@ -29,6 +29,29 @@ class Entry(NamedTuple):
     score: float
 
 
+def _number(value: object) -> float:
+    try:
+        return nan if isinstance(value, bool) else float(value)  # type: ignore[arg-type]
+    except (TypeError, ValueError, OverflowError):
+        return nan
+
+
+def _whole(value: object) -> int | None:
+    return int(number) if (number := _number(value)).is_integer() else None
+
+
+def checked_label(value: object) -> int:
+    if (label := _whole(value)) is None:
+        raise ValueError(f"the label {value!r} is no whole number; give an id such as 26")
+    return label
+
+
+def checked_score(value: object) -> float:
+    if isnan(number := _number(value)):
+        raise ValueError(f"the score {value!r} is no number; give one such as 0.95")
+    return number
+
+
 def read_mask(mask: File | RunLengths) -> Image:
     if isinstance(mask, File):
         return read_image(mask)
@@ -36,12 +59,14 @@ def read_mask(mask: File | RunLengths) -> Image:
         message = "is no run-length mask; encode it as one, since tools fill polygons differently"
         raise refusal(mask.path, message)
     try:
-        height, width = map(index, mask.segmentation["size"])
+        height, width = map(_whole, mask.segmentation["size"])
         counts = mask.segmentation["counts"]
     except (KeyError, TypeError, ValueError):
         raise refusal(mask.path, "needs 'counts', and 'size' as [height, width]") from None
+    if isinstance(counts, list) and not {int}.issuperset(map(type, counts)):
+        counts = list(map(_whole, counts))
     try:
-        return Image(decode_run_lengths(counts, width, height), NUMBERS)
+        return Image(decode_run_lengths(counts, width or 0, height or 0), NUMBERS)
     except TypeError:
         message = "needs a positive 'size', and 'counts' as text or whole numbers"
     except ValueError as error:

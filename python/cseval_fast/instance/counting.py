@@ -8,7 +8,7 @@ from cseval_fast.errors import Problems, refusal
 from cseval_fast.inputs.image import Image
 from cseval_fast.inputs.masks import Entry, inside_values, read_mask
 from cseval_fast.inputs.sizes import fitted
-from cseval_fast.instance.truth import Region, TruthImage, label_of
+from cseval_fast.instance.truth import VOID, Region, TruthImage, label_of
 
 
 class MaskCounts(NamedTuple):
@@ -41,17 +41,15 @@ def pixels_under(
         raise refusal(path, str(error)) from None
     inside = inside_values(image, {row[1] for row in rows}, path)
     covered: dict[int, int] = {}
-    for raw, value, _, pixels in rows:
+    for region, value, _, pixels in rows:
         if value in inside:
-            region = truth.new_values[raw]
             covered[region] = covered.get(region, 0) + pixels
     return covered
 
 
-def mask_counts(truth: TruthImage, covered: dict[int, int], label: int, score: float) -> MaskCounts:
-    void_pixels = sum(covered[value] for value in truth.void.intersection(covered))
+def mask_counts(covered: dict[int, int], label: int, score: float) -> MaskCounts:
     overlaps = tuple(pair for pair in covered.items() if label_of(pair[0]) == label)
-    return MaskCounts(label, score, sum(covered.values()), void_pixels, overlaps)
+    return MaskCounts(label, score, sum(covered.values()), covered.get(VOID, 0), overlaps)
 
 
 def count_frame(
@@ -72,7 +70,7 @@ def count_frame(
             return
         resized += image.runs.size != truth.runs.size
         if covered := pixels_under(truth, image, path, resize):
-            masks.append(mask_counts(truth, covered, entry.label, entry.score))
+            masks.append(mask_counts(covered, entry.label, entry.score))
 
     for entry in entries:
         problems.attempt(frame, count, entry)

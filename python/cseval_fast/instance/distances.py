@@ -1,10 +1,8 @@
 """How far each region of the truth is from the camera."""
 
-from collections.abc import Iterable, Mapping
-
 import numpy as np
 
-from cseval_fast._core import OverlapTable, relabel
+from cseval_fast._core import OverlapTable
 
 NO_DISTANCE: tuple[float, float] = (-1, 0.0)
 """Not NaN, which would fail even the limit of infinity that plain AP has."""
@@ -12,17 +10,14 @@ NO_DISTANCE: tuple[float, float] = (-1, 0.0)
 _STEPS_PER_PIXEL = 256
 
 
-def distances_of(
-    table: OverlapTable, new_values: Mapping[int, int], wanted: Iterable[int], at_one_pixel: float
-) -> dict[int, tuple[float, float]]:
+def distances_of(table: OverlapTable, at_one_pixel: float) -> dict[int, tuple[float, float]]:
     """Each region's median distance, and the share of its pixels that have a distance.
 
-    `table` is of the raw truth and the disparity image, which stores 256 × disparity + 1.
+    `table` is of the truth and the disparity image, which stores 256 × disparity + 1.
     """
-    packed = relabel([table], new_values, {}, {})[0].pack()
-    rows = np.frombuffer(packed, np.uint32).reshape(-1, 4).astype(np.int64)
+    rows = np.frombuffer(table.pack(), np.uint32).reshape(-1, 4).astype(np.int64)
     found = {}
-    for value in wanted:
+    for value in np.unique(rows[:, 0]).tolist():
         start, end = np.searchsorted(rows[:, 0], [value, value + 1])
         _, stored, _, pixels = rows[start:end].T  # by rising disparity
         is_known = stored > 1

@@ -10,8 +10,7 @@ from cseval_fast.errors import Problem, Problems, listing, refusal
 from cseval_fast.inputs import arrays
 from cseval_fast.inputs.files import StrPath
 from cseval_fast.inputs.image import NUMBERS, Image
-from cseval_fast.inputs.mask_lists import checked_label, checked_score
-from cseval_fast.inputs.masks import RunLengths, read_mask
+from cseval_fast.inputs.masks import RunLengths, checked_label, checked_score, read_mask
 from cseval_fast.instance.classes import label_ids_for
 from cseval_fast.instance.counting import FrameCounts, MaskCounts, mask_counts, pixels_under
 from cseval_fast.instance.evaluation import instance_table
@@ -85,7 +84,7 @@ class InstanceScorer:
         def count(index: int) -> MaskCounts:
             where = f"masks[{index}]"
             covered = pixels_under(truth, _image_of(masks[index], where), where)
-            return mask_counts(truth, covered, *checked[index])
+            return mask_counts(covered, *checked[index])
 
         counted = map_in_threads(lambda i: problems.attempt(name, count, i), wanted, self._threads)
         problems.raise_if_any()

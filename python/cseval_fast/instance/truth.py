@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cseval_fast._core import LabelMap, overlap, sum_values
+from cseval_fast._core import LabelMap, overlap, renumbered, sum_values
 from cseval_fast.errors import Problem, Problems, listing, refusal
 from cseval_fast.inputs.instance_ids import impossible_instances, read_instance_image, renumbering
 from cseval_fast.inputs.interpreting import GT
@@ -12,6 +12,9 @@ from cseval_fast.inputs.stereo import StereoFiles, read_camera, read_disparity
 from cseval_fast.inputs.truth import Truth, TruthFile
 from cseval_fast.instance.distances import NO_DISTANCE, distances_of
 from cseval_fast.labels import CITYSCAPES, IDS_PER_CLASS, IGNORE_VALUE, LabelTable
+
+VOID, OTHER = 1 << 30, (1 << 30) + 1
+"""Values that are no region's."""
 
 
 class Region(NamedTuple):
@@ -26,12 +29,12 @@ class Region(NamedTuple):
 
 class TruthImage(NamedTuple):
     runs: LabelMap
-    new_values: dict[int, int]
-    """Label id × 1000 + n, or the bare label id, for each raw value."""
+    """Regions of the classes with instances keep their values, and the rest is VOID or OTHER.
+
+    That leaves a fraction of the runs to walk for each mask.
+    """
     regions: list[Region]
     """Of every class, by rising value."""
-    void: frozenset[int]
-    """Bare ids only. Instances of caravans and trailers are not void to the reference."""
 
 
 def label_of(value: int) -> int:
@@ -80,8 +83,14 @@ def truth_image(
         remedy = "instances are label id × 1000 + n, for classes that have them"
         raise refusal(path, f"holds values that are no label or instance: {shown}; {remedy}")
     regions = [Region(value, label_of(value), pixels[value]) for value in sorted(pixels)]
-    void = frozenset({labels.void_id, *(label.id for label in labels if label.ignored)})
-    return TruthImage(runs, new_values, regions, void)
+    classes = {label.id for label in labels.instance_classes}
+    # Bare ids only: instances of caravans and trailers are not void to the reference.
+    void = {labels.void_id, *(label.id for label in labels if label.ignored)}
+    kept = {
+        raw: value if label_of(value) in classes else VOID if value in void else OTHER
+        for raw, value in new_values.items()
+    }
+    return TruthImage(renumbered(runs, kept), regions)
 
 
 def read_truth(source: TruthFile, labels: LabelTable, stereo: StereoFiles | None) -> TruthImage:
@@ -97,8 +106,6 @@ def read_truth(source: TruthFile, labels: LabelTable, stereo: StereoFiles | None
         table = overlap(truth.runs, disparity)
     except ValueError:
         raise refusal(stereo.disparity.path, "is noise; use the dataset's own image") from None
-    classes = {label.id for label in labels.instance_classes}
-    wanted = [region.value for region in truth.regions if region.label in classes]
-    found = distances_of(table, truth.new_values, wanted, at_one_pixel)
+    found = distances_of(table, at_one_pixel)
     regions = [Region(*each[:3], *found.get(each.value, NO_DISTANCE)) for each in truth.regions]
     return truth._replace(regions=regions)

@@ -86,13 +86,7 @@ def load_truth(gt: Folder, options: Mapping[str, Any], threads: int | None) -> _
     names = [truth.frame for truth in frames]
     stereo = find_stereo(names, _path(options, "disparity"), _path(options, "camera"), problems)
     read = evaluation.truth_reader(LabelTable(options["labels"]), stereo, problems)
-
-    def keep(truth: Truth) -> TruthImage | None:
-        if image := read(truth):
-            image.runs.shrink()
-        return image
-
-    images = zip(names, map_in_threads(keep, frames, threads), strict=True)
+    images = zip(names, map_in_threads(read, frames, threads), strict=True)
     problems.raise_if_any()
     return _Truth(frames, {name: image for name, image in images if image})
 
