@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from cseval_fast import Sweep, sweep
-from cseval_fast.box3d.reading import BoxWarning
 from cseval_fast.report.box3d_plot import draw
 from support.command import cseval, cseval_process
 from support.equality import assert_same
@@ -118,8 +117,8 @@ def test_submit_refuses_faults_and_warns_of_other_labels(boxes, submit, tmp_path
     assert not (tmp_path / "up.zip").exists()
     entry["label"] = "van"
     boxes.write()
-    with pytest.warns(BoxWarning, match="'van'"):
-        assert submit().status == 0
+    outcome = submit()
+    assert outcome.status == 0 and "On the server" in outcome.out and "'van'" in outcome.out
 
 
 def test_demo():

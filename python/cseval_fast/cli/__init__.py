@@ -71,9 +71,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def console() -> None:
     """The program's entry point."""
-    gc.disable()  # nothing here makes cycles worth the collector's pauses
+    gc.set_threshold(200_000)  # a whole run makes fewer objects, and hardly any cycles
     status = main()
-    gc.freeze()  # or its last sweep at exit
+    gc.freeze()  # spares the collector its last sweep, at exit
     sys.exit(status)
 
 

@@ -28,10 +28,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
-    option = parser.add_argument
-    common.add_split(parser)
-    option("--match", metavar="TEXT", help="use only predictions with TEXT in their path")
-    option("--subset", action="store_true", help="score only the frames that have a prediction")
+    common.add_options(parser, "split", "match", "subset")
     add_settings(parser)
 
 

@@ -10,7 +10,11 @@ from typing import Any
 from cseval_fast.output import write_json
 from cseval_fast.parallel import Progress
 
-SCHEMES = ("label", "train", "color")
+SCHEMES = {
+    "pixel": ("label", "train", "color"),
+    "instance": ("label", "train", "from0", "from1"),
+    "panoptic": ("label", "train"),
+}
 
 
 def positive_int(text: str) -> int:
@@ -27,15 +31,24 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", metavar="FILE", help="write the result in the reference's form")
 
 
-def add_split(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--split", metavar="NAME", help="where GT holds several; default: val")
+_SHARED_OPTIONS: dict[str, dict[str, Any]] = {
+    "split": {"metavar": "NAME", "help": "where GT holds several; default: val"},
+    "labels": {"metavar": "FILE", "help": "another dataset's classes, as CSV or JSON"},
+    "match": {"metavar": "TEXT", "help": "use only predictions with TEXT in their path"},
+    "resize": {"action": "store_true", "help": "scale predictions of another size (nearest)"},
+    "subset": {"action": "store_true", "help": "score only the frames that have a prediction"},
+}
 
 
-def add_prediction_options(parser: argparse.ArgumentParser) -> None:
-    option = parser.add_argument
-    option("--pred-ids", choices=SCHEMES, help="what predictions hold; default: told from them")
-    option("--match", metavar="TEXT", help="use only predictions with TEXT in their path")
-    option("--resize", action="store_true", help="scale predictions of another size (nearest)")
+def add_options(parser: argparse.ArgumentParser, *names: str) -> None:
+    for name in names:
+        parser.add_argument(f"--{name}", **_SHARED_OPTIONS[name])
+
+
+def add_pred_ids(parser: argparse.ArgumentParser, task: str) -> None:
+    note = ". from0 and from1 number only the classes with instances" if task == "instance" else ""
+    meaning = f"what predictions hold; default: told from them{note}"
+    parser.add_argument("--pred-ids", choices=SCHEMES[task], help=meaning)
 
 
 def show(text: str) -> None:

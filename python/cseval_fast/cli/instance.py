@@ -11,19 +11,11 @@ from cseval_fast.parallel import map_in_threads
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
     option = parser.add_argument
-    common.add_split(parser)
-    option(
-        "--pred-ids",
-        choices=("label", "train", "from0", "from1"),
-        help="what the masks' labels are; from0 and from1 number only the classes with instances",
-    )
+    common.add_options(parser, "split", "labels", "match", "resize", "subset")
+    common.add_pred_ids(parser, "instance")
     option("--annotations", metavar="FILE", help="the COCO file that names a result file's ids")
     option("--disparity", metavar="DIR", help="with --camera: add AP within 100 m and 50 m")
     option("--camera", metavar="DIR", help="the *_camera.json files")
-    option("--labels", metavar="FILE", help="another dataset's classes, as CSV or JSON")
-    option("--match", metavar="TEXT", help="use only text files or images with TEXT in their path")
-    option("--resize", action="store_true", help="scale masks of another size (nearest)")
-    option("--subset", action="store_true", help="score only the frames that have a prediction")
 
 
 def reading_options(args: argparse.Namespace) -> dict[str, Any]:

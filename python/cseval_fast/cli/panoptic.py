@@ -9,12 +9,8 @@ _KEYWORDS = ("split", "pred_ids", "match", "resize", "subset", "gt_folder", "pre
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
-    option = parser.add_argument
-    common.add_split(parser)
-    option("--pred-ids", choices=("label", "train"), help="of categories; default: told from them")
-    option("--match", metavar="TEXT", help="use only predictions with TEXT in their name")
-    option("--resize", action="store_true", help="scale predictions of another size (nearest)")
-    option("--subset", action="store_true", help="score only the frames that have a prediction")
+    common.add_options(parser, "split", "match", "resize", "subset")
+    common.add_pred_ids(parser, "panoptic")
 
 
 def reading_options(args: argparse.Namespace) -> dict[str, Any]:

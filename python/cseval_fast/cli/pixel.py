@@ -11,11 +11,9 @@ from cseval_fast.parallel import map_in_threads
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
     option = parser.add_argument
-    common.add_split(parser)
-    common.add_prediction_options(parser)
-    option("--gt-ids", choices=common.SCHEMES, help="what the truth holds; default: told from it")
-    option("--labels", metavar="FILE", help="another dataset's classes, as CSV or JSON")
-    option("--subset", action="store_true", help="score only the frames that have a prediction")
+    common.add_options(parser, "split", "labels", "match", "resize", "subset")
+    common.add_pred_ids(parser, "pixel")
+    option("--gt-ids", choices=common.SCHEMES["pixel"], help="the same for the truth")
     option("--no-instances", action="store_true", help="skip the instance images, and iIoU")
 
 

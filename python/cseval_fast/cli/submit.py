@@ -13,10 +13,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
     option = parser.add_argument
     option("pred", metavar="PRED", help="predictions for the test split, in any readable form")
     option("--out", required=True, metavar="ZIP", help="the archive to write")
-    option("--images", metavar="FOLDER", help="leftImg8bit/test, to check the frames by name")
-    common.add_prediction_options(parser)
+    option(
+        "--images",
+        metavar="FOLDER",
+        help="leftImg8bit/test, to check the frames by name; for instances, also a COCO file",
+    )
+    common.add_options(parser, "match")
     tasks.add_task(parser)
     common.add_threads(parser)
+    parser.set_defaults(pred_ids=None, resize=False)
+
+
+def configure_task(parser: argparse.ArgumentParser, task: str) -> None:
+    if task in common.SCHEMES:
+        common.add_pred_ids(parser, task)
+        common.add_options(parser, "resize")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -37,5 +48,7 @@ def run(args: argparse.Namespace) -> None:
     common.show(f"Wrote {frames} to {args.out}{source}.")
     if receipt.resized:
         common.show(f"{plural(receipt.resized, 'prediction')} resized by nearest neighbour.")
+    for note in receipt.notes:
+        common.show(f"On the server: {note}")
     if not is_test_split(receipt.frames):
         common.show(f"These are not the {TEST_FRAMES:,} test frames that the server expects.")

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from cseval_fast.compat import namespace
-from cseval_fast.compat.pixel_scoring import check_lists
+from cseval_fast.compat.namespace import check_lists
 from cseval_fast.errors import Problem, Problems
 from cseval_fast.inputs.files import DiskFolder, File, Folder
 from cseval_fast.inputs.masks import Entry, checked_label, checked_score

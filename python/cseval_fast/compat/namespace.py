@@ -121,6 +121,12 @@ def exiting_on_error() -> Iterator[None]:
         printError(error)
 
 
+def check_lists(predictions: Sequence[str], truths: Sequence[str]) -> None:
+    if len(predictions) != len(truths) or len(truths) == 0:
+        counts = f"{len(predictions)} predictions and {len(truths)} ground-truth files"
+        raise refusal(None, f"the lists hold {counts}; they need one of each for every frame")
+
+
 def files_to_score(
     argv: Sequence[str] | None, search: str, prediction_of: Callable[[str], str]
 ) -> tuple[list[str], list[str]]:

@@ -17,12 +17,6 @@ from cseval_fast.pixel.result import PixelResult
 from cseval_fast.pixel.scores import add_instance_pixels
 
 
-def check_lists(predictions: Sequence[str], truths: Sequence[str]) -> None:
-    if len(predictions) != len(truths) or len(truths) == 0:
-        counts = f"{len(predictions)} predictions and {len(truths)} ground-truth files"
-        raise refusal(None, f"the lists hold {counts}; they need one of each for every frame")
-
-
 def score_lists(
     predictions: Sequence[str],
     truths: Sequence[str],

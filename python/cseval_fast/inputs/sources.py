@@ -1,9 +1,10 @@
-"""What users may pass for a set of files: a folder, a zip archive, one file or a list."""
+"""What users may pass for files (a folder, a zip archive, one file or a list) and for labels."""
 
 import os
 from collections.abc import Iterable
 
 from cseval_fast.inputs.files import DiskFolder, File, Folder, StrPath
+from cseval_fast.labels import LabelTable
 
 Source = StrPath | Iterable[StrPath]
 
@@ -33,3 +34,11 @@ def open_source(source: Source, suffixes: frozenset[str] = IMAGE_SUFFIXES) -> Fo
     if split_name(path)[1] in suffixes and not os.path.isdir(path):
         return [File(path)]
     return open_folder(path)
+
+
+def label_table(labels: LabelTable | StrPath) -> LabelTable:
+    if isinstance(labels, LabelTable):
+        return labels
+    from cseval_fast.inputs.label_files import read_labels
+
+    return read_labels(labels)

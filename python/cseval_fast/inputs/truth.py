@@ -1,6 +1,7 @@
 """Where the ground truth of each frame is, in the layouts of Cityscapes and its relatives."""
 
 import os
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from cseval_fast.errors import Problem, Problems, listing, refusal
@@ -57,31 +58,36 @@ def parse_name(name: str) -> tuple[str, str | None, str | None]:
     return (frame if set_name.lower() in _SET_NAMES else start, *role)
 
 
-def _collect(root: Folder, split: str | None) -> tuple[list[File], list[File]]:
-    """The split's images, and those of them that are KITTI's instance images."""
-    images: list[File] = []
+def files_of_split(
+    root: Folder,
+    split: str | None,
+    truth_folders: Sequence[str],
+    keep: Callable[[list[File]], list[File]],
+) -> tuple[list[File], list[File]]:
+    """The split's files, and those of KITTI's instance folders. `keep` picks the truth's files."""
+    found: list[File] = []
     kitti_instances: list[File] = []
     passed_over: set[str] = set()
     split_found = not split or split in os.path.realpath(root.path).split(os.sep)
     for _, folders, files in walk(root):
-        kept = [name for name in _TRUTH_FOLDERS if name in folders][:1]
+        kept = [name for name in truth_folders if name in folders][:1]
         if kept == ["semantic"] and "instance" in folders:
-            kitti_instances += _images(folders["instance"].scan()[1])
+            kitti_instances += keep(folders["instance"].scan()[1])
         elif not kept and (split in folders or _SPLITS.intersection(folders)):
             kept = [name for name in ([split] if split else _DEFAULT_SPLITS) if name in folders][:1]
             split_found |= bool(kept)
             passed_over |= _SPLITS.intersection(folders).difference(kept)
         elif not kept:
-            images += _images(files)
+            found += keep(files)
             continue
         for name in folders.keys() - kept:
             del folders[name]
-    if passed_over and not images:
+    if passed_over and not found:
         wanted = f"has no ground truth for the split '{split or 'val'}'"
         raise refusal(root.path, f"{wanted}; pass --split with {listing(sorted(passed_over))}")
     if not split_found:
         raise refusal(root.path, f"has no split '{split}'; check the folder or leave --split out")
-    return images, kitti_instances
+    return found, kitti_instances
 
 
 def _images(files: list[File]) -> list[File]:
@@ -94,7 +100,7 @@ def _are_neighbours(one: File, other: File) -> bool:
 
 def find_truth(root: Folder, split: str | None, ids: str | None, problems: Problems) -> list[Truth]:
     """The frames below `root`, sorted by name. `ids` picks between a frame's two label images."""
-    images, kitti_instances = _collect(root, split)
+    images, kitti_instances = files_of_split(root, split, _TRUTH_FOLDERS, _images)
     named = [(file, *parse_name(file.name)) for file in images]
     if marked := {frame: file for file, frame, image, _ in named if image}:
         # Other images are not truth, unless they are originals with converted copies beside them.

@@ -8,7 +8,7 @@ from cseval_fast.errors import Problems, refusal
 from cseval_fast.inputs.coco_results import Names, read_names
 from cseval_fast.inputs.files import File, StrPath
 from cseval_fast.inputs.pairing import list_truth
-from cseval_fast.inputs.sources import Source, open_source
+from cseval_fast.inputs.sources import Source, label_table, open_source
 from cseval_fast.inputs.stereo import StereoFiles, find_stereo
 from cseval_fast.inputs.truth import Truth
 from cseval_fast.instance.classes import MaskScheme, check_mask_scheme, classify
@@ -18,7 +18,6 @@ from cseval_fast.instance.result import InstanceResult, Reading
 from cseval_fast.instance.truth import TruthImage, instance_files, read_truth
 from cseval_fast.labels import CITYSCAPES, LabelTable
 from cseval_fast.parallel import Progress, map_in_threads
-from cseval_fast.pixel.evaluation import label_table
 
 TruthReader = Callable[[Truth], TruthImage | None]
 

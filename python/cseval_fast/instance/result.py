@@ -10,6 +10,7 @@ import numpy as np
 from cseval_fast.instance.counting import FrameCounts
 from cseval_fast.instance.scores import LIMITS, OVERLAPS, Floats, ap_matrix, averages
 from cseval_fast.labels import IDS_PER_CLASS, LabelTable
+from cseval_fast.results import Result, deviations
 
 MEANS = ("ap", "ap50")
 DISTANCE_MEANS = ("ap_100m", "ap_50m", "ap50_50m")
@@ -45,11 +46,7 @@ class Reading(NamedTuple):
 
     def deviations(self) -> list[str]:
         """How the scoring departs from the official protocol."""
-        notes = []
-        if self.resized:
-            notes.append(f"{self.resized:,} of the masks resized by nearest neighbour")
-        if self.left_out:
-            notes.append(f"a subset, with {self.left_out:,} of the frames left out")
+        notes = deviations(self.resized, "masks", self.left_out)
         if "train" in self.gt_ids:
             notes.append("truth in train ids, where caravans and trailers are void")
         return notes
@@ -68,7 +65,7 @@ def reference_form(
     }
 
 
-class InstanceResult:
+class InstanceResult(Result):
     """Instance-level scores, as fractions. A score that is not defined is NaN.
 
     Attributes:
@@ -82,9 +79,9 @@ class InstanceResult:
     overlaps = OVERLAPS
 
     def __init__(self, counts: Sequence[FrameCounts], labels: LabelTable, reading: Reading) -> None:
-        self.counts = tuple(counts)
+        self.counts: tuple[FrameCounts, ...] = tuple(counts)
         self.labels = labels
-        self.reading = reading
+        self.reading: Reading = reading
         classes = labels.instance_classes
         limits = LIMITS if reading.has_distances else LIMITS[:1]
         self.ap_matrix = ap_matrix(counts, [label.id for label in classes], limits, OVERLAPS)
@@ -106,18 +103,6 @@ class InstanceResult:
         names = [label.name for label in self.labels.instance_classes]
         return averages(self.ap_matrix, names, LIMITS, OVERLAPS, self.reading.has_distances)
 
-    @property
-    def frames(self) -> int:
-        return len(self.counts)
-
-    @property
-    def gt_ids(self) -> str:
-        return self.reading.gt_ids
-
-    @property
-    def pred_ids(self) -> str:
-        return self.reading.pred_ids
-
     def to_dict(self) -> dict[str, Any]:
         """The reference's result, under its keys.
 
@@ -126,10 +111,7 @@ class InstanceResult:
         means = _with_plain_floats(self._averages())
         settings = OVERLAPS, *zip(*LIMITS, strict=True)
         result = reference_form(means, self.ap_matrix, list(self.per_class), *settings)
-        resized, left_out = self.reading.resized, self.reading.left_out
-        if resized or left_out:
-            result["deviations"] = {"resizedPredictions": resized, "framesLeftOut": left_out}
-        return result
+        return self._marked(result)
 
     def __repr__(self) -> str:
         means = MEANS + DISTANCE_MEANS if self.reading.has_distances else MEANS

@@ -1,6 +1,5 @@
 """Scoring masks as they come out of a model."""
 
-import copy
 import warnings
 from collections.abc import Mapping
 from typing import Any
@@ -18,16 +17,14 @@ from cseval_fast.instance.result import InstanceResult, Reading
 from cseval_fast.instance.truth import TruthImage, truth_image
 from cseval_fast.labels import CITYSCAPES, LabelTable
 from cseval_fast.labels.codings import Coding
-from cseval_fast.ledger import Ledger, frame_names
-from cseval_fast.parallel import map_in_threads, thread_count
+from cseval_fast.parallel import map_in_threads
+from cseval_fast.scoring import Scorer, frame_names
 
 Counts = tuple[FrameCounts, int]
 """A frame's counts, and how many of its masks were of classes without instances."""
 
-_DEFAULT_THREADS = 4  # data loaders need the other cores
 
-
-class InstanceScorer:
+class InstanceScorer(Scorer[Counts]):
     """Accumulates frames from arrays, and gives the same result as `evaluate_instance`.
 
     It pickles, and several threads may update it at once.
@@ -52,9 +49,7 @@ class InstanceScorer:
             raise ValueError("pred_ids and labels name different label tables")
         self._ids = label_ids_for(pred_ids, self.labels)
         self._scheme = pred_ids if isinstance(pred_ids, str) else "label" if own else "custom"
-        cores = thread_count(threads)
-        self._threads = cores if threads else min(cores, _DEFAULT_THREADS)
-        self._frames: Ledger[Counts] = Ledger()
+        super().__init__((self.labels, self._ids), threads)
 
     def update(self, *, gt: Any, masks: Any, labels: Any, scores: Any, frame: Any = None) -> None:
         """Add one frame. If it is refused, the scorer stays as it was.
@@ -112,34 +107,6 @@ class InstanceScorer:
             problems.append(Problem("labels", f"are not all {self._scheme} ids: {unknown}"))
         problems.raise_if_any()
         return [(self._ids[label], score) for label, score in checked]
-
-    def counts(self) -> list[tuple[str | None, Counts]]:
-        """All that is kept of the frames. It pickles, for `add_counts` of an equal scorer."""
-        return self._frames.entries()
-
-    def add_counts(self, counts: list[tuple[str | None, Counts]]) -> None:
-        self._frames.add(counts)
-
-    def merge(self, other: "InstanceScorer") -> None:
-        """Add the frames of `other`, which stays as it is. A name in both counts once."""
-        if self.labels != other.labels or self._ids != other._ids:
-            raise ValueError("scorers with different ids or labels cannot be merged")
-        self.add_counts(other.counts())
-
-    def emptied(self) -> "InstanceScorer":
-        """A new scorer with the same settings."""
-        scorer = copy.copy(self)
-        scorer._frames = Ledger()
-        return scorer
-
-    def reset(self) -> None:
-        self._frames.clear()
-
-    def __len__(self) -> int:
-        return len(self._frames)
-
-    def __bool__(self) -> bool:
-        return True
 
     def __repr__(self) -> str:
         return f"InstanceScorer(pred_ids={self._scheme!r}, frames={len(self)})"

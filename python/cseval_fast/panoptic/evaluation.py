@@ -20,7 +20,7 @@ from cseval_fast.panoptic.matching import Matches, match_segments
 from cseval_fast.panoptic.result import FrameCounts, PanopticResult
 from cseval_fast.panoptic.truth import Truth, open_truth
 from cseval_fast.parallel import Progress, map_in_threads
-from cseval_fast.pixel.result import Reading
+from cseval_fast.results import Reading
 
 
 def evaluate_panoptic(

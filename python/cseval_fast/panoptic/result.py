@@ -15,7 +15,7 @@ from cseval_fast.panoptic.scores import (
     reference_form,
     tally_frames,
 )
-from cseval_fast.pixel.result import Reading
+from cseval_fast.results import Reading, Result
 
 MEANS = ("pq", "sq", "rq", "pq_things", "pq_stuff")
 
@@ -45,7 +45,7 @@ class FrameScores(NamedTuple):
     n: int
 
 
-class PanopticResult:
+class PanopticResult(Result):
     """Panoptic, segmentation and recognition quality, as fractions. A mean of no class is NaN.
 
     Attributes:
@@ -58,9 +58,9 @@ class PanopticResult:
     def __init__(
         self, counts: Sequence[FrameCounts], categories: Mapping[int, Category], reading: Reading
     ) -> None:
-        self.counts = tuple(counts)
+        self.counts: tuple[FrameCounts, ...] = tuple(counts)
         self.categories = dict(categories)
-        self.reading = reading
+        self.reading: Reading = reading
         self.tallies = tally_frames((frame.matches for frame in counts), categories)
         scores = self.to_dict()
         self.all, self.things, self.stuff = (Quality(**scores[name]) for name in GROUPS)
@@ -73,18 +73,6 @@ class PanopticResult:
             pq, sq, rq, _ = class_quality(tally)
             unique = name if uses[name] == 1 else f"{name} ({each})"
             self.per_class[unique] = ClassScores(pq, float(sq), rq, tally.tp, tally.fp, tally.fn)
-
-    @property
-    def frames(self) -> int:
-        return len(self.counts)
-
-    @property
-    def gt_ids(self) -> str:
-        return self.reading.gt_ids
-
-    @property
-    def pred_ids(self) -> str:
-        return self.reading.pred_ids
 
     @cached_property
     def per_frame(self) -> list[FrameScores]:
@@ -102,10 +90,7 @@ class PanopticResult:
         """
         is_thing = {each: category.is_thing for each, category in self.categories.items()}
         result = reference_form(self.tallies, is_thing)
-        resized, left_out = self.reading.resized, self.reading.left_out
-        if resized or left_out:
-            result["deviations"] = {"resizedPredictions": resized, "framesLeftOut": left_out}
-        return result
+        return self._marked(result)
 
     def __repr__(self) -> str:
         scores = ", ".join(f"{name}={getattr(self, name):.4f}" for name in MEANS)

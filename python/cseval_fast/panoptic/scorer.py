@@ -1,6 +1,5 @@
 """Scoring panoptic arrays as they come out of a model."""
 
-import copy
 from typing import Any
 
 from cseval_fast._core import overlap_arrays, sum_values
@@ -9,20 +8,19 @@ from cseval_fast.inputs import arrays
 from cseval_fast.inputs.files import StrPath
 from cseval_fast.inputs.interpreting import GT, PRED
 from cseval_fast.inputs.segments import categories_of
+from cseval_fast.inputs.sources import label_table
 from cseval_fast.labels import CITYSCAPES, IGNORE_VALUE, Label, LabelTable
 from cseval_fast.labels.codings import Coding, label_ids_of
-from cseval_fast.ledger import Ledger, frame_names
 from cseval_fast.panoptic.array_segments import Side
 from cseval_fast.panoptic.matching import Matches, match_segments
 from cseval_fast.panoptic.result import FrameCounts, PanopticResult
-from cseval_fast.parallel import thread_count
-from cseval_fast.pixel.evaluation import label_table
-from cseval_fast.pixel.result import Reading
+from cseval_fast.results import Reading
+from cseval_fast.scoring import Scorer, frame_names
 
 Counts = tuple[Matches, tuple[int, int]]
 
 
-class PanopticScorer:
+class PanopticScorer(Scorer[Counts]):
     """Accumulates frames from arrays, and gives the same result as `evaluate_panoptic`.
 
     It pickles, and several threads may update it at once.
@@ -32,7 +30,7 @@ class PanopticScorer:
             mapping) with the label id or name for each value. An array gives no safe default.
         ignore_index: the class value that marks void; None if no value does.
         labels: another dataset's classes, or a file of them. Those with instances are things.
-        threads: the most threads for one large frame.
+        threads: the most threads for one large frame; by default up to four.
     """
 
     def __init__(
@@ -42,7 +40,7 @@ class PanopticScorer:
         pred_ids: Coding,
         ignore_index: int | None = IGNORE_VALUE,
         labels: LabelTable | StrPath = CITYSCAPES,
-        threads: int | None = 1,
+        threads: int | None = None,
     ) -> None:
         self.labels = label_table(labels)
         void = Label("void", self.labels.void_id, ignored=True)
@@ -57,8 +55,7 @@ class PanopticScorer:
         self._reading = Reading(
             *(ids if isinstance(ids, str) else "custom" for ids in (gt_ids, pred_ids))  # type: ignore[arg-type]
         )
-        self._threads = thread_count(threads)
-        self._frames: Ledger[Counts] = Ledger()
+        super().__init__((self.labels, self._sides), threads)
 
     def update(
         self,
@@ -110,38 +107,10 @@ class PanopticScorer:
         problems.raise_if_any()
         self.add_counts(entries)
 
-    def counts(self) -> list[tuple[str | None, Counts]]:
-        """All that is kept of the frames. It pickles, for `add_counts` of an equal scorer."""
-        return self._frames.entries()
-
-    def add_counts(self, counts: list[tuple[str | None, Counts]]) -> None:
-        self._frames.add(counts)
-
-    def merge(self, other: "PanopticScorer") -> None:
-        """Add the frames of `other`, which stays as it is. A name in both counts once."""
-        if (self.labels, self._sides) != (other.labels, other._sides):
-            raise ValueError("scorers with different ids, ignore_index or labels cannot be merged")
-        self.add_counts(other.counts())
-
     def compute(self) -> PanopticResult:
         """The scores so far; NaN before the first frame."""
         counts = [FrameCounts(name, *each) for name, each in self.counts()]
         return PanopticResult(counts, categories_of(self.labels), self._reading)
-
-    def emptied(self) -> "PanopticScorer":
-        """A new scorer with the same settings."""
-        scorer = copy.copy(self)
-        scorer._frames = Ledger()
-        return scorer
-
-    def reset(self) -> None:
-        self._frames.clear()
-
-    def __len__(self) -> int:
-        return len(self._frames)
-
-    def __bool__(self) -> bool:
-        return True
 
     def __repr__(self) -> str:
         gt_ids, pred_ids, *_ = self._reading

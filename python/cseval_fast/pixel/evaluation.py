@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from cseval_fast.errors import Problem, Problems, refusal
 from cseval_fast.inputs.files import StrPath
 from cseval_fast.inputs.pairing import Pairing, list_truth, pair_by_name, pair_in_order
-from cseval_fast.inputs.sources import Source, open_source
+from cseval_fast.inputs.sources import Source, label_table, open_source
 from cseval_fast.inputs.truth import Truth
 from cseval_fast.labels import CITYSCAPES, LabelTable
 from cseval_fast.labels.schemes import Scheme, check_scheme
@@ -58,14 +58,6 @@ def evaluate_pixel(
     else:
         pairing = pair_by_name(truths, pred_files, problems, match=match, subset=subset)
     return score_pairs(pairing, instances, options, problems, threads, progress)
-
-
-def label_table(labels: LabelTable | StrPath) -> LabelTable:
-    if isinstance(labels, LabelTable):
-        return labels
-    from cseval_fast.inputs.label_files import read_labels
-
-    return read_labels(labels)
 
 
 def why_no_instances(labels: LabelTable) -> str | None:

@@ -13,7 +13,8 @@ from cseval_fast.labels import CITYSCAPES, IGNORE_VALUE, LabelTable
 from cseval_fast.labels.schemes import Schemes
 from cseval_fast.labels.table import MAX_ID
 from cseval_fast.pixel.counting import RawCounts
-from cseval_fast.pixel.result import FrameCounts, PixelResult, Reading
+from cseval_fast.pixel.result import FrameCounts, PixelResult
+from cseval_fast.results import Reading
 
 _GTA5_LICENSE_PLATE = 34
 

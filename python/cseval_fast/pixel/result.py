@@ -15,6 +15,7 @@ from cseval_fast.pixel.scores import (
     ratio,
     weighted_instance_pixels,
 )
+from cseval_fast.results import Reading, Result
 
 MEANS = ("iou_class", "iiou_class", "iou_category", "iiou_category")
 
@@ -51,27 +52,6 @@ class FrameCounts(NamedTuple):
     pred_path: str | None = None
 
 
-class Reading(NamedTuple):
-    """How the input was read."""
-
-    gt_ids: str
-    pred_ids: str
-    no_instances: str | None = None
-    """Why there is no iIoU."""
-    resized: int = 0
-    """Predictions that were scaled to the size of their truth."""
-    left_out: int = 0
-    """Frames that were not scored for want of a prediction."""
-
-    def deviations(self) -> list[str]:
-        """How the scoring departs from the official protocol."""
-        notes = {
-            f"{self.resized:,} of the predictions resized by nearest neighbour": self.resized,
-            f"a subset, with {self.left_out:,} of the frames left out": self.left_out,
-        }
-        return [note for note, count in notes.items() if count]
-
-
 def reference_form(
     matrix: list[list[int]],
     priors: Mapping[str, float],
@@ -93,7 +73,7 @@ def reference_form(
     }
 
 
-class PixelResult:
+class PixelResult(Result):
     """Pixel-level scores, as fractions. A score that is not defined is NaN.
 
     Attributes:
@@ -104,9 +84,9 @@ class PixelResult:
     """
 
     def __init__(self, counts: Sequence[FrameCounts], labels: LabelTable, reading: Reading) -> None:
-        self.counts = tuple(counts)
+        self.counts: tuple[FrameCounts, ...] = tuple(counts)
         self.labels = labels
-        self.reading = reading
+        self.reading: Reading = reading
         tables = [frame.table for frame in counts]
         self._confusion = Confusion(sum_pairs(tables), labels)
         self._weighted = {} if reading.no_instances else weighted_instance_pixels(tables, labels)
@@ -137,18 +117,6 @@ class PixelResult:
         return CategoryScores(
             self._confusion.tally(evaluated).iou, instance_iou(weighted, with_ignored)
         )
-
-    @property
-    def frames(self) -> int:
-        return len(self.counts)
-
-    @property
-    def gt_ids(self) -> str:
-        return self.reading.gt_ids
-
-    @property
-    def pred_ids(self) -> str:
-        return self.reading.pred_ids
 
     @property
     def confusion_matrix(self) -> list[list[int]]:
@@ -218,12 +186,7 @@ class PixelResult:
                 counts.pred_path or counts.frame or str(index): self._frame_pixels(counts)
                 for index, counts in enumerate(self.counts)
             }
-        if self.reading.resized or self.reading.left_out:
-            result["deviations"] = {
-                "resizedPredictions": self.reading.resized,
-                "framesLeftOut": self.reading.left_out,
-            }
-        return result
+        return self._marked(result)
 
     def _frame_pixels(self, counts: FrameCounts) -> dict[str, int]:
         evaluated = {label.id for label in self.labels.evaluated}

@@ -1,6 +1,5 @@
 """Scoring arrays as they come out of a model."""
 
-import copy
 import warnings
 from typing import Any
 
@@ -10,22 +9,21 @@ from cseval_fast.inputs.files import StrPath
 from cseval_fast.inputs.image import RAW_MASK, signed
 from cseval_fast.inputs.instance_ids import impossible_instances
 from cseval_fast.inputs.interpreting import GT, INSTANCES, PRED
+from cseval_fast.inputs.sources import label_table
 from cseval_fast.labels import CITYSCAPES, IGNORE_VALUE, LabelTable
 from cseval_fast.labels.codings import Coding, label_ids_of
 from cseval_fast.labels.schemes import Schemes
-from cseval_fast.ledger import Ledger, frame_names
-from cseval_fast.parallel import thread_count
 from cseval_fast.pixel.array_counting import Layout, count_batch
-from cseval_fast.pixel.evaluation import label_table, why_no_instances
-from cseval_fast.pixel.result import FrameCounts, PixelResult, Reading
+from cseval_fast.pixel.evaluation import why_no_instances
+from cseval_fast.pixel.result import FrameCounts, PixelResult
+from cseval_fast.results import Reading
+from cseval_fast.scoring import Scorer, frame_names
 
 Counts = tuple[OverlapTable, tuple[int, int], bool]
 """A frame's table of raw values, its size, and whether it came with instances."""
 
-_DEFAULT_THREADS = 4  # more gain little on one frame, and data loaders need the cores
 
-
-class PixelScorer:
+class PixelScorer(Scorer[Counts]):
     """Accumulates frames from arrays, and gives the same result as `evaluate_pixel`.
 
     It pickles, and several threads may update it at once.
@@ -67,12 +65,7 @@ class PixelScorer:
         classes = next(value for value in range(len(predictable) + 1) if value not in predictable)
         channels = (classes, classes + 1) if ignore_index == classes else (classes,)
         self._layout = Layout(ignore_index, channels, channel_axis)
-        self._threads = (
-            thread_count(threads)
-            if threads is not None
-            else min(_DEFAULT_THREADS, thread_count(None))
-        )
-        self._frames: Ledger[Counts] = Ledger()
+        super().__init__((self.labels, self._ids), threads)
 
     def update(self, *, gt: Any, pred: Any, instances: Any = None, frame: Any = None) -> None:
         """Add one frame or a batch. If it is refused, the scorer stays as it was.
@@ -116,33 +109,8 @@ class PixelScorer:
                 faults.append(f"instances holds values that are not id × 1000 + n: {impossible}")
         return faults
 
-    def counts(self) -> list[tuple[str | None, Counts]]:
-        """All that is kept of the frames. It pickles, for `add_counts` of an equal scorer."""
-        return self._frames.entries()
-
     def add_counts(self, counts: list[tuple[str | None, Counts]]) -> None:
         self._frames.add(counts, _refuse_partial_instances)
-
-    def merge(self, other: "PixelScorer") -> None:
-        """Add the frames of `other`, which stays as it is. A name in both counts once."""
-        if (self.labels, self._ids) != (other.labels, other._ids):
-            raise ValueError("scorers with different ids, ignore_index or labels cannot be merged")
-        self.add_counts(other.counts())
-
-    def emptied(self) -> "PixelScorer":
-        """A new scorer with the same settings."""
-        scorer = copy.copy(self)
-        scorer._frames = Ledger()
-        return scorer
-
-    def reset(self) -> None:
-        self._frames.clear()
-
-    def __len__(self) -> int:
-        return len(self._frames)
-
-    def __bool__(self) -> bool:
-        return True
 
     def __repr__(self) -> str:
         return "PixelScorer(gt_ids={!r}, pred_ids={!r}, frames={})".format(

@@ -7,10 +7,9 @@ from typing import Literal, NamedTuple
 from cseval_fast.errors import Problem, Problems, refusal
 from cseval_fast.inputs.files import File, Folder, StrPath
 from cseval_fast.inputs.panoptic_predictions import check_category_scheme
-from cseval_fast.inputs.sources import open_folder
+from cseval_fast.inputs.sources import label_table, open_folder
 from cseval_fast.labels import CITYSCAPES, Label, LabelTable
 from cseval_fast.parallel import Progress
-from cseval_fast.pixel.evaluation import label_table
 from cseval_fast.preparation import KINDS
 from cseval_fast.preparation.batch import Batch
 from cseval_fast.preparation.id_images import Form

@@ -31,6 +31,7 @@ class Receipt(NamedTuple):
     frames: list[str]
     pred_ids: str | None = None
     resized: int = 0
+    notes: Sequence[str] = ()
 
 
 def write_archive(

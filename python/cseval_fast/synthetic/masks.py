@@ -12,7 +12,7 @@ from PIL import Image
 from . import ids
 from .files import Encoding, frame_name, save_prediction
 from .polygons import CANVAS_HEIGHT, CANVAS_WIDTH, Outline, ellipse, paint, roughen
-from .scene import Scene, _instance_ids, make_scene
+from .scene import Scene, make_scene, number_instances
 
 _CLASSES = [i for i in ids.WITH_INSTANCES if i not in (ids.CARAVAN, ids.TRAILER)]
 
@@ -58,7 +58,7 @@ def make_detections(scene: Scene, seed: int, count: int = 70) -> list[Detection]
 
 
 def _values_of_things(scene: Scene) -> list[int]:
-    values = zip(scene.objects, _instance_ids(scene.objects), strict=True)
+    values = zip(scene.objects, number_instances(scene.objects), strict=True)
     return [value for item, value in values if item.label_id in ids.WITH_INSTANCES]
 
 

@@ -45,14 +45,14 @@ def make_scene(seed: int, *, width: int = 2048, height: int = 1024) -> Scene:
     outlines = [item.points for item in objects]
     painted = paint(
         Image.new("I", (width, height), ids.UNLABELED),
-        zip(outlines, _instance_ids(objects), strict=True),
+        zip(outlines, number_instances(objects), strict=True),
     )
     instances = np.asarray(painted).astype(np.uint16)
     labels = np.where(instances >= 1000, instances // 1000, instances).astype(np.uint8)
     return Scene(labels, instances, objects)
 
 
-def _instance_ids(objects: Iterable[SceneObject]) -> Iterator[int]:
+def number_instances(objects: Iterable[SceneObject]) -> Iterator[int]:
     seen: Counter[int] = Counter()
     for label_id, is_group, _ in objects:
         if is_group or label_id not in ids.WITH_INSTANCES:

@@ -14,7 +14,7 @@ from cseval_fast.compat.instance_matches import ByClass
 from cseval_fast.compat.instance_scoring import count_lists, root_of, table_of, truth_of
 from cseval_fast.compat.instance_text import results_text
 from cseval_fast.compat.lookup import find_prediction
-from cseval_fast.compat.pixel_scoring import check_lists
+from cseval_fast.compat.namespace import check_lists
 from cseval_fast.errors import Problems, refusal
 from cseval_fast.inputs.files import File
 from cseval_fast.inputs.mask_lists import MaskFiles, read_mask_list

@@ -9,7 +9,8 @@ from typing import Any
 from cseval_fast.compat import namespace, pixel_text
 from cseval_fast.compat.helpers import colors, writeDict2JSON
 from cseval_fast.compat.lookup import find_prediction
-from cseval_fast.compat.pixel_scoring import add_instances, check_lists, score_lists
+from cseval_fast.compat.namespace import check_lists
+from cseval_fast.compat.pixel_scoring import add_instances, score_lists
 from cseval_fast.labels import CITYSCAPES, LabelTable
 from cseval_fast.pixel.result import reference_form
 from cseval_fast.pixel.scores import (

@@ -9,15 +9,16 @@ from cseval_fast._core import OverlapTable
 from cseval_fast.errors import Problems
 from cseval_fast.inputs.files import Folder
 from cseval_fast.inputs.pairing import pair_by_name
-from cseval_fast.inputs.sources import IMAGE_SUFFIXES, open_folder
+from cseval_fast.inputs.sources import IMAGE_SUFFIXES, label_table, open_folder
 from cseval_fast.inputs.truth import Truth, find_truth
 from cseval_fast.labels import CITYSCAPES, Label, LabelTable
 from cseval_fast.labels.schemes import check_scheme
 from cseval_fast.parallel import map_in_threads
 from cseval_fast.pixel.counting import TruthImages, count_frame, read_truth
-from cseval_fast.pixel.evaluation import label_table, select_truth
+from cseval_fast.pixel.evaluation import select_truth
 from cseval_fast.pixel.reading import CountedFrame, Options, to_result
-from cseval_fast.pixel.result import MEANS, FrameCounts, PixelResult, Reading
+from cseval_fast.pixel.result import MEANS, FrameCounts, PixelResult
+from cseval_fast.results import Reading
 from cseval_fast.sweeps.snapshots import below
 from cseval_fast.sweeps.tasks import Scored, class_column
 

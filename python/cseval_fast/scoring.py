@@ -1,12 +1,17 @@
-"""The frames that a scorer has counted."""
+"""What the scorers for arrays have in common: the frames that they have counted."""
 
+import copy
 import threading
 from collections.abc import Callable, Iterable
 from typing import Any, Generic, TypeVar
 
 from cseval_fast.errors import InputError, Problem, refusal
+from cseval_fast.parallel import thread_count
 
 Counts = TypeVar("Counts")
+Self = TypeVar("Self", bound="Scorer[Any]")
+
+_DEFAULT_THREADS = 4  # more gain little on one frame, and data loaders need the cores
 
 
 def frame_names(frame: Any, count: int) -> list[str | None]:
@@ -77,3 +82,41 @@ class Ledger(Generic[Counts]):
 
     def __setstate__(self, state: tuple[list[tuple[str | None, Counts]]]) -> None:
         self.add(*state)
+
+
+class Scorer(Generic[Counts]):
+    """`settings` is whatever two scorers must agree on for their frames to be merged."""
+
+    def __init__(self, settings: object, threads: int | None) -> None:
+        self._settings = settings
+        cores = thread_count(threads)
+        self._threads = cores if threads else min(cores, _DEFAULT_THREADS)
+        self._frames: Ledger[Counts] = Ledger()
+
+    def counts(self) -> list[tuple[str | None, Counts]]:
+        """All that is kept of the frames. It pickles, for `add_counts` of an equal scorer."""
+        return self._frames.entries()
+
+    def add_counts(self, counts: list[tuple[str | None, Counts]]) -> None:
+        self._frames.add(counts)
+
+    def merge(self: Self, other: Self) -> None:
+        """Add the frames of `other`, which stays as it is. A name in both counts once."""
+        if type(self) is not type(other) or self._settings != other._settings:
+            raise ValueError("scorers with different ids, ignore_index or labels cannot be merged")
+        self.add_counts(other.counts())
+
+    def emptied(self: Self) -> Self:
+        """A new scorer with the same settings."""
+        scorer = copy.copy(self)
+        scorer._frames = Ledger()
+        return scorer
+
+    def reset(self) -> None:
+        self._frames.clear()
+
+    def __len__(self) -> int:
+        return len(self._frames)
+
+    def __bool__(self) -> bool:
+        return True
