@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from cseval_fast.pixel.result import PixelResult as PixelResult
     from cseval_fast.pixel.scorer import PixelScorer as PixelScorer
     from cseval_fast.preparation.running import prepare as prepare
+    from cseval_fast.report.page import write_report as write_report
     from cseval_fast.sweeps.analysis import Sweep as Sweep
     from cseval_fast.sweeps.comparing import compare as compare
     from cseval_fast.sweeps.running import sweep as sweep
@@ -55,6 +56,7 @@ _HOMES = {
     "read_labels": "inputs.label_files",
     "sweep": "sweeps.running",
     "vector_backend": "vectors",
+    "write_report": "report.page",
 }
 
 if not TYPE_CHECKING:

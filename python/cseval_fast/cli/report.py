@@ -1,0 +1,18 @@
+"""`cseval report`."""
+
+import argparse
+
+from cseval_fast.cli import common
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    option = parser.add_argument
+    option("sweep", metavar="DIR", help="the --out folder of a sweep")
+    option("--out", metavar="FILE", help="default: DIR/report.html")
+    option("--run", dest="pictured", metavar="NAME", help="whose worst frames; default: the best")
+
+
+def run(args: argparse.Namespace) -> None:
+    from cseval_fast.report.page import write_report
+
+    common.show(f"Wrote {write_report(args.sweep, args.out, run=args.pictured)}")

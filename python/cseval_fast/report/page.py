@@ -1,0 +1,79 @@
+"""A sweep as one HTML page."""
+
+import os
+from typing import Any
+
+import jinja2
+
+from cseval_fast._version import version
+from cseval_fast.inputs.files import StrPath
+from cseval_fast.output import write_text
+from cseval_fast.report.page_confusion import Matrices
+from cseval_fast.report.page_frames import worst_frames
+from cseval_fast.report.page_pictures import Palette
+from cseval_fast.report.page_ranking import Ranking
+from cseval_fast.report.terminal import frames_of_size, percent, plural, printable
+from cseval_fast.sweeps.analysis import Sweep
+from cseval_fast.sweeps.store import find_run
+from cseval_fast.sweeps.tasks import class_column
+
+
+def write_report(folder: StrPath, out: StrPath | None = None, *, run: str | None = None) -> str:
+    """Write a page that needs no other file and no network, and return its path.
+
+    Args:
+        folder: the `out` folder of a sweep.
+        out: by default report.html in that folder.
+        run: the name or path of the run whose worst frames are shown; by default the best.
+
+    Raises:
+        InputError: if `folder` is no sweep of the pixel task, or has no such run.
+    """
+    sweep = Sweep(folder)
+    sweep.require_pixel_task()
+    pictured = None if run is None else find_run(sweep.runs, run)
+    content = _content(sweep, pictured) if sweep.runs else {"ranking": None}
+    title = os.path.basename(os.path.abspath(folder))
+    path = os.path.join(folder, "report.html") if out is None else os.fspath(out)
+    write_text(path, _template().render(content, title=title, version=version))
+    return path
+
+
+def _content(sweep: Sweep, pictured: str | None) -> dict[str, Any]:
+    names = [row["run"] for row in sweep.table()]
+    pictured = pictured or names[0]
+    result = sweep.result(pictured)
+    ranking = Ranking(sweep, names, result.labels)
+    matrices = Matrices(result, pictured)
+    for name in names:
+        counts = sweep.counts(name)  # one run at a time: hundreds would fill memory
+        ranking.add(name, counts)
+        matrices.add(name, counts)
+    palette = Palette(result.labels)
+    frames = worst_frames(sweep, pictured, result, palette)
+    classes = result.labels.evaluated
+    return {
+        "ranking": ranking,
+        "classes": {class_column("iou", label.name): label.name for label in classes},
+        "no_instances": result.reading.no_instances,
+        "matrices": matrices,
+        "pictured": pictured,
+        "frames": frames,
+        "palette": palette,
+        "legend": [each for each in classes if any(each.id in frame.ids for frame in frames)],
+    }
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "page_template"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.filters |= {
+        each.__name__: each for each in (frames_of_size, percent, plural, printable)
+    }
+    return environment.get_template("page.html")

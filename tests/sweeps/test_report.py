@@ -1,0 +1,290 @@
+"""The HTML report: its content as text, and its behaviour in headless Chromium."""
+
+import base64
+import html
+import io
+import json
+import re
+import shutil
+import subprocess
+from math import isnan
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from cseval_fast import CITYSCAPES, Label, LabelTable, sweep
+from cseval_fast.report import page_confusion
+from cseval_fast.report.page import write_report
+from cseval_fast.report.page_pictures import Palette
+from support.command import cseval
+from support.datasets import save
+from support.reference import COLOR_OF, TRAIN_ID_OF
+
+ODD_NAMES = ["=1+1", "<b>", "a_b%", '"><img src=x>', "{{ 7 }}", "<!--"]
+EVALUATED = [label.id for label in CITYSCAPES.evaluated]
+
+
+def report(runs, **options):
+    with open(write_report(runs.out, **options), encoding="utf-8") as file:
+        return file.read()
+
+
+def pictures_in(page):
+    found = re.findall(r'<img src="data:image/png;base64,([^"]+)" alt="([^"]+)"', page)
+    return {
+        html.unescape(alt): np.array(Image.open(io.BytesIO(base64.b64decode(data))))
+        for data, alt in found
+    }
+
+
+def assert_pictures_show(page, dataset, factor=1):
+    pictures = pictures_in(page)
+    for name, (truth, _, pred) in zip(dataset.names, dataset.frames, strict=True):
+        pred = pred[::factor, ::factor].repeat(factor, 0).repeat(factor, 1)
+        is_evaluated = np.isin(truth, EVALUATED)[..., None]
+        verdicts = np.where((truth == pred)[..., None], Palette.right, Palette.wrong)
+        assert np.array_equal(pictures[f"Truth of {name}"], COLOR_OF[truth] * is_evaluated)
+        assert np.array_equal(pictures[f"Prediction of {name}"], COLOR_OF[pred])
+        assert np.array_equal(pictures[f"Errors of {name}"], verdicts * is_evaluated)
+
+
+def sweep_of_classes(runs, names):
+    """Two runs. The table has no colours, categories or instances, and 0 is void."""
+    truth = np.arange(len(names) + 1, dtype=np.uint16).repeat(4).reshape(-1, 4)
+    save(runs.folder / "truth" / "a.png", truth)
+    for shift in (1, 2):
+        save(runs.folder / f"run{shift}" / "a.png", np.roll(truth.clip(1), shift))
+    labels = LabelTable(Label(name, index) for index, name in enumerate(names, 1))
+    sweep(gt=runs.folder / "truth", runs=runs.folder.glob("run?"), out=runs.out, labels=labels)
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        save,
+        lambda path, ids: save(path, TRAIN_ID_OF[ids]),
+        lambda path, ids: save(path, COLOR_OF[ids]),
+        lambda path, ids: save(path, ids, COLOR_OF),
+        lambda path, ids: save(path, TRAIN_ID_OF[ids], np.arange(768) * 37 % 256),
+        lambda path, ids: save(path, COLOR_OF[ids] if "lindau" in path.name else ids),
+    ],
+    ids=["label ids", "train ids", "colours", "palette", "odd palette", "mixed"],
+)
+def test_pictures_show_any_form_from_a_zip(runs, dataset, write):
+    runs.sweep(shutil.make_archive(runs.folder, "zip", dataset.resave(write).pred))
+    assert_pictures_show(report(runs), dataset)
+
+
+def test_resized_runs_and_subsets_are_marked(runs, dataset):
+    dataset.resave(lambda path, ids: save(path, ids[::2, ::2]))
+    part = runs.make("part", quality=1)
+    (part / f"{dataset.names[0]}.png").unlink()
+    runs.sweep(dataset.pred, part, resize=True, subset=True)
+    page = report(runs, run="results")
+    assert "results: 3 of the predictions resized" in page and "part: a subset, with 1" in page
+    assert page.count("other frames") == 1
+    assert_pictures_show(page, dataset, factor=2)
+
+
+def test_subsets_without_a_common_frame(runs, dataset):
+    for name, path in zip("ab", dataset.pred_paths, strict=False):
+        save(runs.folder / name / path.name, dataset.frames[0].pred)
+    runs.sweep(runs.folder / "a", runs.folder / "b", subset=True)
+    assert "2 frames of 128x64" in report(runs)
+
+
+def test_changed_and_missing_images_are_not_shown(runs, dataset):
+    runs.sweep(dataset.pred)
+    dataset.pred_paths[0].unlink()
+    save(dataset.pred_paths[1], dataset.frames[2].pred)
+    page = report(runs)
+    assert "the prediction is gone" in page and "no longer give the stored counts" in page
+    assert {alt.split()[-1] for alt in pictures_in(page)} == {dataset.names[2]}
+    save(dataset.label_paths[2], dataset.frames[2].labels[::2])
+    assert not pictures_in(report(runs))
+    shutil.rmtree(dataset.root)
+    bare = report(runs)
+    assert bare.count("the ground truth is gone") == 3 and str(dataset.root) not in bare
+    assert bare.partition('id="frames"')[0] == page.partition('id="frames"')[0]
+
+
+def test_the_worst_frames_are_the_best_runs_worst_first(runs):
+    runs.sweep(runs.make("a", 0.2), runs.make("b", 0.8))
+    page = report(runs)
+    frames = sorted(runs.stored().result("b").per_frame, key=lambda frame: frame.iou_class)
+    assert "Worst frames of b" in page
+    assert re.findall(r'alt="Truth of (\w+)"', page) == [frame.frame for frame in frames]
+
+
+def test_the_gap_has_the_interval_of_compare(runs):
+    runs.sweep(runs.make("a", 0.9), runs.make("b", 0.2))
+    gap = runs.stored().compare(a="a", b="b", samples=2000).scores["iou_class"]
+    assert f"{100 * gap.low:.2f} to {100 * gap.high:.2f}" in report(runs)
+
+
+def test_only_the_leading_matrices_are_kept_when_they_are_large(runs, monkeypatch):
+    monkeypatch.setattr(page_confusion, "MAX_CELLS", 1)
+    runs.sweep(runs.make("a", 0.9), runs.make("b", 0.5), runs.make("c", 0.1))
+    page = report(runs, run="c")
+    assert re.findall(r"<option[^>]*>(\w+)", page) == ["a", "c"] and "matrices of 2 runs" in page
+
+
+def test_the_command(runs, tmp_path):
+    runs.sweep(runs.make("a", 0.9), runs.make("b", 0.1), instances=False)
+    assert cseval("report", runs.out) == (0, f"Wrote {runs.out / 'report.html'}\n", "")
+    assert cseval("report", runs.out, "--out", tmp_path / "b.html", "--run", "b").status == 0
+    page = (tmp_path / "b.html").read_text(encoding="utf-8")
+    assert "Worst frames of b" in page and "No iIoU" in page and "Class iIoU" not in page
+    assert "has no run 'c'" in cseval("report", runs.out, "--run", "c").err
+    assert "has no sweep.json" in cseval("report", runs.folder).err
+    shutil.rmtree(runs.out / "runs")
+    assert "has no scored run" in report(runs)
+    setup = runs.out / "sweep.json"
+    setup.write_text(setup.read_text().replace('"pixel"', '"panoptic"'))
+    status, _, err = cseval("report", runs.out)
+    assert status == 1 and "a sweep of the panoptic task" in err
+
+
+class Browser:
+    """Speaks the DevTools protocol through a pipe."""
+
+    def __init__(self, process):
+        self._process = process
+        self._received = b""
+        self._events = []
+        self._session = {}
+        target = self.call("Target.createTarget", url="about:blank")
+        self._session = self.call("Target.attachToTarget", **target, flatten=True)
+        for domain in ("Page", "Runtime", "Network"):
+            self.call(f"{domain}.enable")
+
+    def _next(self):
+        while b"\0" not in self._received:
+            data = self._process.stdout.read(1 << 16)
+            assert data, "Chromium has stopped"
+            self._received += data
+        message, _, self._received = self._received.partition(b"\0")
+        self._events.append(json.loads(message))
+        return self._events[-1]
+
+    def _seen(self, method):
+        return [event["params"] for event in self._events if event.get("method") == method]
+
+    def call(self, method, **params):
+        message = {"id": 1, "method": method, "params": params, **self._session}
+        self._process.stdin.write(json.dumps(message).encode() + b"\0")
+        while "id" not in (answer := self._next()):
+            pass
+        return answer["result"]
+
+    def open(self, runs, width=1280):
+        write_report(runs.out)
+        self._address = (runs.out / "report.html").as_uri()
+        screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+        self.call("Emulation.setDeviceMetricsOverride", **screen)
+        self._events.clear()
+        self.call("Page.navigate", url=self._address)
+        while not self._seen("Page.loadEventFired"):
+            self._next()
+
+    def value(self, script):
+        answer = self.call("Runtime.evaluate", expression=script, returnByValue=True)
+        assert "exceptionDetails" not in answer
+        return answer["result"].get("value")
+
+    def texts(self, selector):
+        return self.value(f"[...document.querySelectorAll('{selector}')].map(e => e.textContent)")
+
+    def press(self, selector, key="\r"):
+        self.value(f"document.querySelector('{selector}').focus()")
+        for kind in ("keyDown", "keyUp"):
+            self.call("Input.dispatchKeyEvent", type=kind, key=key.replace("\r", "Enter"), text=key)
+
+    def assert_sound(self):
+        assert self.value("document.documentElement.scrollWidth <= innerWidth")
+        assert self.value("[...document.images].every(image => image.naturalWidth > 0)")
+        assert not self._seen("Runtime.exceptionThrown")
+        addresses = [each["request"]["url"] for each in self._seen("Network.requestWillBeSent")]
+        assert [each for each in addresses if not each.startswith("data:")] == [self._address]
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    if not shutil.which("chromium"):
+        pytest.skip("chromium is not on the PATH")
+    # Chromium takes the protocol on descriptors 3 and 4. Its sandbox does not run in containers.
+    command = ["sh", "-c", 'exec chromium "$@" 3<&0 4>&1 >/dev/null 2>&1', "sh", "--headless"]
+    command += ["--remote-debugging-pipe", "--no-sandbox", "--disable-background-networking"]
+    command += ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    command += [f"--user-data-dir={tmp_path_factory.mktemp('profile')}"]
+    with subprocess.Popen(command, 0, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        try:
+            yield Browser(process)
+        finally:
+            process.terminate()
+
+
+def test_the_keyboard_sorts(runs, browser):
+    table = runs.sweep(runs.make("r10", 0.9), runs.make("r1", 0.5), runs.make("r9", 0.1))
+    browser.open(runs)
+    assert browser.texts("#ranking tbody th") == ["r10", "r1", "r9"]
+    for key, order in (("\r", ["r1", "r9", "r10"]), (" ", ["r10", "r9", "r1"])):
+        browser.press("#ranking .run button", key)
+        assert browser.texts("#ranking tbody th") == order
+        assert browser.texts("#ranking [aria-sort]") == ["Run"]
+    for place, label in enumerate(CITYSCAPES.evaluated, 3):
+        scores = {row["run"]: row[f"iou_{label.name}"] for row in table}
+        for sign in (-1, 1):
+            browser.press(f"#classes th:nth-child({place}) button")
+            keys = {name: 2 if isnan(score) else sign * score for name, score in scores.items()}
+            assert browser.texts("#classes tbody th") == sorted(keys, key=keys.get)
+    browser.assert_sound()
+
+
+def test_the_heat_map_and_any_runs_matrix(runs, browser):
+    best, worst = runs.sweep(runs.make("a", 0.9), runs.make("b", 0.1))
+    browser.open(runs, width=380)
+    road = "#classes tr:last-child td:nth-of-type(2)"
+    assert browser.texts(road) == [f"{100 * worst['iou_road']:.1f}"]
+    browser.press("#show-gaps", " ")
+    assert browser.texts(road) == [f"{100 * (worst['iou_road'] - best['iou_road']):+.1f}"]
+    browser.press("#confusion-run", "b")
+    titles = browser.value("[...document.querySelectorAll('#matrix td')].map(e => e.title)")
+    pixels = [int(title.split()[-2].replace(",", "")) if title else 0 for title in titles]
+    expected = np.array(runs.stored().result("b").confusion_matrix)[np.ix_(EVALUATED, EVALUATED)]
+    assert np.array_equal(np.reshape(pixels, (19, 20))[:, :-1], expected)
+    browser.assert_sound()
+
+
+def test_run_names_stay_text(runs, browser):
+    # With its parent folder, which tells it from its twin, one run is called </script>.
+    names = [*ODD_NAMES, "</script>", "x/script>"]
+    runs.sweep(*map(runs.make, names))
+    browser.open(runs)
+    for place in ("#ranking tbody th", "#classes tbody th", "option"):
+        assert sorted(browser.texts(place)) == sorted(names)
+    assert not browser.texts("b, img:not(figure img)") and len(browser.texts("script")) == 2
+    browser.assert_sound()
+
+
+@pytest.mark.parametrize("more", [0, 300])
+def test_class_names_stay_text_in_tables_of_any_size(runs, browser, more):
+    names = [*ODD_NAMES, "</script>", "class", *map(str, range(more))]
+    sweep_of_classes(runs, names)
+    browser.open(runs, width=380)
+    assert browser.texts("#classes thead button")[2:] == names
+    assert browser.texts(".legend li")[: len(names)] == names
+    assert browser.texts("#matrix tbody th") == names[: page_confusion.MAX_CLASSES]
+    assert not browser.texts("b, img:not(figure img)") and len(browser.texts("script")) == 2
+    picture = pictures_in(report(runs))["Truth of a"]
+    assert len(np.unique(picture[:, 0], axis=0)) == len(names) + 1
+    browser.assert_sound()
+
+
+def test_one_perfect_run(runs, browser):
+    runs.sweep(runs.make("only", quality=1))
+    browser.open(runs)
+    assert browser.texts("#ranking .lead") == ["100.00 100.00 to 100.00"]
+    assert not browser.texts("#mistakes li")
+    browser.assert_sound()
