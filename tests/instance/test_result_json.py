@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pytest
 
+from cseval_fast import sweep
 from cseval_fast._core import decode_run_lengths
 from support.equality import assert_same
 from support.instances import compressed_counts, plain_counts
@@ -96,16 +97,50 @@ def test_two_images_of_one_frame(streets, official):
     assert_same(streets.score(pred=streets.json(results), match="_x").to_dict(), official)
 
 
-def test_frames_without_an_entry(streets):
-    pred = streets.json([r for r in streets.results() if r["image_id"] == streets.names[0]])
-    with pytest.warns(RuntimeWarning, match="no entry for 2 of 3"):
+def results_in(streets, frames):
+    return [r for r in streets.results() if r["image_id"] in frames]
+
+
+def images_of(frames):
+    return {"images": [{"id": frame, "file_name": f"{frame}.png"} for frame in frames]}
+
+
+def test_an_odd_frame_without_an_entry_is_empty(streets):
+    pred = streets.json(results_in(streets, streets.names[:2]))
+    with pytest.warns(RuntimeWarning, match=f"no entry for 1 of 3 frames .{streets.names[2]}"):
         result = streets.score(pred=pred)
+    with pytest.warns(RuntimeWarning):
+        table = sweep(gt=streets.root, runs=[pred], out=streets.root / "out", task="instance")
+    assert "1 frame with no entry" in table.to_csv()
+    streets.lists[2].write_text("")
+    assert_same(result.to_dict(), streets.reference())
+
+
+def test_a_run_that_stopped_early_is_refused(streets):
+    pred = streets.json(results_in(streets, streets.names[:1]))
+    for options in ({}, {"annotations": streets.json(images_of(streets.names), "names.json")}):
+        assert "no entry for 2 of 3" in streets.problems(pred=pred, **options)[0].message
+        assert streets.score(pred=pred, subset=True, **options).reading.left_out == 2
+    assert "no entry for 3 of 3" in streets.problems(pred=streets.json([]))[0].message
+
+
+def test_its_own_images_say_that_frames_are_empty(streets):
+    results = results_in(streets, streets.names[:1])
+    pred = streets.json(images_of(streets.names) | {"annotations": results})
     for path in streets.lists[1:]:
         path.write_text("")
-    assert_same(result.to_dict(), streets.score().to_dict())
-    assert streets.score(pred=pred, subset=True).reading.left_out == result.reading.unlisted == 2
-    with pytest.warns(RuntimeWarning):
-        assert streets.score(pred=streets.json([])).ap == 0
+    assert_same(streets.score(pred=pred).to_dict(), streets.score().to_dict())
+    assert len(streets.problems(pred=pred, match=streets.names[0])) == 2
+
+
+def test_a_listed_subset_keeps_its_empty_frames(streets):
+    pred = streets.json(results_in(streets, streets.names[:1]))
+    annotations = streets.json(images_of(streets.names[:2]), "names.json")
+    with pytest.warns(RuntimeWarning, match="no entry for 1 of 2"):
+        result = streets.score(pred=pred, annotations=annotations, subset=True)
+    streets.lists[1].write_text("")
+    streets.lists[2].unlink()
+    assert_same(result.to_dict(), streets.score(subset=True).to_dict())
 
 
 def test_every_problem_is_listed(streets):

@@ -1,5 +1,6 @@
 """COCO-style result files. Their ids are matched by name, never by position."""
 
+import warnings
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ JSON_SUFFIXES = frozenset({"json"})
 ImageId = int | str
 
 _FIELDS = ("image_id", "category_id", "segmentation", "score")
+_USUAL_SHARE_WITHOUT_MASKS = 0.1
 
 
 class Names(NamedTuple):
@@ -28,6 +30,8 @@ class Results(NamedTuple):
     by_image: dict[str, list[Entry]]
     """By the image's name, without folders."""
     listed_images: list[str] | None
+    lists_own_images: bool
+    """Then the model saw them all. An annotation file also fits a run that stopped halfway."""
     categories: dict[ImageId, str] | None
 
 
@@ -94,8 +98,9 @@ def read_results(file: File, given: Names, match: str | None, problems: Problems
             problems.append(Problem(file.path, message))
     if by_id and not by_image:
         raise refusal(file.path, f"has no image with '{match}' in its name; check --match")
-    listed = list(map(_base_name, images.values())) if images else None
-    return Results(file.path, by_image, listed, own.categories or given.categories)
+    listed = [_base_name(n) for n in images.values() if (match or "") in n] if images else None
+    categories = own.categories or given.categories
+    return Results(file.path, by_image, listed, own.images is not None, categories)
 
 
 def _entry(row: Any, path: str) -> Entry:
@@ -125,7 +130,7 @@ def _image_names(
 def entries_by_frame(
     results: Results, frames: Iterable[str], subset: bool, problems: Problems
 ) -> dict[str, list[Entry]]:
-    """Only the frames that have an entry."""
+    """The frames to score, in their order. One that the model saw may have no entry."""
     frames = list(frames)
     names = FrameNames(frames)
     found: dict[str, str] = {}
@@ -141,11 +146,32 @@ def entries_by_frame(
     if strangers:
         message = f"has results for images that are no frame like {frames[0]}: {listing(strangers)}"
         problems.append(Problem(results.path, f"{message}; check the image ids and the split"))
-    if results.listed_images is not None and not subset:
+    seen = frames
+    if results.listed_images is not None:
         known = set(map(names.frame_of, results.listed_images))
+        seen = [each for each in frames if each in known]
         message = "does not have it among its 'images'; add it, or score the rest with --subset"
-        problems += [Problem(results.path, message, each) for each in frames if each not in known]
-    return {frame: results.by_image[image] for frame, image in found.items()}
+        if not subset:
+            problems += [Problem(results.path, message, f) for f in frames if f not in known]
+    if not results.lists_own_images:
+        if subset and len(seen) == len(frames):  # nothing else says which frames are meant
+            seen = [each for each in frames if each in found]
+        if not problems:
+            _check_gaps([each for each in seen if each not in found], seen, results.path, problems)
+    return {each: results.by_image[found[each]] if each in found else [] for each in seen}
+
+
+def _check_gaps(missing: list[str], frames: list[str], path: str, problems: Problems) -> None:
+    """A list of results cannot tell a frame without masks from one that the model never saw."""
+    message = f"has no entry for {len(missing):,} of {len(frames):,} frames ({listing(missing, 3)})"
+    if len(missing) > max(1, _USUAL_SHARE_WITHOUT_MASKS * len(frames)):
+        remedy = (
+            "complete the run, or score the rest with --subset. If the model found nothing in "
+            'them, write {"images": [all that it saw], "annotations": [the results]}'
+        )
+        problems.append(Problem(path, f"{message}; {remedy}"))
+    elif missing:
+        warnings.warn(f"{path} {message}; they count as empty", RuntimeWarning, stacklevel=2)
 
 
 def _is_of_cityscapes(image: str) -> bool:

@@ -1,6 +1,5 @@
 """Each frame's list of predicted instances, from text files or from one JSON file."""
 
-import warnings
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -15,8 +14,6 @@ from cseval_fast.inputs.truth import Truth
 from cseval_fast.instance.classes import Listed
 
 PREDICTION_SUFFIXES = LIST_SUFFIXES | JSON_SUFFIXES
-
-_USUAL_SHARE_WITHOUT_MASKS = 0.1
 
 
 class Predictions(NamedTuple):
@@ -52,15 +49,9 @@ def from_results(
     results: Results, frames: Sequence[str], subset: bool, problems: Problems
 ) -> list[Listed]:
     found = coco_results.entries_by_frame(results, frames, subset, problems)
-    if subset and not found and not problems:
+    if not found and not problems:
         raise refusal(results.path, "has no result for any frame, so the subset is empty")
-    # The format cannot tell a frame without masks from one that the model never saw.
-    missing = 0 if subset else len(frames) - len(found)
-    if missing > max(1, _USUAL_SHARE_WITHOUT_MASKS * len(frames)) and not problems:
-        message = f"{results.path} has no entry for {missing:,} of {len(frames):,} frames"
-        warnings.warn(f"{message}; they count as having no masks", RuntimeWarning, stacklevel=2)
-    kept = [frame for frame in frames if frame in found or not subset]
-    return [Listed(frame, results.path, found.get(frame, [])) for frame in kept]
+    return [Listed(frame, results.path, entries) for frame, entries in found.items()]
 
 
 def find_predictions(

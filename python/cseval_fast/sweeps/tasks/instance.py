@@ -19,6 +19,7 @@ from cseval_fast.instance.result import DISTANCE_MEANS, MEANS, InstanceResult
 from cseval_fast.instance.truth import TruthImage, instance_files
 from cseval_fast.labels import CITYSCAPES, LabelTable
 from cseval_fast.parallel import map_in_threads
+from cseval_fast.report.terminal import plural
 from cseval_fast.sweeps.snapshots import digest_of, stamp_of
 from cseval_fast.sweeps.tasks import Scored, class_column
 
@@ -111,7 +112,10 @@ def score(truth: _Truth, run: Folder, options: Mapping[str, Any], threads: int |
         for name, each in result.per_class.items()
     }
     details = {"classes": list(result.per_class), "reading": result.reading._asdict()}
-    return Scored(scores, _arrays_of(result), details, result.reading.deviations())
+    notes = result.reading.deviations()
+    if unlisted := result.reading.unlisted:
+        notes.append(f"{plural(unlisted, 'frame')} with no entry counted as empty")
+    return Scored(scores, _arrays_of(result), details, notes)
 
 
 def _arrays_of(result: InstanceResult) -> dict[str, Any]:
