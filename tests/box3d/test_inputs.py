@@ -168,11 +168,23 @@ def test_no_object_is_lost_without_a_word(boxes, path, value):
 
 def test_other_labels_are_skipped_and_counted(boxes):
     true = [boxes.box(9), boxes.box(20, label="trailer")]
-    boxes.add(true, [boxes.box(9), boxes.box(9, label="Car"), {"label": "Car"}])
+    boxes.add(true, [boxes.box(9), boxes.box(9, label="van"), {"label": "van"}])
     with pytest.warns(BoxWarning) as caught:
         result = boxes.agreed()
-    assert [str(w.message) for w in caught] == ["skipped detections of other labels: 'Car' (2)"]
-    assert result.reading[:2] == ({"trailer": 1}, {"Car": 2})
+    assert [str(w.message) for w in caught] == ["skipped detections of other labels: 'van' (2)"]
+    assert result.reading[:2] == ({"trailer": 1}, {"van": 2})
+
+
+@pytest.mark.parametrize("label", ["Car", " car", "CAR\n"])
+def test_another_spelling_of_a_scored_label_is_refused(boxes, label):
+    boxes.add([boxes.box(9)], [boxes.box(x, label=label) for x in (9, 20)]).write()
+    (problem,) = boxes.refusal()
+    assert f"has the label {label!r}, not 'car'" in problem
+
+
+def test_another_spelling_in_the_options_is_refused(boxes):
+    boxes.add([boxes.box(9)], []).write()
+    assert "has the label 'car', not 'Car'" in boxes.refusal(labels=["Car", "bus"])[0]
 
 
 def test_a_pitch_that_rounds_past_a_right_angle_is_scored(boxes):

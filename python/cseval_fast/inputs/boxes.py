@@ -118,7 +118,15 @@ class _Reader:
                 rows.append(_OBJECT_ROW.pack(*head, *center, *size, *rotation, *amodal, *modal))
             except _MALFORMED:
                 self._explain(place, entry)
+        self._check_spelling(skipped, labels)
         return skipped, b"".join(rows)
+
+    def _check_spelling(self, skipped: Sequence[str], labels: Sequence[str]) -> None:
+        """To skip 'Car', as the benchmark does, would lower the score of the cars."""
+        for written in dict.fromkeys(skipped):
+            for label in labels:
+                if written.strip().lower() == label.strip().lower():
+                    self._report(f"has the label {written!r}, not {label!r}; spell them alike")
 
     def _explain(self, place: int, entry: Any) -> None:
         name = _entry_name("objects", place)
