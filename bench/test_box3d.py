@@ -5,6 +5,7 @@ import json
 import pytest
 
 from cseval_fast import evaluate_box3d
+from cseval_fast.report.terminal import plural
 from cseval_fast.synthetic.boxes import write_boxes
 from racing import Rival, cseval, peak_megabytes, record_memory, run, script
 
@@ -26,8 +27,10 @@ def numbers(value):
     return value if isinstance(value, list) else [value]
 
 
-def test_command(race, data, tmp_path):
-    gt, pred = streets(data, data.frames)
+@pytest.mark.parametrize("frames", [1, 50, None], ids=["1", "50", "all"])
+def test_command(race, data, tmp_path, frames):
+    gt, pred = streets(data, frames or data.frames)
+    case = f"cseval box3d, {plural(frames, 'frame')}" if frames else "cseval box3d"
     arguments = "-gt", gt, "-pred", pred, "--noplot", "--results-folder"
 
     def reference():
@@ -37,14 +40,15 @@ def test_command(race, data, tmp_path):
         cseval("run", COMMAND, *arguments, "drop-in", cwd=tmp_path)
 
     rivals = {
-        "reference": Rival(reference, 25, rounds=1),
+        "reference": Rival(reference, None if frames else 25, rounds=1),
         f"cseval run {COMMAND}": Rival(drop_in),
     }
-    race("cseval box3d", lambda: cseval("box3d", gt, pred, "--json", tmp_path / "ours"), rivals)
+    command = "box3d", gt, pred, "--json", tmp_path / "ours"
+    race(case, lambda: cseval(*command), rivals, rounds=frames and 3)
     names = "theirs/results.json", "ours", "drop-in/results.json"
     theirs, *ours = (numbers(json.loads((tmp_path / name).read_text())) for name in names)
     assert ours[0] == ours[1] == pytest.approx(theirs, abs=1e-9)
-    record_memory("cseval box3d", peak_megabytes("box3d", gt, pred), 200)
+    record_memory(case, peak_megabytes("box3d", gt, pred), 200)
 
 
 @pytest.mark.parametrize("grown", ["frames", "detections"])

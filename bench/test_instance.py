@@ -13,6 +13,7 @@ import pytest
 from baselines import reference
 from cseval_fast import InstanceScorer, evaluate_instance
 from cseval_fast.parallel import map_in_threads
+from cseval_fast.report.terminal import plural
 from cseval_fast.synthetic.masks import write_instance_frame
 from racing import Rival, cseval, peak_megabytes, record_memory
 from workloads import Workload, frame_of, pixels
@@ -33,13 +34,16 @@ def lists_of(workload):
     return [sorted(map(str, folder.glob(pattern))) for folder, pattern in patterns]
 
 
-@pytest.fixture(scope="module")
-def masks(data):
+def generated(data, frames, masks=70):
     def generate(root):
-        map_in_threads(lambda index: write_instance_frame(root, index), range(DISTINCT_FRAMES))
+        map_in_threads(lambda index: write_instance_frame(root, index, masks=masks), range(frames))
 
-    root = data.made(f"masks-{DISTINCT_FRAMES}", generate)
-    few, repeats = Workload(root, root / "results"), max(1, data.frames // DISTINCT_FRAMES)
+    root = data.made(f"masks-{frames}-of-{masks}", generate)
+    return Workload(root, root / "results")
+
+
+def repeated(data, workload, repeats):
+    root = workload.root
 
     def repeat(folder):
         for copy in range(repeats):
@@ -55,8 +59,14 @@ def masks(data):
                 target.parent.mkdir(parents=True, exist_ok=True)
                 target.write_bytes(source.read_bytes())
 
-    many = data.made(f"masks-{DISTINCT_FRAMES}-x{repeats}", repeat)
-    return Masks(few, Workload(many, many / "results"), repeats)
+    many = data.made(f"{root.name}-x{repeats}", repeat)
+    return Workload(many, many / "results")
+
+
+@pytest.fixture(scope="module")
+def masks(data):
+    few, repeats = generated(data, DISTINCT_FRAMES), max(1, data.frames // DISTINCT_FRAMES)
+    return Masks(few, repeated(data, few, repeats), repeats)
 
 
 @contextlib.contextmanager
@@ -91,6 +101,33 @@ def test_command(race, masks, tmp_path):
     assert evaluate_instance(gt=masks.few.root, pred=masks.few.pred).ap == answers["reference"]
     assert f"{100 * answers['reference']:.2f}" in answers["ours"]
     record_memory("cseval instance", peak_megabytes(*command), 200)
+
+
+def result_of(workload):
+    return lambda: evaluate_instance(gt=workload.root, pred=workload.pred)
+
+
+@pytest.mark.parametrize("frames", [1, 50])
+def test_few_frames(race, data, tmp_path, frames):
+    one = generated(data, 1)
+    original = original_rival(Masks(one, one, frames), tmp_path)._replace(at_least=None)
+    rivals = {
+        "reference": original,
+        f"{frames} x one frame": Rival(result_of(one), is_floor=True, scale=frames),
+    }
+    ours = result_of(repeated(data, one, frames))
+    answers = race(f"evaluate_instance, {plural(frames, 'frame')}", ours, rivals, rounds=3)
+    assert answers["ours"].frames == frames
+    assert answers["ours"].ap == pytest.approx(answers["reference"], abs=1e-12)
+
+
+def test_500_masks_in_a_frame(race, data):
+    tenth = Rival(result_of(generated(data, 1, 50)), within=1.1, is_floor=True, scale=10)
+    crowded = generated(data, 1, 500)
+    case = "evaluate_instance, a frame of 500 masks"
+    answers = race(case, result_of(crowded), {"10 x a tenth of the masks": tenth}, rounds=3)
+    filled = sum(pixels(path).any() for path in crowded.pred.rglob("*.png"))
+    assert sum(each.masks for each in answers["ours"].per_class.values()) == filled
 
 
 def detections_of(listing):

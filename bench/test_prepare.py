@@ -9,6 +9,7 @@ from cityscapesscripts.preparation import createTrainIdInstanceImgs, createTrain
 from cityscapesscripts.preparation.createPanopticImgs import convert2panoptic
 
 from cseval_fast import prepare, synthetic
+from cseval_fast.report.terminal import plural
 from cseval_fast.synthetic.polygons import polygons_document
 from racing import Rival, peak_megabytes, record_memory
 from workloads import pixels
@@ -58,6 +59,19 @@ def test_panoptic(race, data, tmp_path):
     assert found["annotations"][:FEW] == expected["annotations"]
     peak = peak_megabytes("prepare", whole.root, "--only", "panoptic", "--out", ours)
     record_memory(f"cseval prepare --only panoptic, {data.frames} frames", peak, 200)
+
+
+@pytest.mark.parametrize("frames", [1, 50])
+def test_few_frames(race, data, tmp_path, frames):
+    one, whole = (data.repeated(data.generated(1), count).root for count in (1, frames))
+
+    def convert(root):
+        return lambda: prepare(root, out=tmp_path / root.name)
+
+    rivals = {f"{frames} x one frame": Rival(convert(one), is_floor=True, scale=frames)}
+    case = f"prepare, everything, {plural(frames, 'frame')}"
+    written = race(case, convert(whole), rivals, rounds=3)["ours"]
+    assert len(written.labels) == len(written.instances) == frames
 
 
 @pytest.mark.parametrize("polygons", [False, True], ids=["remapped", "polygons"])
