@@ -229,3 +229,29 @@ def test_a_dask_cluster_that_loses_a_worker(runs, tmp_path):
     assert 1 <= len(loads) == len(set(loads))
     for path in paths:
         runs.assert_current(path.name)
+
+
+@pytest.mark.filterwarnings("ignore:the run")
+def test_a_score_outlives_its_predictions_in_a_folder_that_stays(runs):
+    a, b = runs.make("a/predictions"), runs.make("b", seed=1)
+    before = list(runs.sweep(a.parent, b))
+    shutil.rmtree(a)
+    (a.parent / "train.log").write_text("done")
+    assert runs.sweep(b) == before
+    assert runs.sweep(a.parent, b) == before
+
+
+@pytest.mark.filterwarnings("ignore:the run")
+def test_a_failing_executor_drops_only_outdated_scores(runs):
+    class Failing(ThreadPoolExecutor):
+        def submit(self, *_):
+            return super().submit(bytes, -1)
+
+    a, b = runs.make("a"), runs.make("b")
+    runs.sweep(a, b)
+    runs.make("b", seed=3)
+    with Failing() as pool:
+        assert runs.sweep(a, b, executor=pool).failures.keys() == {"a", "b"}
+        assert runs.csv().keys() == {"a"}
+        runs.assert_current("a")
+        assert runs.sweep(a, executor=pool, pred_ids="train") == []

@@ -12,9 +12,9 @@ from cseval_fast.inputs.files import StrPath
 from cseval_fast.output import write_text
 from cseval_fast.parallel import Progress
 from cseval_fast.sweeps.analysis import Sweep
-from cseval_fast.sweeps.snapshots import stamp_of
+from cseval_fast.sweeps.snapshots import Snapshot, files_with, stamp_of
 from cseval_fast.sweeps.store import Record, Store, name_runs
-from cseval_fast.sweeps.tasks import Task, task_named
+from cseval_fast.sweeps.tasks import task_named
 from cseval_fast.sweeps.working import Job, Outcome, do_job, forget_truth, load_truth
 from cseval_fast.tables import Table
 
@@ -70,7 +70,7 @@ def sweep(
         wanted = {(path, options.get("match")): options for path in paths}
         # Earlier runs stay in the table, so those that were written to since are checked too.
         for key, record in stored.items():
-            if key not in wanted and _was_touched(record, adapter):
+            if key not in wanted and _is_outdated(record, task, record.options):
                 wanted[key] = options | record.options
         threads = threads or (1 if executor else None)
         jobs = [Job(setup, each, key[0], stored.get(key), threads) for key, each in wanted.items()]
@@ -94,11 +94,17 @@ def sweep(
     return result
 
 
-def _was_touched(record: Record, task: Task) -> bool:
+def _is_outdated(record: Record, task_name: str, options: dict[str, Any]) -> bool:
+    """Never once its predictions are gone: they are often deleted when they have been scored."""
     if not os.path.exists(record.path):
-        return False  # predictions are often deleted once they are scored
+        return False
+    task = task_named(task_name)
     try:
-        return record.stamp != stamp_of(record.path, task.open_files(record.path), task.SUFFIXES)
+        files = Snapshot(task.open_files(record.path))
+        return bool(files_with(files, task.SUFFIXES)) and (
+            any(options[name] != value for name, value in record.options.items())
+            or record.stamp != stamp_of(record.path, files, task.SUFFIXES)
+        )
     except InputError:
         return True
 
@@ -135,7 +141,8 @@ def _do_jobs(
             except Exception as error:  # whatever befalls one run, the others go on
                 outcomes[key] = error.with_traceback(None)
                 counts = None
-                if job.stored and os.path.exists(job.path):
+                # A worker's failure says nothing against a score that is stored already.
+                if job.stored and _is_outdated(job.stored, job.setup.task, job.options):
                     store.discard(job.stored)
             if counts is not None:
                 if saving:
