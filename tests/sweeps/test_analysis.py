@@ -99,6 +99,17 @@ def test_groups_over_seeds(runs):
     assert "in no run's name" in cseval("table", runs.out, "--group", "epoch").err
 
 
+@pytest.mark.parametrize("pattern", [r"seed\d+", r"/seed\d+", r"(.*)/seed"])
+def test_groups_keep_the_parents_that_short_names_drop(runs, pattern):
+    base = [runs.make(f"base/seed{seed}", 0.2, seed) for seed in (0, 1)]
+    wide = [runs.make(f"wide/seed{seed}", 0.9, seed) for seed in (0, 2, 3)]
+    runs.sweep(*base, *wide)
+    assert {row["run"]: row["iou_class"] for row in runs.stored().table(group=pattern)} == {
+        name: statistics.fmean(runs.dataset.score(pred=path).iou_class for path in paths)
+        for name, paths in (("base", base), ("wide", wide))
+    }
+
+
 def test_slices_equal_scoring_those_frames(runs, tmp_path):
     dataset = runs.dataset
     runs.sweep(dataset.pred)

@@ -11,7 +11,7 @@ from cseval_fast.inputs.files import StrPath
 from cseval_fast.pixel.result import PixelResult
 from cseval_fast.sweeps import slices
 from cseval_fast.sweeps.comparing import Comparison, compare
-from cseval_fast.sweeps.store import Setup, Store, find_run, name_runs
+from cseval_fast.sweeps.store import Setup, Store, find_run, full_names, name_runs
 from cseval_fast.sweeps.tasks.pixel import labels_of, result_of
 from cseval_fast.tables import SPREAD, Table
 
@@ -72,6 +72,7 @@ class Sweep:
             sizes: the bounds in pixels between slices by size.
             group: a regular expression for the part of a name that differs between seeds; or one
                 whose groups capture what they share. Gives their mean and standard deviation.
+                Names here have every parent folder that not all runs share.
         """
         if by not in (None, "city", "condition", "size"):
             raise ValueError(f"by must be 'city', 'condition' or 'size', not {by!r}")
@@ -83,7 +84,10 @@ class Sweep:
                 parts = self._slices(name, by, frames, mean_over, void_except, sizes)
             note = {"deviations": "; ".join(record.deviations)} if record.deviations else {}
             rows += [{"run": name, **part, **note} for part in parts]
-        rows = rows if group is None else _grouped(rows, group)
+        if group is not None:
+            # As short names, base/seed0 and wide/seed1 would be two seeds of one setting.
+            names = full_names(self.runs)
+            rows = _grouped([row | {"run": names[row["run"]]} for row in rows], group)
         order = list(dict.fromkeys(row.get("slice") for row in rows))
         return Table(sorted(rows, key=lambda row: (order.index(row.get("slice")), -_rank(row))))
 
@@ -137,7 +141,7 @@ def _grouped(rows: list[dict[str, Any]], pattern: str) -> list[dict[str, Any]]:
         name = row["run"]
         if found := expression.search(name):
             name = " ".join(found.groups("")) if expression.groups else expression.sub("", name)
-        groups.setdefault((name or "all", row.get("slice")), []).append(row)
+        groups.setdefault((name.strip("/") or "all", row.get("slice")), []).append(row)
     merged = []
     for (name, _), members in groups.items():
         row = {"run": name, "runs": len(members)}

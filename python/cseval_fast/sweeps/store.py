@@ -133,8 +133,22 @@ def name_runs(keys: Iterable[tuple[str, str | None]]) -> dict[tuple[str, str | N
     for path, match in keys:
         candidates = (parts[path][start:] for start in reversed(range(len(parts[path]))))
         name = PurePath(*next((c for c in candidates if endings[c] == 1), parts[path])).as_posix()
-        names[path, match] = f"{name} [{match}]" if match else name
+        names[path, match] = _with_match(name, match)
     return names
+
+
+def full_names(runs: dict[str, Record]) -> dict[str, str]:
+    """For each name: the same with every parent that not all runs share."""
+    parents = [PurePath(record.path).parent.parts for record in runs.values()]
+    shared = len(os.path.commonprefix(parents))
+    return {
+        name: _with_match(PurePath(*PurePath(run.path).parts[shared:]).as_posix(), run.key[1])
+        for name, run in runs.items()
+    }
+
+
+def _with_match(name: str, match: str | None) -> str:
+    return f"{name} [{match}]" if match else name
 
 
 def find_run(runs: dict[str, Record], wanted: str) -> str:
