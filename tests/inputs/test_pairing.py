@@ -1,6 +1,7 @@
 """Which prediction is taken for which frame, and the options that change it."""
 
 import shutil
+import zipfile
 
 import numpy as np
 import pytest
@@ -123,3 +124,10 @@ def test_an_empty_set_is_refused(dataset, tmp_path, side):
 def test_swapped_arguments_are_refused(dataset):
     [problem] = dataset.problems(gt=dataset.pred, pred=dataset.root / "gtFine")
     assert "has no prediction for any" in problem.message
+
+
+def test_an_archive_that_was_packed_from_a_neighbouring_folder(dataset, expected, tmp_path):
+    with zipfile.ZipFile(tmp_path / "packed.zip", "w") as archive:
+        for path in dataset.pred_paths:
+            archive.write(path, f"../results/{path.name}")
+    assert_same(dataset.score(pred=tmp_path / "packed.zip").to_dict(), expected)

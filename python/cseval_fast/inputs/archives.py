@@ -88,7 +88,7 @@ def open_archive(path: str) -> Folder:
     lock = threading.Lock()
     for entry in archive.infolist():
         *parents, name = entry.filename.replace("\\", "/").split("/")
-        parents = [parent for parent in parents if parent not in ("", ".")]
+        parents = [parent for parent in parents if parent not in ("", ".", "..")]
         if name and not any(map(is_clutter, [*parents, name])):
             folder = root
             for parent in parents:
