@@ -248,3 +248,19 @@ def test_train_ids_given_as_label_ids_are_pointed_out():
 def test_torch_is_not_imported_for_numpy(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     assert matrix_of(ONES, ONES) == counted(ONES, ONES)
+
+
+def test_a_colour_image_is_no_batch_of_rows():
+    image = np.full((8, 16, 3), 7, np.uint8)
+    assert "one channel" in problems_of(scorer_of().update, gt=image, pred=image)[0].message
+
+
+def test_a_list_of_several_sizes_is_refused():
+    images = [np.full((8, width), 7) for width in (8, 16)]
+    assert "several shapes" in problems_of(scorer_of().update, gt=images, pred=images)[0].message
+
+
+@pytest.mark.parametrize("void", [np.uint8(255), np.int32(-100)])
+def test_ignore_index_as_a_numpy_number(void):
+    matrix = matrix_of(np.array([[7, int(void)]]), np.array([[7, 8]]), ignore_index=void)
+    assert matrix == counted([7, 0], [7, 8])

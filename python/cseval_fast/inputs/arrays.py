@@ -49,7 +49,10 @@ def adopt(data: Any) -> Any:
     if isinstance(data, np.ndarray) or is_tensor(data):
         return data
     if not hasattr(data, "__dlpack__") or str(getattr(data, "dtype", "")) == "bfloat16":
-        return np.asarray(data)
+        try:
+            return np.asarray(data)
+        except ValueError:
+            raise refusal(None, "a list holds arrays of several shapes; pass each alone") from None
     try:
         return np.from_dlpack(data)
     except (BufferError, RuntimeError):  # on a GPU, or bfloat16
@@ -84,6 +87,8 @@ def as_frames(array: Any, name: str) -> Any:
     if len(shape) == 2:
         return array[None]
     if len(shape) == 3:
+        if shape[2] in (3, 4) and min(shape[:2]) > 4:  # or each row would count as a frame
+            raise refusal(name, f"has the shape {shape}, like a colour image; pass one channel")
         return array[None, :, :, 0] if shape[2] == 1 else array
     if len(shape) == 4 and 1 in (shape[1], shape[3]):
         return array[:, 0] if shape[1] == 1 else array[..., 0]

@@ -1,5 +1,6 @@
 """Scoring arrays as they come out of a model."""
 
+import operator
 import warnings
 from typing import Any
 
@@ -52,6 +53,7 @@ class PixelScorer(Scorer[Counts]):
         if len(tables) > 1:
             raise ValueError("gt_ids, pred_ids and labels name different label tables")
         self.labels = tables.pop() if tables else CITYSCAPES
+        ignore_index = None if ignore_index is None else operator.index(ignore_index)
         void = {} if ignore_index is None else {ignore_index: self.labels.void_id}
         predictable = label_ids_of(pred_ids, self.labels, "pred_ids")
         self._ids = [
