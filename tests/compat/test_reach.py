@@ -33,6 +33,10 @@ def test_a_child_with_its_own_pythonpath(bench):
     assert bench.fast("sh", "-c", f"PYTHONPATH=. '{sys.executable}' '{child}'").stdout == b"True\n"
 
 
+def test_a_closed_pipe_ends_a_program_as_in_a_shell(bench):
+    assert bench.fast("sh", "-c", "kill -PIPE $$; echo survived").stdout == b""
+
+
 def test_the_program_runs_as_python_would_run_it(bench):
     source = "import gc, sys; print(__name__, sys.argv, sys.path, gc.isenabled()); sys.exit(3)"
     arguments = bench.script(source), "--help", "-m", "--", "x y"

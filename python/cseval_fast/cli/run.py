@@ -1,6 +1,7 @@
 """`cseval run`."""
 
 import os
+import signal
 import site
 import sys
 from collections.abc import Sequence
@@ -39,6 +40,7 @@ def launch(argv: Sequence[str]) -> int:
             import subprocess
 
             return subprocess.call(command)
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and exec passes that on
         os.execvp(command[0], command)
     except OSError as error:
         print(f"cseval: cannot run {argv[0]}: {error.strerror}", file=sys.stderr)
