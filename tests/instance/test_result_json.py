@@ -89,6 +89,16 @@ def test_names_that_do_not_fit(streets, change, words):
     assert any(words in problem.message for problem in streets.problems(**files))
 
 
+@pytest.mark.parametrize("start", [0, 1])
+def test_a_frame_in_another_numbering_is_refused(streets, start):
+    results = streets.results()
+    for result in results:
+        if result["image_id"] == streets.names[1]:
+            result["category_id"] = list(CLASSES).index(result["category_id"]) + start
+    (problem,) = streets.problems(pred=streets.json(results))
+    assert problem.frame == streets.names[1] and "numbered from 0 or 1" in problem.message
+
+
 def test_two_images_of_one_frame(streets, official):
     results = [
         r | {"image_id": f"{r['image_id']}_{fog}"} for r in streets.results() for fog in "xy"

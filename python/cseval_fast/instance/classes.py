@@ -1,6 +1,6 @@
 """Which class each predicted label stands for, on the whole set's evidence."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
 from typing import Literal, NamedTuple, get_args
 
 from cseval_fast.errors import Problem, Problems, listing
@@ -108,13 +108,13 @@ def _decide(
     things = {label.train_id for label in labels.instance_classes}
     classes = {label.id for label in labels.instance_classes}
 
-    def look_like_train_ids(entries: Sequence[Entry]) -> bool:
+    def look_like(other_ids: Set[int | None], entries: Sequence[Entry]) -> bool:
         """As label ids, they would be several masks and not one instance among them."""
         found = {entry.label for entry in entries} - {IGNORE_VALUE}
-        return len(entries) > 1 and bool(found) and found <= things - classes
+        return len(entries) > 1 and bool(found) and found <= other_ids - classes
 
     if schemes.proves_label_ids.isdisjoint(values):
-        if look_like_train_ids([entry for each in frames for entry in each.entries]):
+        if look_like(things, [entry for each in frames for entry in each.entries]):
             if like_reference:
                 message = "and any other predictions have train ids, but this takes label ids"
                 remedy = "convert them, or score them as they are with `cseval instance`"
@@ -130,9 +130,12 @@ def _decide(
     usual = {
         v for found in by_frame if not schemes.proves_label_ids.isdisjoint(found) for v in found
     }
+    numbered: set[int | None] = set(range(len(classes) + 1))
+    rivals = {"train ids": things, "classes numbered from 0 or 1": numbered}
     for each, found in zip(frames, by_frame, strict=True):
-        if usual.isdisjoint(found) and look_like_train_ids(each.entries):
-            message = "looks like train ids, but other frames have label ids"
-            remedy = "write all in one scheme, or pass --pred-ids label"
-            problems.append(Problem(each.path, f"{message}; {remedy}", each.frame))
+        for name, ids in rivals.items() if usual.isdisjoint(found) else ():
+            if look_like(ids, each.entries):
+                message = f"looks like {name}, but other frames have label ids"
+                remedy = "write all in one scheme, or pass --pred-ids label"
+                problems.append(Problem(each.path, f"{message}; {remedy}", each.frame))
     return "label"
