@@ -29,6 +29,12 @@ def test_distances_and_refusals(streets):
     assert (status, out) == (1, "") and "camera" in err
 
 
+def test_frames_without_an_entry_are_reported_once(streets):
+    pred = streets.json([r for r in streets.results() if r["image_id"] != streets.names[0]])
+    status, out, err = cseval("instance", streets.root, pred)
+    assert (status, err) == (0, "") and "1 frame with no entry" in out
+
+
 def test_demo():
     status, out, _ = cseval("demo", "--task", "instance", "--frames", 1)
     assert status == 0 and "AP50" in out
@@ -73,11 +79,13 @@ def full_size(tmp_path):
     return MaskSet(tmp_path / "set", [MaskFrame(instances, detections[:6])])
 
 
-@pytest.mark.parametrize("form", ["text", "json"])
+@pytest.mark.parametrize("form", ["text", "json", "zipped json"])
 def test_submit(full_size, tmp_path, form):
     expected = full_size.score().to_dict()
     full_size.rewrite(lambda path, i, score: f"\n{path}\t{i - 13 - 2 * (i > 30)}\t{score}\r\n")
     pred = full_size.pred if form == "text" else full_size.json(full_size.results())
+    if form == "zipped json":
+        pred = shutil.make_archive(tmp_path / "run", "zip", pred.parent, pred.name)
     out = tmp_path / "out.zip"
     status, _, err = cseval(
         "submit", pred, "--task", "instance", "--out", out, "--images", full_size.root / "gtFine"

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import warnings
 from typing import Any
 
 from cseval_fast.cli import common, tasks
@@ -26,7 +27,9 @@ def reading_options(args: argparse.Namespace) -> dict[str, Any]:
 def evaluate(**options: Any) -> Any:
     from cseval_fast.instance.evaluation import evaluate_instance
 
-    return evaluate_instance(**options)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".* has no entry for")  # `describe` has it
+        return evaluate_instance(**options)
 
 
 def describe(result: Any) -> str:

@@ -6,10 +6,16 @@ from cseval_fast.inputs import masks
 from cseval_fast.inputs.coco_results import JSON_SUFFIXES, ImageId, Names, read_names, read_results
 from cseval_fast.inputs.files import File
 from cseval_fast.inputs.mask_lists import LIST_SUFFIXES
+from cseval_fast.inputs.pairing import list_files
 from cseval_fast.inputs.sizes import fitted
 from cseval_fast.inputs.sources import open_source, split_name
 from cseval_fast.instance.classes import MASK_SCHEME_NAMES, Listed, classify
-from cseval_fast.instance.predictions import PREDICTION_SUFFIXES, from_results, read_lists
+from cseval_fast.instance.predictions import (
+    PREDICTION_SUFFIXES,
+    from_results,
+    lone_json,
+    read_lists,
+)
 from cseval_fast.instance.truth import value_counts
 from cseval_fast.labels import CITYSCAPES
 from cseval_fast.parallel import map_in_threads
@@ -18,22 +24,18 @@ from cseval_fast.submission.archive import Entry, Receipt, Request, write_archiv
 from cseval_fast.submission.frames import SIZE, files_to_submit, frames_to_submit
 
 
-def _is_json(path: str | None) -> bool:
-    return split_name(path or "")[1] in JSON_SUFFIXES
-
-
 def _listed(request: Request, problems: Problems) -> tuple[list[Listed], dict[ImageId, str] | None]:
-    if not _is_json(request.pred):
-        source = open_source(request.pred, PREDICTION_SUFFIXES)
+    source = open_source(request.pred, PREDICTION_SUFFIXES)
+    suffixes = {split_name(file.name)[1] for file in list_files(source)}
+    if suffixes & LIST_SUFFIXES or not (file := lone_json(source)):
         files = files_to_submit(request, problems, LIST_SUFFIXES)
-        return read_lists(
-            files.items(), None if isinstance(source, list) else source, problems
-        ), None
+        root = None if isinstance(source, list) else source
+        return read_lists(files.items(), root, problems), None
     names = Names()
-    if request.images and _is_json(request.images):
+    if request.images and split_name(request.images)[1] in JSON_SUFFIXES:
         names = read_names(File(request.images))
         request = request._replace(images=None)
-    results = read_results(File(request.pred), names, request.match, problems)
+    results = read_results(file, names, request.match, problems)
     frames = frames_to_submit(request, results.listed_images or results.by_image, problems)
     return from_results(results, frames, False, problems), results.categories
 
