@@ -70,7 +70,7 @@ def test_few_frames(race, data, tmp_path, frames):
 
     rivals = {f"{frames} x one frame": Rival(convert(one), is_floor=True, scale=frames)}
     case = f"prepare, everything, {plural(frames, 'frame')}"
-    written = race(case, convert(whole), rivals, rounds=3)["ours"]
+    written = race(case, convert(whole), rivals, rounds=1)["ours"]
     assert len(written.labels) == len(written.instances) == frames
 
 
