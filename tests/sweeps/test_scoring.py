@@ -255,3 +255,19 @@ def test_a_failing_executor_drops_only_outdated_scores(runs):
         assert runs.csv().keys() == {"a"}
         runs.assert_current("a")
         assert runs.sweep(a, executor=pool, pred_ids="train") == []
+
+
+def test_an_executor_that_remembers_jobs_gives_no_stale_score(runs):
+    answers = {}
+
+    class Remembering(ThreadPoolExecutor):  # as Dask's is by default
+        def submit(self, work, job):
+            return answers.setdefault(repr(job), super().submit(work, job))
+
+    a = runs.make("a")
+    runs.sweep(a)
+    with Remembering() as pool:
+        assert runs.sweep(a, executor=pool).reused == ["a"]
+        runs.make("a", seed=4)
+        assert runs.sweep(a, executor=pool).scored == ["a"]
+    runs.assert_current("a")

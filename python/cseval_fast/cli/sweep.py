@@ -39,8 +39,7 @@ def _dask_executor(address: str | None) -> Iterator[Any]:
             None, "--scheduler needs Dask; install the 'dask' extra of cseval-fast"
         ) from None
     with Client(address) as client:
-        # Not pure, or Dask could answer a later sweep from its memory of this one.
-        yield client.get_executor(pure=False)
+        yield client.get_executor()
 
 
 def run(args: argparse.Namespace) -> int:

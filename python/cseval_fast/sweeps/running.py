@@ -73,7 +73,11 @@ def sweep(
             if key not in wanted and _is_outdated(record, task, record.options):
                 wanted[key] = options | record.options
         threads = threads or (1 if executor else None)
-        jobs = [Job(setup, each, key[0], stored.get(key), threads) for key, each in wanted.items()]
+        sweep_id = os.urandom(16)
+        jobs = [
+            Job(setup, each, key[0], stored.get(key), threads, sweep_id)
+            for key, each in wanted.items()
+        ]
         outcomes = _do_jobs(jobs, store, executor, progress)
     finally:
         forget_truth()

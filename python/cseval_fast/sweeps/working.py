@@ -19,6 +19,8 @@ class Job(NamedTuple):
     path: str
     stored: Record | None
     threads: int | None
+    sweep_id: bytes
+    """Dask answers a job that it has seen before from memory, though the files may have changed."""
 
 
 class Outcome(NamedTuple):
