@@ -9,6 +9,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -140,7 +141,7 @@ def name_runs(keys: Iterable[tuple[str, str | None]]) -> dict[tuple[str, str | N
 def full_names(runs: dict[str, Record]) -> dict[str, str]:
     """For each name: the same with every parent that not all runs share."""
     parents = [PurePath(record.path).parent.parts for record in runs.values()]
-    shared = len(os.path.commonprefix(parents))
+    shared = len(list(takewhile(lambda level: len(set(level)) == 1, zip(*parents, strict=False))))
     return {
         name: _with_match(PurePath(*PurePath(run.path).parts[shared:]).as_posix(), run.key[1])
         for name, run in runs.items()
