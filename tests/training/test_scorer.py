@@ -120,7 +120,13 @@ def test_batches_with_and_without_a_channel_axis(dataset, expected, index):
 
 class OnlyDlpack:
     def __init__(self, values):
-        self.__dlpack__, self.__dlpack_device__ = values.__dlpack__, values.__dlpack_device__
+        self._values = values
+
+    def __dlpack__(self, **options):
+        return self._values.__dlpack__(**options)
+
+    def __dlpack_device__(self):
+        return self._values.__dlpack_device__()
 
 
 def test_dlpack_and_the_buffer_protocol():
