@@ -5,16 +5,17 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pytest
 from cityscapesscripts.evaluation.evalPanopticSemanticLabeling import evaluatePanoptic
 from cityscapesscripts.preparation.createPanopticImgs import convert2panoptic
 from hotcoco.panoptic import pq_compute
 
 from baselines import reference
-from cseval_fast import evaluate_panoptic
+from cseval_fast import PanopticScorer, evaluate_panoptic
 from cseval_fast.synthetic.panoptic import write_panoptic_predictions
 from racing import Rival, cseval, peak_megabytes, record_memory
-from workloads import frame_of
+from workloads import frame_of, pixels
 
 DISTINCT_FRAMES = 25
 """The reference converts them, and Pillow saves their predictions. Longer sets go round them."""
@@ -117,3 +118,28 @@ def test_drop_in(race, data, rounds, tmp_path):
     ours = scorer(fast.evaluatePanoptic, whole)
     answers = race("drop-in evaluatePanoptic", ours, rivals, rounds=3)
     assert answers["ours"] == pytest.approx(answers["reference"], abs=1e-12)
+
+
+@pytest.mark.parametrize("frames", [1, 50])
+def test_few_frames(race, data, frames):
+    files = repeated(data, frames)
+    rivals = {"hotcoco": Rival(lambda: pq_compute(str(files.gt), str(files.pred))["All"]["pq"], 1)}
+    case = f"evaluate_panoptic, {frames} x 2048x1024"
+    answers = race(case, lambda: evaluate_panoptic(gt=files.gt, pred=files.pred).pq, rivals)
+    assert answers["ours"] == pytest.approx(answers["hotcoco"], abs=1e-12)
+
+
+def test_scorer(race, data):
+    workload = data.repeated(data.streets(), DISTINCT_FRAMES)
+    paths = zip(workload.instances, workload.predictions, strict=True)
+    frames = [[pixels(path).astype(np.int32) for path in pair] for pair in paths]
+
+    def ours():
+        scorer = PanopticScorer(gt_ids="label", pred_ids="label")
+        for gt, pred in frames:
+            scorer.update(gt=gt, pred=pred)
+        return scorer.compute()
+
+    floor = Rival(lambda: [array.max() for pair in frames for array in pair], is_floor=True)
+    result = race("PanopticScorer.update", ours, {"reading it": floor}, per=len(frames))["ours"]
+    assert result.frames == len(frames) and result.pq_stuff > 0.3

@@ -5,6 +5,7 @@ import gc
 import importlib
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 
 from cseval_fast._version import version
@@ -72,6 +73,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def console() -> None:
     """The program's entry point."""
     gc.set_threshold(200_000)  # a whole run makes fewer objects, and hardly any cycles
+    warnings.formatwarning = lambda message, *_, **__: f"cseval: warning: {message}\n"
     status = main()
     gc.freeze()  # spares the collector its last sweep, at exit
     sys.exit(status)

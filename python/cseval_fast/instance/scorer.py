@@ -66,6 +66,8 @@ class InstanceScorer(Scorer[Counts]):
                 was counted before with other values.
         """
         (name,) = frame_names(frame, 1)
+        if not hasattr(masks, "__len__"):
+            raise refusal("masks", "is no array or list; for a frame without any, pass []")
         problems = Problems()
         truth = problems.attempt(name, truth_of_array, gt, self.labels, "gt")
         checked = problems.attempt(name, self._labels_and_scores, labels, scores, len(masks))

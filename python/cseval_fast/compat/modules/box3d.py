@@ -19,12 +19,12 @@ from cityscapesscripts.evaluation.objectDetectionHelpers import (  # noqa: F401
     getFiles,
 )
 
+from cseval_fast.box3d.arguments import add_settings
 from cseval_fast.box3d.evaluation import score_pairs
 from cseval_fast.box3d.matching import thresholds
 from cseval_fast.box3d.result import Box3dResult
 from cseval_fast.box3d.scores import threshold_index
 from cseval_fast.box3d.settings import AUTOMATIC, Settings, checked_settings
-from cseval_fast.cli.box3d import add_settings
 from cseval_fast.compat import box3d_text, namespace
 from cseval_fast.compat.names import EVALUATION, HELPERS
 from cseval_fast.errors import Problems, refusal
