@@ -131,3 +131,16 @@ def test_it_needs_none_of_the_names_that_newer_numpy_removed(bench):
         float(bench.printed(source + "print(score()['averageScoreClasses'])"))
         == native(bench).iou_class
     )
+
+
+def test_an_ignored_category_has_no_iiou(bench):
+    source = """
+for label in E.category2labels["human"]:
+    E.labels[label.id] = E.id2label[label.id] = label._replace(ignoreInEval=True)
+E.category2labels["human"] = E.labels[24:26]
+result = score()
+matrix, stats = E.np.array(result["confMatrix"]), E.generateInstanceStats(args)
+print(result["categoryInstScores"]["human"])
+print(E.getInstanceIouScoreForCategory("human", matrix, stats, args))
+"""
+    assert bench.printed(START + source).split() == ["nan", "nan"]

@@ -222,7 +222,8 @@ def getInstanceIouScoreForCategory(
     category: str, confMatrix: Any, instStats: Any, args: Any
 ) -> Any:
     stats = instStats["categories"].get(category)
-    if not stats or not args.evalInstLevelScore:
+    is_ignored = all(label.ignoreInEval for label in category2labels[category])
+    if not stats or is_ignored or not args.evalInstLevelScore:
         return nan
     return _score(confMatrix, set(stats["labelIds"]), args, stats)
 
