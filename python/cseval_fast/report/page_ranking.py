@@ -10,7 +10,7 @@ from cseval_fast.labels import LabelTable
 from cseval_fast.pixel.result import MEANS
 from cseval_fast.sweeps.analysis import Sweep
 from cseval_fast.sweeps.bootstrap import interval, resamples
-from cseval_fast.sweeps.tallies import Floats, means, tallies_of
+from cseval_fast.sweeps.tallies import Floats, means, resampled_scores, tallies_of
 
 _RANKED_BY = MEANS[0]
 
@@ -53,7 +53,9 @@ class Ranking:
         for name in names if left_out[self.leader] else ():
             frames.update(sweep.counts(name)["frame"].tolist())
         self.frames = {frame: place for place, frame in enumerate(sorted(frames))}
-        self._weights = np.vstack(list(resamples(len(frames), self.samples, self.seed)))
+        # Single precision is twice as fast, and the page shows four digits.
+        chunks = list(resamples(len(frames), self.samples, self.seed))
+        self._weights = np.vstack(chunks, dtype=np.float32)
         self._leader_draws = self._draws(self.leader, counts)[_RANKED_BY]
 
     def _draws(self, name: str, counts: Mapping[str, Any]) -> dict[str, Floats]:
@@ -63,7 +65,8 @@ class Ranking:
         weights = self._weights if is_whole else self._weights[:, places]
         has_instances = not self._records[name].details["reading"]["no_instances"]
         tallies = tallies_of(counts, self._labels, has_instances, self.columns)
-        return {mean: means(each.scores(weights)) for mean, each in tallies.items()}
+        drawn = resampled_scores(tallies.values(), weights)
+        return {mean: means(scores) for mean, scores in zip(tallies, drawn, strict=True)}
 
     def add(self, name: str, counts: Mapping[str, Any]) -> None:
         record, draws = self._records[name], self._draws(name, counts)

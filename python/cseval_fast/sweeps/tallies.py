@@ -27,6 +27,14 @@ class Tallies(NamedTuple):
         return divided(weights @ self.hits, weights @ self.unions)
 
 
+def resampled_scores(tallies: Iterable[Tallies], weights: NDArray[Any]) -> list[Floats]:
+    """The `scores` of each, in the precision of `weights`: one product reads those only once."""
+    parts = [part for each in tallies for part in (each.hits, each.unions)]
+    joined = weights @ np.hstack(parts, dtype=weights.dtype)
+    sums = np.hsplit(joined, np.cumsum([part.shape[1] for part in parts])[:-1])
+    return list(map(divided, sums[::2], sums[1::2]))
+
+
 def divided(parts: Floats, wholes: Floats) -> Floats:
     quotients: Floats = np.divide(parts, wholes, out=np.full(parts.shape, np.nan), where=wholes > 0)
     return quotients
@@ -76,6 +84,8 @@ def tallies_of(
     frame = np.repeat(np.arange(frames), counts["rows"])[rows]
     gt, pred = (counts[name][rows].astype(np.intp) for name in ("gt", "pred"))
     pixels = counts["pixels"][rows].astype(np.float64)
+    wrong = np.flatnonzero(gt != pred)
+    wrong_frame, wrong_gt, wrong_pred, wrong_pixels = (c[wrong] for c in (frame, gt, pred, pixels))
     things = instances_of(counts, labels)
     sizes = np.zeros(ids)
     for label in labels.instance_classes:
@@ -91,13 +101,17 @@ def tallies_of(
             sums = np.bincount(at * columns + group, amounts, frames * columns).astype(np.float64)
             return sums.reshape(frames, columns)[:, :-1]
 
-        at, true, predicted, amounts = frame, group_of[gt], group_of[pred], pixels
-        false_positives = summed(at, predicted, amounts * (true != predicted))
+        true, predicted = group_of[wrong_gt], group_of[wrong_pred]
+        missed = wrong_pixels * (true != predicted)
+        false_positives = summed(wrong_frame, predicted, missed)
         if is_weighted:
-            at, true, predicted = things.frame, group_of[things.label], group_of[things.pred]
-            amounts = things.share * sizes[things.label]
-        hits = summed(at, true, amounts * (true == predicted))
-        return Tallies(list(groups), hits, summed(at, true, amounts) + false_positives)
+            own, amounts = group_of[things.label], things.share * sizes[things.label]
+            whole = summed(things.frame, own, amounts)
+            hits = summed(things.frame, own, amounts * (own == group_of[things.pred]))
+        else:
+            whole = summed(frame, group_of[gt], pixels)
+            hits = whole - summed(wrong_frame, true, missed)
+        return Tallies(list(groups), hits, whole + false_positives)
 
     categories = {
         name: members
