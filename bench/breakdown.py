@@ -13,7 +13,7 @@ import deflate
 from cseval_fast import evaluate_pixel
 from cseval_fast.inputs import decoding
 from cseval_fast.pixel import counting, evaluation
-from cseval_fast.report.terminal import text_table
+from cseval_fast.terminal import text_table
 from racing import cseval
 
 ROUNDS = 7

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import cseval_fast
 from cseval_fast.parallel import thread_count
-from cseval_fast.report.terminal import text_table
+from cseval_fast.terminal import text_table
 
 
 class Rival(NamedTuple):

@@ -9,7 +9,7 @@ from contextlib import nullcontext
 from cseval_fast.cli import common, tasks
 from cseval_fast.errors import refusal
 from cseval_fast.parallel import thread_count
-from cseval_fast.report.terminal import plural
+from cseval_fast.terminal import plural
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

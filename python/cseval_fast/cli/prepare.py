@@ -6,7 +6,7 @@ import os
 from cseval_fast.cli import common
 from cseval_fast.labels import CITYSCAPES
 from cseval_fast.preparation import KINDS
-from cseval_fast.report.terminal import plural
+from cseval_fast.terminal import plural
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from cseval_fast.cli import common, tasks
 from cseval_fast.errors import refusal
-from cseval_fast.report.terminal import plural, printable
+from cseval_fast.terminal import plural, printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

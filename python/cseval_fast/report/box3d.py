@@ -2,7 +2,7 @@
 
 from cseval_fast.box3d.result import MEANS, Box3dResult
 from cseval_fast.errors import listing
-from cseval_fast.report.terminal import percent, plural, printable, text_table
+from cseval_fast.terminal import percent, plural, printable, text_table
 
 _HEADINGS = ("DS", "AP", "centre", "size", "yaw", "pitch/roll")
 

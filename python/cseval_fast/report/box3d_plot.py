@@ -9,7 +9,7 @@ from cseval_fast.errors import listing, refusal
 from cseval_fast.inputs.files import StrPath
 from cseval_fast.inputs.sources import split_name
 from cseval_fast.output import replacing
-from cseval_fast.report.terminal import percent, plural, printable
+from cseval_fast.terminal import percent, plural, printable
 
 _TITLES = {
     "ap": "2D AP",

@@ -12,10 +12,10 @@ from cseval_fast.report.page_confusion import Matrices
 from cseval_fast.report.page_frames import worst_frames
 from cseval_fast.report.page_pictures import Palette
 from cseval_fast.report.page_ranking import Ranking
-from cseval_fast.report.terminal import frames_of_size, percent, plural, printable
 from cseval_fast.sweeps.analysis import Sweep
 from cseval_fast.sweeps.store import find_run
 from cseval_fast.sweeps.tasks import class_column
+from cseval_fast.terminal import frames_of_size, percent, plural, printable
 
 
 def write_report(folder: StrPath, out: StrPath | None = None, *, run: str | None = None) -> str:

@@ -19,9 +19,9 @@ from cseval_fast.instance.result import DISTANCE_MEANS, MEANS, InstanceResult
 from cseval_fast.instance.truth import TruthImage, instance_files
 from cseval_fast.labels import CITYSCAPES, LabelTable
 from cseval_fast.parallel import map_in_threads
-from cseval_fast.report.terminal import plural
 from cseval_fast.sweeps.snapshots import digest_of, stamp_of
 from cseval_fast.sweeps.tasks import Scored, class_column
+from cseval_fast.terminal import plural
 
 __all__ = ["MEANS"]
 
