@@ -10,7 +10,7 @@ import pytest
 from cseval_fast import CITYSCAPES, PixelScorer, compare, evaluate_pixel, sweep
 from cseval_fast.pixel.result import MEANS, PixelResult
 from cseval_fast.sweeps.analysis import Sweep
-from cseval_fast.sweeps.tallies import means, tallies_of
+from cseval_fast.sweeps.tallies import means, resampled_scores, tallies_of
 from cseval_fast.sweeps.tasks.pixel import arrays_of
 from cseval_fast.tables import Table
 from support.command import cseval
@@ -27,7 +27,7 @@ def test_resampled_tallies_equal_the_scores_of_the_resampled_frames(dataset):
     result = dataset.score()
     drawn = PixelResult([result.counts[i] for i in (0, 1, 1, 1)], CITYSCAPES, result.reading)
     for name, tallies in tallies_of(arrays_of(result), CITYSCAPES, True).items():
-        (mean,) = means(tallies.scores(np.array([[1.0, 3, 0]])))
+        (mean,) = means(*resampled_scores([tallies], np.array([[1.0, 3, 0]])))
         assert mean == pytest.approx(getattr(drawn, name), abs=1e-12)
 
 

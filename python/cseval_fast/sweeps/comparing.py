@@ -7,7 +7,7 @@ import numpy as np
 from cseval_fast.errors import refusal
 from cseval_fast.pixel.result import MEANS, PixelResult
 from cseval_fast.sweeps.bootstrap import interval, resamples
-from cseval_fast.sweeps.tallies import Tallies, divided, means, tallies_of
+from cseval_fast.sweeps.tallies import Tallies, divided, means, resampled_scores, tallies_of
 from cseval_fast.sweeps.tasks import class_column
 from cseval_fast.sweeps.tasks.pixel import arrays_of, score_row
 
@@ -74,11 +74,9 @@ def compare(
         raise refusal(None, f"runs are compared on the same frames and labels; these have {counts}")
     has_instances = not (a.reading.no_instances or b.reading.no_instances)
     first, second = (tallies_of(arrays_of(each), each.labels, has_instances) for each in (a, b))
-    # All columns of both runs side by side, for one product with each chunk of samples.
     parts = [*first.values(), *second.values()]
-    joined = Tallies([], np.hstack([p.hits for p in parts]), np.hstack([p.unions for p in parts]))
-    drawn = np.vstack([joined.scores(weights) for weights in resamples(a.frames, samples, seed)])
-    split = np.hsplit(drawn, np.cumsum([len(part.names) for part in parts])[:-1])
+    chunks = (resampled_scores(parts, weights) for weights in resamples(a.frames, samples, seed))
+    split = [np.vstack(each) for each in zip(*chunks, strict=True)]
     changes = {}
     for mean, before, after in zip(MEANS, split, split[len(MEANS) :], strict=False):
         changes[mean] = means(after) - means(before)

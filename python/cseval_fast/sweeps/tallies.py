@@ -20,15 +20,12 @@ class Tallies(NamedTuple):
     hits: Floats
     unions: Floats
 
-    def scores(self, weights: Floats | None = None) -> Floats:
-        """By class for all frames; with `weights` (samples × frames), for each sample."""
-        if weights is None:
-            return divided(self.hits.sum(axis=0), self.unions.sum(axis=0))
-        return divided(weights @ self.hits, weights @ self.unions)
+    def scores(self) -> Floats:
+        return divided(self.hits.sum(axis=0), self.unions.sum(axis=0))
 
 
 def resampled_scores(tallies: Iterable[Tallies], weights: NDArray[Any]) -> list[Floats]:
-    """The `scores` of each, in the precision of `weights`: one product reads those only once."""
+    """The `scores` of each, for each row of `weights` (samples × frames) and in their precision."""
     parts = [part for each in tallies for part in (each.hits, each.unions)]
     joined = weights @ np.hstack(parts, dtype=weights.dtype)
     sums = np.hsplit(joined, np.cumsum([part.shape[1] for part in parts])[:-1])
