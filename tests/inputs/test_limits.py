@@ -35,7 +35,9 @@ def refusal_under_a_cap(*arguments, megabytes=60):
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
     )
     assert (status, out) == (1, "")
-    assert err.startswith("cseval: ") and "Traceback" not in err
+    # When a bytearray cannot be allocated, CPython may first print a SystemError of its own.
+    message = err.removeprefix("SystemError: deallocated bytearray object has exported buffers\n")
+    assert message.startswith("cseval: ") and "Traceback" not in err
     return err
 
 
