@@ -8,7 +8,7 @@ import pytest
 
 from support.command import PATIENCE_SECONDS, command_line, cseval_process
 
-termios = pytest.importorskip("termios")
+pytest.importorskip("termios")
 
 RACING_CLOCK = "import itertools, time; time.monotonic = itertools.count(step=2).__next__"
 STOPPED_CLOCK = "import time; time.monotonic = lambda: 0"
@@ -16,8 +16,6 @@ STOPPED_CLOCK = "import time; time.monotonic = lambda: 0"
 
 def shown_on_a_terminal(dataset, clock):
     screen, terminal = os.openpty()
-    if hasattr(termios, "tcsetwinsize"):
-        termios.tcsetwinsize(terminal, (24, 80))
     command = command_line("pixel", dataset.root, dataset.pred, "--threads", 1, prelude=clock)
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal) as process:
         os.close(terminal)

@@ -82,6 +82,8 @@ def progress_bar(unit: str) -> Iterator[Progress | None]:
             elif time.monotonic() > due:
                 from tqdm import tqdm
 
-                bar = stack.enter_context(tqdm(total=total, initial=done, unit=unit, leave=False))
+                # Sized here: tqdm shows nothing on a terminal that reports no size.
+                sized = tqdm(total=total, initial=done, unit=unit, leave=False, ncols=79, nrows=24)
+                bar = stack.enter_context(sized)
 
         yield report
