@@ -104,6 +104,11 @@ def integer_frames(data: Any, name: str) -> Array:
     return frames
 
 
+def check_instance_width(ids: Array, name: str) -> None:
+    if ids.itemsize < 2:
+        raise refusal(name, "has 8 bits, too few for instance ids such as 26001")
+
+
 def as_class_planes(logits: Any, frames: tuple[int, ...], channel_axis: int | None) -> Any:
     """Logits as frames × classes × height × width. `frames` is the truth's shape."""
     shape = tuple(logits.shape)

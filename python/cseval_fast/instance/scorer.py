@@ -125,8 +125,7 @@ class InstanceScorer(Scorer[Counts]):
 
 def truth_of_array(data: Any, labels: LabelTable, name: str) -> TruthImage:
     pixels = _one_frame(data, name)
-    if pixels.itemsize < 2:
-        raise refusal(name, "has 8 bits, too few for instance ids such as 26001")
+    arrays.check_instance_width(pixels, name)
     return truth_image(_runs_of(pixels, name), "label", labels, name, allows_255=True)
 
 

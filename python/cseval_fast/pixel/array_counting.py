@@ -49,8 +49,8 @@ def count_batch(
         if other is not None and other.shape != shape:
             sizes = f"is {other.shape}, but gt is {shape}, as frames, height and width"
             raise refusal(name, f"{sizes}; bring it to the size of the truth")
-    if things is not None and things.itemsize < 2:
-        raise refusal("instances", "has 8 bits, too few for instance ids such as 26001")
+    if things is not None:
+        arrays.check_instance_width(things, "instances")
     try:
         tables = [
             overlap_arrays(

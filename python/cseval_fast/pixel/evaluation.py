@@ -1,16 +1,16 @@
 """Scoring files."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from cseval_fast.errors import Problem, Problems, refusal
-from cseval_fast.inputs.files import StrPath
+from cseval_fast.inputs.files import File, StrPath
 from cseval_fast.inputs.pairing import Pairing, list_truth, pair_by_name, pair_in_order
 from cseval_fast.inputs.sources import Source, label_table, open_source
 from cseval_fast.inputs.truth import Truth
 from cseval_fast.labels import CITYSCAPES, LabelTable
 from cseval_fast.labels.schemes import Scheme, check_scheme
 from cseval_fast.parallel import Progress, map_in_threads
-from cseval_fast.pixel.counting import count_frame, read_truth
+from cseval_fast.pixel.counting import TruthImages, count_frame, read_truth
 from cseval_fast.pixel.reading import CountedFrame, Options, to_result
 from cseval_fast.pixel.result import PixelResult
 
@@ -87,6 +87,22 @@ def select_truth(
     return list(truths), None
 
 
+def count_pairs(
+    pairs: Sequence[tuple[Truth, File]],
+    images_of: Callable[[Truth], TruthImages | None],
+    options: Options,
+    problems: Problems,
+    threads: int | None,
+    progress: Progress | None = None,
+) -> list[CountedFrame]:
+    def count(pair: tuple[Truth, File]) -> CountedFrame | None:
+        truth, file = pair
+        raw = count_frame(truth.frame, images_of(truth), file, options.resize, problems)
+        return raw and CountedFrame(truth, file.path, raw)
+
+    return [frame for frame in map_in_threads(count, pairs, threads, progress) if frame]
+
+
 def score_pairs(
     pairing: Pairing,
     instances: bool,
@@ -97,14 +113,10 @@ def score_pairs(
 ) -> PixelResult:
     paired = [truth for truth, _ in pairing.frames]
     truths, no_instances = select_truth(paired, instances, options.labels, problems)
-
-    def count(index: int) -> CountedFrame | None:
-        truth, file = truths[index], pairing.frames[index][1]
-        raw = count_frame(truth.frame, read_truth(truth, problems), file, options.resize, problems)
-        return raw and CountedFrame(truth, file.path, raw)
-
-    counted = map_in_threads(count, range(len(truths)), threads, progress)
-    frames = [frame for frame in counted if frame]
+    pairs = [(truth, file) for truth, (_, file) in zip(truths, pairing.frames, strict=True)]
+    frames = count_pairs(
+        pairs, lambda truth: read_truth(truth, problems), options, problems, threads, progress
+    )
     return to_result(
         frames, options, problems, no_instances=no_instances, left_out=pairing.left_out
     )

@@ -14,9 +14,9 @@ from cseval_fast.inputs.truth import Truth, find_truth
 from cseval_fast.labels import CITYSCAPES, Label, LabelTable
 from cseval_fast.labels.schemes import check_scheme
 from cseval_fast.parallel import map_in_threads
-from cseval_fast.pixel.counting import TruthImages, count_frame, read_truth
-from cseval_fast.pixel.evaluation import select_truth
-from cseval_fast.pixel.reading import CountedFrame, Options, to_result
+from cseval_fast.pixel.counting import TruthImages, read_truth
+from cseval_fast.pixel.evaluation import count_pairs, select_truth
+from cseval_fast.pixel.reading import Options, to_result
 from cseval_fast.pixel.result import MEANS, FrameCounts, PixelResult
 from cseval_fast.results import Reading
 from cseval_fast.sweeps.snapshots import below
@@ -74,15 +74,11 @@ def score(truth: _Truth, run: Folder, options: Mapping[str, Any], threads: int |
     pairing = pair_by_name(
         truth.frames, run, problems, match=options["match"], subset=options["subset"]
     )
-
-    def count(index: int) -> CountedFrame | None:
-        frame, file = pairing.frames[index]
-        raw = count_frame(frame.frame, truth.images[frame.frame], file, options["resize"], problems)
-        return raw and CountedFrame(frame, file.path, raw)
-
-    counted = [each for each in map_in_threads(count, range(len(pairing.frames)), threads) if each]
     settings = Options(
         LabelTable(options["labels"]), options["gt_ids"], options["pred_ids"], options["resize"]
+    )
+    counted = count_pairs(
+        pairing.frames, lambda each: truth.images[each.frame], settings, problems, threads
     )
     result = to_result(
         counted, settings, problems, no_instances=truth.no_instances, left_out=pairing.left_out
