@@ -15,7 +15,7 @@ class Problem(NamedTuple):
 
     def __str__(self) -> str:
         text = f"{self.file} {self.message}" if self.file else self.message
-        return f"{self.frame}: {text}" if self.frame else text
+        return printable(f"{self.frame}: {text}" if self.frame else text)
 
 
 class InputError(ValueError):
@@ -61,3 +61,8 @@ def listing(items: Iterable[object], most: int = 6) -> str:
     texts = [str(item) for item in items]
     more = f" and {len(texts) - most} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + more
+
+
+def printable(text: str) -> str:
+    """Escape control characters, so that a user's name cannot move the cursor or break a line."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

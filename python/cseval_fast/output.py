@@ -1,53 +1,77 @@
 """Writing files so that a reader sees the old content or the new, never a part."""
 
+import io
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
+from cseval_fast.drafts import Drafts, reported_as
+from cseval_fast.errors import refusal
 
-def _draft_beside(path: str) -> str:
-    folder = os.path.dirname(path) or os.curdir
-    os.makedirs(folder, exist_ok=True)
-    return os.path.join(folder, f".{os.urandom(8).hex()}.part")
+_STANDARD_OUTPUT, _STANDARD_ERROR = 1, 2
 
 
-@contextmanager
-def _reported_as(path: str | os.PathLike[str], draft: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if error.filename in (None, draft):
-            error.filename = os.fspath(path)
-        raise
+def descriptor_of(path: str | os.PathLike[str]) -> int | None:
+    """The open file descriptor that `path` stands for, as "-", /dev/stdout and /dev/fd/3 do."""
+    if path == "-":
+        return _STANDARD_OUTPUT
+    folder, name = os.path.split(os.path.abspath(path))
+    if folder in ("/dev/fd", "/proc/self/fd") and name.isdecimal():
+        return int(name)
+    for descriptor in (_STANDARD_OUTPUT, _STANDARD_ERROR):
+        with suppress(OSError):
+            if os.path.samestat(os.stat(path), os.fstat(descriptor)):
+                return descriptor
+    return None
+
+
+def is_standard_output(path: str | os.PathLike[str] | None) -> bool:
+    return path is not None and descriptor_of(path) == _STANDARD_OUTPUT
+
+
+def refuse_read_only(path: str) -> None:
+    """Renaming a draft over a file ignores that file's permissions, so they are checked here."""
+    # The mode is tested as well, because the superuser has access to every file.
+    if os.path.exists(path) and not (os.access(path, os.W_OK) and os.stat(path).st_mode & 0o222):
+        raise refusal(path, "is read-only; make it writable, or name another file")
 
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` once the block has ended without an error."""
-    if os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device
-        with open(path, "wb") as file:
+    path = os.fspath(path)
+    if (descriptor := descriptor_of(path)) is not None:
+        # Opening it by name would empty a log that the shell appends to. The content is gathered
+        # first, because writers such as zipfile seek, and appending ignores that.
+        content = io.BytesIO()
+        yield content
+        sys.stdout.flush()
+        with reported_as(path), open(descriptor, "wb", closefd=False) as stream:
+            stream.write(content.getbuffer())
+    elif os.path.exists(path) and not os.path.isfile(path):  # A pipe or a device is written to.
+        with open(path, "wb") as stream:
+            yield stream
+    else:
+        refuse_read_only(path)
+        target = os.path.realpath(path)
+        with reported_as(path), Drafts() as drafts, drafts.open(target) as file:
             yield file
-        return
-    target = os.path.realpath(path)
-    draft = _draft_beside(target)
-    try:
-        with _reported_as(path, draft):
-            with open(draft, "xb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
+            file.flush()
+            os.fsync(file.fileno())
             with suppress(FileNotFoundError):
-                os.chmod(draft, os.stat(target).st_mode)
-            os.replace(draft, target)
-    finally:
-        with suppress(FileNotFoundError):
-            os.unlink(draft)
+                os.chmod(file.name, os.stat(target).st_mode)
+
+
+def encoded(text: str) -> bytes:
+    """As UTF-8. The bytes of a file name that are not valid text are escaped."""
+    return text.encode("utf-8", "backslashreplace")
 
 
 def write_text(path: str | os.PathLike[str], text: str) -> None:
     with replacing(path) as file:
-        file.write(text.encode("utf-8", "backslashreplace"))
+        file.write(encoded(text))
 
 
 def json_text(data: object) -> str:
@@ -59,36 +83,3 @@ def json_text(data: object) -> str:
 
 def write_json(path: str | os.PathLike[str], data: object) -> None:
     write_text(path, json_text(data))
-
-
-class Drafts:
-    """Many files that take their places together, once the block has ended without an error.
-
-    Unlike `replacing`, it does not wait for the disk, which would take longer than making the
-    files; and it replaces a link, not the file that the link points to.
-    """
-
-    def __init__(self) -> None:
-        self._targets: dict[str, str] = {}
-
-    def __enter__(self) -> "Drafts":
-        return self
-
-    def write(self, path: str, data: bytes) -> None:
-        """Safe to call from several threads."""
-        draft = _draft_beside(path)
-        self._targets[draft] = path
-        with _reported_as(path, draft), open(draft, "xb") as file:
-            file.write(data)
-
-    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
-        try:
-            if error_type is None:
-                for draft, path in list(self._targets.items()):
-                    with _reported_as(path, draft):
-                        os.replace(draft, path)
-                    del self._targets[draft]
-        finally:
-            for draft in self._targets:
-                with suppress(OSError):
-                    os.unlink(draft)

@@ -32,6 +32,8 @@ def deviations(resized: int, of_what: str, left_out: int) -> list[str]:
 class Result:
     counts: Sized
     reading: Any
+    outdated: str | None = None
+    """For a stored run: why scoring it now might give other numbers."""
 
     @property
     def frames(self) -> int:

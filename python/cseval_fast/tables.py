@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Sequence
 from math import isnan
 from typing import Any
 
-from cseval_fast.terminal import percent, printable, text_table
+from cseval_fast.errors import printable
+from cseval_fast.terminal import percent, text_table
 
 FORMATS = ("text", "csv", "json", "markdown", "latex")
 SPREAD = "_std"

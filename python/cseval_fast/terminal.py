@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from math import isnan
 
-from cseval_fast.errors import listing
+from cseval_fast.errors import listing, printable
 
 
 def percent(score: float) -> str:
@@ -12,11 +12,6 @@ def percent(score: float) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def printable(text: str) -> str:
-    """Users' names cannot move the cursor or break a line."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def frames_of_size(count: int, sizes: Collection[tuple[int, int]]) -> str:

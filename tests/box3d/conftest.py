@@ -8,8 +8,8 @@ import pytest
 
 from cseval_fast import InputError, evaluate_box3d
 from cseval_fast.box3d.settings import OFFICIAL
-from cseval_fast.synthetic import frame_name
 from cseval_fast.synthetic.boxes import make_boxes
+from cseval_fast.synthetic.files import frame_name
 from support.equality import assert_same
 
 

@@ -48,7 +48,7 @@ def test_plot(boxes, tmp_path):
     assert cseval(*arguments, tmp_path / "depth.png").status == 0
     with Image.open(tmp_path / "depth.png") as picture:
         assert picture.convert("L").getextrema() == (0, 255)
-    assert "no picture format" in cseval(*arguments, tmp_path / "depth.txt").err
+    assert "ends in .txt" in cseval(*arguments, tmp_path / "depth.txt").err
 
 
 def test_the_plot_shows_the_bins_with_their_gaps(boxes):
@@ -64,7 +64,7 @@ def test_matplotlib_is_needed_for_the_plot_only(boxes, tmp_path):
     arguments = "box3d", boxes.streets(1).write().root, boxes.pred, "--plot", tmp_path / "a.png"
     hidden = "import sys; sys.modules['matplotlib'] = None"
     status, out, err = cseval_process(*arguments, prelude=hidden)
-    assert (status, "mean" in out, "'plot' extra" in err) == (1, True, True)
+    assert (status, "mean" in out, "'plot' extra" in err) == (1, False, True)
 
 
 def test_sweep(boxes, tmp_path):

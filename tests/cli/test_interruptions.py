@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+from cseval_fast.output import replacing
 from support.command import cseval, cseval_process, resource_limit
 from support.datasets import frame_of, write_dataset
 
@@ -68,3 +69,24 @@ def test_ctrl_c_stops_quietly_without_reading_the_rest(tmp_path, result, threads
     assert (status, err) == (130, "")
     assert set(out) == {"."} and len(out) < 100
     assert result.read_text() == LAST_RESULT
+
+
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_polite_signal_leaves_nothing_behind(dataset, result, name):
+    number = getattr(signal, name)
+    stop = f"import os, signal; signal.signal({number}, signal.SIG_DFL)"
+    stop += f"; os.fsync = lambda _: os.kill(os.getpid(), {number})"
+    status, _, err = score(dataset, result, prelude=stop)
+    assert (status, err) == (128 + number, "")
+    assert [path.read_text() for path in result.parent.iterdir()] == [LAST_RESULT]
+
+
+def test_a_later_run_removes_the_drafts_of_a_killed_one_only(dataset, result):
+    (result.parent / "download.part").touch()
+    with replacing(result.with_name("other.json")):
+        to_stay = set(result.parent.iterdir())
+        kill = "import os, signal; os.fsync = lambda _: os.kill(os.getpid(), signal.SIGKILL)"
+        score(dataset, result, prelude=kill)
+        assert set(result.parent.iterdir()) > to_stay
+        assert score(dataset, result, prelude=None).status == 0
+        assert set(result.parent.iterdir()) == to_stay

@@ -11,7 +11,7 @@ from PIL import Image
 
 from cseval_fast import _core
 from cseval_fast.inputs.decoding import decode_image
-from cseval_fast.synthetic import ENCODINGS, write_frame
+from cseval_fast.synthetic.files import ENCODINGS, write_frame
 from support import png
 
 COMMON_FORMS = [(png.GREY, 8), (png.GREY, 16), (png.PALETTE, 8), (png.RGB, 8), (png.RGBA, 8)]

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from cseval_fast import evaluate_pixel
-from cseval_fast.synthetic import ENCODINGS, write_frame
+from cseval_fast.synthetic.files import ENCODINGS, write_frame
 from support.datasets import Frame, frame_of, write_dataset
 from support.equality import assert_same
 from support.reference import LABEL_ID_OF, reference_pixel

@@ -22,7 +22,9 @@ LINE = [[0, 0], [3, 3]]
 
 
 def draw(root, **options):
-    return prepare(root, **{"only": ["labels", "instances"], "polygons": True} | options)
+    return prepare(
+        root, **{"only": ["labels", "instances"], "polygons": True, "force": True} | options
+    )
 
 
 def write_objects(root, objects, **fields):

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -126,9 +127,9 @@ def test_an_interruption_leaves_nothing_behind(dataset):
 def test_a_link_to_a_released_file_is_not_written_through(dataset):
     released = dataset.label_paths[0]
     released.with_name(released.name.replace("labelIds", "labelTrainIds")).symlink_to(released)
-    path = prepare(dataset.root, only="labels").labels[0]
+    (problem,) = problems_of(prepare, dataset.root, only="labels", force=True)
+    assert "is also an input" in problem.message
     assert np.array_equal(pixels(released), dataset.frames[0].labels)
-    assert np.array_equal(pixels(path), TRAIN_ID_OF[dataset.frames[0].labels])
 
 
 def test_the_command(dataset):
@@ -138,3 +139,30 @@ def test_the_command(dataset):
     assert "cityscapes_panoptic_val.json" in out
     status, out, err = cseval("prepare", dataset.root, "--polygons")
     assert (status, out, err.count("_polygons.json does not exist")) == (1, "", 3)
+
+
+def test_files_with_other_content_are_kept_until_forced(dataset):
+    written = prepare(dataset.root)
+    own, resaved, emptied = map(Path, written.labels)
+    document = Path(written.panoptic[0])
+    save(own, pixels(own) // 2)
+    save(resaved, pixels(resaved), palette=np.arange(768) % 251)
+    emptied.write_bytes(b"")
+    document.write_text("{}")
+    before = contents(dataset.root)
+    status, _, err = cseval("prepare", dataset.root)
+    assert status == 1
+    assert [line.strip() for line in err.splitlines()[1:]] == [str(document), str(own)]
+    assert {p for p, data in contents(dataset.root).items() if data != before[p]} == {emptied}
+    with pytest.warns(RuntimeWarning, match="force=True"):
+        assert prepare(dataset.root).kept == [str(document), str(own)]
+    assert cseval("prepare", dataset.root, "--force").status == 0
+    assert np.array_equal(pixels(own), TRAIN_ID_OF[dataset.frames[0].labels])
+    assert resaved.read_bytes() == before[resaved]
+
+
+def test_a_second_run_touches_nothing(dataset):
+    first = prepare(dataset.root)
+    inodes = {path: path.stat().st_ino for path in contents(dataset.root)}
+    assert prepare(dataset.root) == first
+    assert {path: path.stat().st_ino for path in contents(dataset.root)} == inodes

@@ -9,7 +9,9 @@ import pytest
 from PIL import Image
 
 from cseval_fast import InputError, evaluate_pixel
-from cseval_fast.synthetic import frame_name, make_prediction, make_scene
+from cseval_fast.synthetic.files import frame_name
+from cseval_fast.synthetic.prediction import make_prediction
+from cseval_fast.synthetic.scene import make_scene
 
 
 class Frame(NamedTuple):

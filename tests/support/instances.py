@@ -13,8 +13,9 @@ import numpy as np
 from cityscapesscripts.evaluation import evalInstanceLevelSemanticLabeling as instance_level
 
 from cseval_fast import evaluate_instance
-from cseval_fast.synthetic import frame_name, make_scene
+from cseval_fast.synthetic.files import frame_name
 from cseval_fast.synthetic.masks import make_detections, write_detections
+from cseval_fast.synthetic.scene import make_scene
 from support.datasets import problems_of, save
 
 

@@ -2,8 +2,9 @@
 
 import json
 
-from cseval_fast.synthetic import frame_name, make_scene
+from cseval_fast.synthetic.files import frame_name
 from cseval_fast.synthetic.polygons import polygons_document
+from cseval_fast.synthetic.scene import make_scene
 
 
 def write_polygons(root, frames, width, height, annotations="gtFine"):

@@ -3,7 +3,8 @@
 import csv
 
 from cseval_fast import Sweep, sweep
-from cseval_fast.synthetic import make_prediction, make_scene
+from cseval_fast.synthetic.prediction import make_prediction
+from cseval_fast.synthetic.scene import make_scene
 from support.datasets import save
 
 

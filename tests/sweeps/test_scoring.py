@@ -86,8 +86,10 @@ def test_changed_truth_or_options(runs):
     assert runs.sweep(a).scored == ["a"]
     assert runs.csv().keys() == {"a"}
     runs.assert_current("a")
-    min(a.iterdir()).unlink()
-    assert "1 of the frames left out" in runs.sweep(a, subset=True)[0]["deviations"]
+    unfinished = runs.make("c", seed=3)
+    min(unfinished.iterdir()).unlink()
+    runs.sweep(unfinished, subset=True)
+    assert "1 of the frames left out" in runs.csv()["c"]["deviations"]
 
 
 def test_one_folder_with_several_predictions_a_frame(runs):
@@ -105,14 +107,14 @@ def test_equal_folder_names_stay_distinct(runs):
     runs.assert_current("z/y/results")
 
 
-def test_a_bad_run_is_reported_and_loses_its_row(runs):
+def test_a_bad_run_is_reported_and_its_row_is_marked(runs):
     paths = [runs.make(name) for name in "abc"]
     runs.sweep(*paths)
     min(paths[1].iterdir()).write_bytes(b"")
     outcome = cseval("sweep", runs.dataset.root, *paths, runs.folder / "typo", "--out", runs.out)
     assert outcome.status == 1
     assert "the run b was" in outcome.err and "is empty" in outcome.err and "typo" in outcome.err
-    assert runs.csv().keys() == {"a", "c"}
+    assert [name for name, row in runs.csv().items() if "outdated" in row["deviations"]] == ["b"]
     with pytest.warns(RuntimeWarning, match="the run b"):
         assert list(runs.sweep(*paths).failures) == ["b"]
 
@@ -133,10 +135,10 @@ def test_the_format_is_versioned_and_free_of_pickles(runs):
     a = runs.make("a")
     runs.sweep(a)
     with np.load(next((runs.out / "runs").iterdir()), allow_pickle=False) as arrays:
-        assert json.loads(arrays["about"].tobytes())["format_version"] == 1
+        assert json.loads(arrays["about"].tobytes())["format_version"] == 2
         assert arrays["pixels"].sum() == arrays["size"].prod(axis=1).sum()
         assert arrays["rows"].sum() == len(arrays["gt"])
-    (runs.out / "sweep.json").write_text('{"format_version": 2}')
+    (runs.out / "sweep.json").write_text('{"format_version": 3}')
     assert "upgrade" in problems_of(runs.sweep, a)[0].message
     (runs.out / "sweep.json").write_text('{"mine": 1}')
     assert "not a sweep's" in problems_of(runs.sweep, a)[0].message
@@ -242,7 +244,7 @@ def test_a_score_outlives_its_predictions_in_a_folder_that_stays(runs):
 
 
 @pytest.mark.filterwarnings("ignore:the run")
-def test_a_failing_executor_drops_only_outdated_scores(runs):
+def test_a_failing_executor_marks_only_outdated_scores(runs):
     class Failing(ThreadPoolExecutor):
         def submit(self, *_):
             return super().submit(bytes, -1)
@@ -252,9 +254,10 @@ def test_a_failing_executor_drops_only_outdated_scores(runs):
     runs.make("b", seed=3)
     with Failing() as pool:
         assert runs.sweep(a, b, executor=pool).failures.keys() == {"a", "b"}
-        assert runs.csv().keys() == {"a"}
+        assert not runs.csv()["a"]["deviations"] and "outdated" in runs.csv()["b"]["deviations"]
         runs.assert_current("a")
-        assert runs.sweep(a, executor=pool, pred_ids="train") == []
+        assert runs.sweep(a, executor=pool, pred_ids="train").failures.keys() == {"a", "b"}
+        runs.assert_current("a")
 
 
 def test_an_executor_that_remembers_jobs_gives_no_stale_score(runs):

@@ -10,14 +10,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from cseval_fast.synthetic import (
-    ENCODINGS,
-    frame_name,
-    make_prediction,
-    make_scene,
-    save_prediction,
-    write_frame,
-)
+from cseval_fast.synthetic.files import ENCODINGS, frame_name, save_prediction, write_frame
+from cseval_fast.synthetic.prediction import make_prediction
+from cseval_fast.synthetic.scene import make_scene
 
 NONE, SUB, UP, AVERAGE, PAETH = range(5)
 EVALUATED = [7, 8, 11, 12, 13, 17, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 31, 32, 33]

@@ -3,12 +3,12 @@
 import argparse
 import gc
 import importlib
-import os
 import sys
-import warnings
 from collections.abc import Sequence
+from typing import NoReturn
 
 from cseval_fast._version import version
+from cseval_fast.cli.process import command_process
 
 # Each command is a module with `configure(parser)` and `run(args)`. Only the one in use is loaded.
 _COMMANDS = {
@@ -27,12 +27,19 @@ _COMMANDS = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        from cseval_fast.errors import printable
+
+        super().error(printable(message))
+
+
 def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
     def formatter(prog: str) -> argparse.HelpFormatter:
         # Left to find the width, argparse imports shutil and three compressors on every run.
         return argparse.HelpFormatter(prog, width=88)
 
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="cseval",
         description="The official Cityscapes scores, fast.",
         formatter_class=formatter,
@@ -71,28 +78,29 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def console() -> None:
-    """The program's entry point."""
-    gc.set_threshold(200_000)  # a whole run makes fewer objects, and hardly any cycles
-    warnings.formatwarning = lambda message, *_, **__: f"cseval: warning: {message}\n"
-    status = main()
-    gc.freeze()  # spares the collector its last sweep, at exit
+    """The program's entry point. Unlike `main`, it may change the state of the whole process."""
+    gc.set_threshold(200_000)  # A whole run makes fewer objects than this, and hardly any cycles.
+    if sys.argv[1:2] == ["run"]:  # The user's program inherits signals and streams as they are.
+        sys.exit(main())
+    with command_process():
+        status = main()
+    gc.freeze()  # This spares the collector its last sweep, at exit.
     sys.exit(status)
 
 
 def _run(args: argparse.Namespace) -> int:
-    from cseval_fast.errors import InputError
+    from cseval_fast.cli.common import complain
+    from cseval_fast.errors import InputError, printable
 
     try:
-        status: int | None = args.run(args)
-        sys.stdout.flush()
-        return status or 0
+        return args.run(args) or 0
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
     except InputError as error:
-        print(f"cseval: {error}", file=sys.stderr)
+        complain(str(error))
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
-        print(f"cseval: {where}{error.strerror or error}", file=sys.stderr)
+        complain(printable(f"{where}{error.strerror or error}"))
     except MemoryError:
-        print("cseval: out of memory; try fewer --threads", file=sys.stderr)
+        complain("out of memory; try fewer --threads")
     return 1

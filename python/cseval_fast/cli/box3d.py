@@ -49,8 +49,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.plot:
+        from cseval_fast.inputs.guard import guard_outputs
+        from cseval_fast.report.box3d_plot import plot_format
+
+        guard_outputs([args.json, args.plot], *inputs(args))
+        plot_format(args.plot)
     result = tasks.run("box3d", args)
     if args.plot:
         from cseval_fast.report.box3d_plot import save_plot
 
         save_plot(result, args.plot)
+
+
+def inputs(args: argparse.Namespace) -> tuple[list[str | None], frozenset[str]]:
+    return [args.gt, args.pred], frozenset({"json"})

@@ -3,11 +3,12 @@
 import argparse
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from cseval_fast.output import write_json
+from cseval_fast.errors import printable
+from cseval_fast.output import is_standard_output, json_text, write_text
 from cseval_fast.parallel import Progress
 
 SCHEMES = {
@@ -28,7 +29,9 @@ def add_threads(parser: argparse.ArgumentParser) -> None:
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", metavar="FILE", help="write the result in the reference's form")
+    parser.add_argument(
+        "--json", metavar="FILE", help="write the result in the reference's form; - is stdout"
+    )
 
 
 _SHARED_OPTIONS: dict[str, dict[str, Any]] = {
@@ -51,18 +54,42 @@ def add_pred_ids(parser: argparse.ArgumentParser, task: str) -> None:
     parser.add_argument("--pred-ids", choices=SCHEMES[task], help=meaning)
 
 
-def show(text: str) -> None:
-    encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding))
+def show(text: str, *, beside: str | None = None) -> None:
+    """Print `text`. If the output file `beside` is standard output, it goes to standard error."""
+    stream = sys.stderr if is_standard_output(beside) else sys.stdout
+    text = "\n".join(map(printable, text.split("\n")))
+    encoding = stream.encoding or "utf-8"
+    print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream)
+
+
+def complain(text: str) -> None:
+    print("cseval:", "\n".join(map(printable, text.split("\n"))), file=sys.stderr)
+
+
+def save_text(path: str, text: str) -> None:
+    if path == "-":
+        encoding = sys.stdout.encoding or "utf-8"
+        text = "\n".join(map(printable, text.split("\n"))) if sys.stdout.isatty() else text
+        print(text.encode(encoding, "backslashreplace").decode(encoding).removesuffix("\n"))
+    else:
+        write_text(path, text)
+
+
+def guard_json(path: str | None, inputs: Iterable[str | None], suffixes: Collection[str]) -> None:
+    if path is not None:
+        from cseval_fast.inputs.guard import check_format, guard_outputs
+
+        guard_outputs([path], inputs, suffixes)
+        check_format(path, ["json"])
 
 
 def deliver(text: str, json_path: str | None, result: Any) -> None:
     """Print and save a result; a failure of either does not lose the other."""
     try:
         if json_path:
-            write_json(json_path, result.to_dict())
+            save_text(json_path, json_text(result.to_dict()))
     finally:
-        show(text)
+        show(text, beside=json_path)
 
 
 @contextmanager

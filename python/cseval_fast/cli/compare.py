@@ -4,6 +4,7 @@ import argparse
 
 from cseval_fast.cli import common, pixel
 from cseval_fast.errors import Problems, refusal
+from cseval_fast.inputs.sources import IMAGE_SUFFIXES
 
 
 def _level(text: str) -> float:
@@ -39,6 +40,7 @@ def run(args: argparse.Namespace) -> None:
     names = args.runs[-2:]
     problems = Problems()
     if args.gt:
+        common.guard_json(args.json, [args.gt, *names, args.labels], IMAGE_SUFFIXES)
         options = pixel.reading_options(args) | {"gt": args.gt, "threads": args.threads}
         a, b = (
             problems.attempt(None, lambda pred: evaluate_pixel(pred=pred, **options), n)
@@ -46,12 +48,13 @@ def run(args: argparse.Namespace) -> None:
         )
     else:
         sweep = Sweep(args.runs[0])
+        common.guard_json(args.json, sweep.own_files(), ())
         a, b = (problems.attempt(None, sweep.result, name) for name in names)
     problems.raise_if_any()
     assert a and b
     comparison = compare(a=a, b=b, samples=args.samples, level=args.level, seed=abs(args.seed))
     first, second = (
-        "; ".join([name, *each.reading.deviations()])
-        for name, each in zip(names, (a, b), strict=True)
+        "; ".join([name, *notes])
+        for name, notes in zip(names, comparison.deviations.values(), strict=True)
     )
     common.deliver(format_comparison(comparison, first, second, args.top), args.json, comparison)

@@ -53,3 +53,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     tasks.run("instance", args)
+
+
+def inputs(args: argparse.Namespace) -> tuple[list[str | None], frozenset[str]]:
+    from cseval_fast.inputs.sources import IMAGE_SUFFIXES
+
+    paths = [args.gt, args.pred, args.labels, args.annotations, args.disparity, args.camera]
+    return paths, IMAGE_SUFFIXES | {"txt", "json"}

@@ -46,3 +46,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     tasks.run("panoptic", args)
+
+
+def inputs(args: argparse.Namespace) -> tuple[list[str | None], frozenset[str]]:
+    from cseval_fast.inputs.panoptic_files import paths_read_with
+    from cseval_fast.inputs.sources import LOSSLESS_SUFFIXES
+
+    paths = [*paths_read_with(args.gt), *paths_read_with(args.pred)]
+    return [*paths, args.gt_folder, args.pred_folder], LOSSLESS_SUFFIXES | {"json"}

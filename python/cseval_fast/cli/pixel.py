@@ -36,7 +36,7 @@ def describe(result: Any) -> str:
 
 
 def generate(root: str, frames: int, threads: int | None) -> tuple[str, str]:
-    from cseval_fast.synthetic import write_frame
+    from cseval_fast.synthetic.files import write_frame
 
     map_in_threads(lambda index: write_frame(root, index), range(frames), threads)
     return root, os.path.join(root, "results")
@@ -49,3 +49,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     tasks.run("pixel", args)
+
+
+def inputs(args: argparse.Namespace) -> tuple[list[str | None], frozenset[str]]:
+    from cseval_fast.inputs.sources import IMAGE_SUFFIXES
+
+    return [args.gt, args.pred, args.labels], IMAGE_SUFFIXES

@@ -2,8 +2,10 @@
 
 import argparse
 import os
+import warnings
 
 from cseval_fast.cli import common
+from cseval_fast.errors import printable
 from cseval_fast.labels import CITYSCAPES
 from cseval_fast.preparation import KINDS
 from cseval_fast.terminal import plural
@@ -18,20 +20,33 @@ def configure(parser: argparse.ArgumentParser) -> None:
     option("--polygons", action="store_true", help="draw train ids from the polygons")
     option("--panoptic-ids", choices=("label", "train"), default="label", help="default: label")
     option("--labels", metavar="FILE", help="other classes or train ids, as CSV or JSON")
+    option("--force", action="store_true", help="replace existing files that have other content")
     common.add_threads(parser)
 
 
-def run(args: argparse.Namespace) -> None:
-    from cseval_fast.preparation.running import prepare
+def run(args: argparse.Namespace) -> int:
+    from cseval_fast.preparation.running import KeptFilesWarning, prepare
 
     options = {name: getattr(args, name) for name in ("only", "out", "polygons", "panoptic_ids")}
     options |= {"splits": args.split, "labels": args.labels or CITYSCAPES, "threads": args.threads}
-    with common.progress_bar("file") as progress:
-        written = prepare(args.gt, **options, progress=progress)
+    with common.progress_bar("file") as progress, warnings.catch_warnings():
+        warnings.simplefilter("ignore", KeptFilesWarning)  # They are listed in full below.
+        written = prepare(args.gt, **options, force=args.force, progress=progress)
     source = "drawn from the polygons" if args.polygons else "remapped from the id images"
+    unchanged = set(written.unchanged)
     for noun, paths in (("label image", written.labels), ("instance image", written.instances)):
-        if paths:
+        if paths := [path for path in paths if path not in unchanged]:
             folder = os.path.commonpath(list(map(os.path.dirname, paths)))
-            common.show(f"Wrote {plural(len(paths), f'train-id {noun}')}, {source}, in {folder}.")
+            common.show(
+                f"Wrote {plural(len(paths), f'train-id {noun}')}, {source}, in {printable(folder)}."
+            )
     for path in written.panoptic:
-        common.show(f"Wrote {path} and its folder of images.")
+        if path not in unchanged:
+            common.show(f"Wrote {printable(path)} and its folder of images.")
+    if unchanged:
+        common.show(f"Left alone {plural(len(unchanged), 'file')} with the right content already.")
+    if written.kept:
+        heading = f"kept {plural(len(written.kept), 'file')} with other content"
+        lines = [f"{heading}; --force replaces them:", *map(printable, written.kept)]
+        common.complain("\n  ".join(lines))
+    return 1 if written.kept else 0

@@ -3,6 +3,7 @@
 import argparse
 
 from cseval_fast.cli import common
+from cseval_fast.errors import printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,4 +16,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from cseval_fast.report.page import write_report
 
-    common.show(f"Wrote {write_report(args.sweep, args.out, run=args.pictured)}")
+    path = write_report(args.sweep, args.out, run=args.pictured)
+    common.show(f"Wrote {printable(path)}", beside=args.out)

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from cseval_fast.compat import names
+from cseval_fast.errors import printable
 
 _USAGE = f"""\
 usage: cseval run (SCRIPT.py | -m MODULE | COMMAND) [ARGS...]
@@ -43,7 +44,7 @@ def launch(argv: Sequence[str]) -> int:
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and exec passes that on
         os.execvp(command[0], command)
     except OSError as error:
-        print(f"cseval: cannot run {argv[0]}: {error.strerror}", file=sys.stderr)
+        print(f"cseval: cannot run {printable(argv[0])}: {error.strerror}", file=sys.stderr)
         return 127
 
 
@@ -62,5 +63,8 @@ def _command(program: str, arguments: Sequence[str]) -> list[str]:
     for module in names.REPLACED:
         if module.endswith(f".{stem}"):
             note = f"{program} may have been edited, so it runs as it is, at its own speed"
-            print(f"cseval: {note}; for the fast one, use cseval run -m {module}", file=sys.stderr)
+            print(
+                f"cseval: {printable(note)}; for the fast one, use cseval run -m {module}",
+                file=sys.stderr,
+            )
     return [sys.executable, program, *arguments]

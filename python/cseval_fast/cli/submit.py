@@ -2,10 +2,10 @@
 
 import argparse
 import importlib
-import os
+from functools import partial
 
 from cseval_fast.cli import common, tasks
-from cseval_fast.errors import refusal
+from cseval_fast.errors import printable
 from cseval_fast.terminal import plural
 
 
@@ -31,13 +31,17 @@ def configure_task(parser: argparse.ArgumentParser, task: str) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from cseval_fast.inputs.guard import check_format, guard_outputs
+    from cseval_fast.inputs.panoptic_files import paths_read_with
+    from cseval_fast.inputs.sources import IMAGE_SUFFIXES
     from cseval_fast.report.pixel import scheme_name
     from cseval_fast.submission.archive import Request
     from cseval_fast.submission.frames import TEST_FRAMES, is_test_split
 
-    for source in filter(None, (args.pred, args.images)):
-        if os.path.realpath(source) == os.path.realpath(args.out):
-            raise refusal(args.out, "is also an input; name another file with --out")
+    inputs = [*paths_read_with(args.pred), args.images]
+    guard_outputs([args.out], inputs, IMAGE_SUFFIXES | {"txt", "json"})
+    check_format(args.out, ["zip"], only_these=True)
+    show = partial(common.show, beside=args.out)
     with common.progress_bar("frame") as progress:
         options = args.images, args.pred_ids, args.match, args.resize, args.threads, progress
         receipt = importlib.import_module(f"cseval_fast.submission.{args.task}").submit(
@@ -45,10 +49,10 @@ def run(args: argparse.Namespace) -> None:
         )
     frames = plural(len(receipt.frames), "frame")
     source = f", from predictions in {scheme_name(receipt.pred_ids)}" if receipt.pred_ids else ""
-    common.show(f"Wrote {frames} to {args.out}{source}.")
+    show(f"Wrote {frames} to {printable(args.out)}{source}.")
     if receipt.resized:
-        common.show(f"{plural(receipt.resized, 'prediction')} resized by nearest neighbour.")
+        show(f"{plural(receipt.resized, 'prediction')} resized by nearest neighbour.")
     for note in receipt.notes:
-        common.show(f"On the server: {note}")
+        show(f"On the server: {note}")
     if not is_test_split(receipt.frames):
-        common.show(f"These are not the {TEST_FRAMES:,} test frames that the server expects.")
+        show(f"These are not the {TEST_FRAMES:,} test frames that the server expects.")

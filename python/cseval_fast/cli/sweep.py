@@ -2,15 +2,15 @@
 
 import argparse
 import os
-import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from cseval_fast.cli import common, tasks
-from cseval_fast.errors import refusal
-from cseval_fast.terminal import plural, printable
+from cseval_fast.errors import printable, refusal
+from cseval_fast.inputs.own_files import SCORES_FILE
+from cseval_fast.terminal import plural
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -43,20 +43,18 @@ def _dask_executor(address: str | None) -> Iterator[Any]:
 
 
 def run(args: argparse.Namespace) -> int:
-    from cseval_fast.sweeps.running import sweep
+    from cseval_fast.sweeps.running import FailedRunWarning, sweep
     from cseval_fast.sweeps.tasks import task_named
 
-    # A pattern such as runs/* may well take in the output of the last sweep.
-    runs = [path for path in args.runs if os.path.abspath(path) != os.path.abspath(args.out)]
     with (
         _dask_executor(args.scheduler) as executor,
         common.progress_bar("run") as progress,
         warnings.catch_warnings(),
     ):
-        warnings.filterwarnings("ignore", "the run .* was not scored")
+        warnings.simplefilter("ignore", FailedRunWarning)  # They are listed below.
         result = sweep(
             gt=args.gt,
-            runs=runs,
+            runs=args.runs,
             out=args.out,
             executor=executor,
             threads=args.threads,
@@ -65,10 +63,13 @@ def run(args: argparse.Namespace) -> int:
             **tasks.command_of(args.task).reading_options(args),
         )
     for name, error in result.failures.items():
-        print(f"cseval: the run {printable(name)} was not scored: {error}", file=sys.stderr)
+        common.complain(f"the run {printable(name)} was not scored: {error}")
+    for remark in result.remarks:
+        common.complain(printable(remark))
     common.show(result.select(task_named(args.task).MEANS).to_text())
     parts = {"scored": result.scored, "unchanged": result.reused, "failed": result.failures}
+    parts |= {"kept although predictions are gone": result.kept} if result.kept else {}
     counts = ", ".join(f"{len(names)} {word}" for word, names in parts.items())
-    table = os.path.join(args.out, "scores.csv")
+    table = printable(os.path.join(args.out, SCORES_FILE))
     common.show(f"{plural(len(result), 'run')} in {table} ({counts}). Scores are in percent.")
     return 1 if result.failures else 0

@@ -4,12 +4,22 @@ import argparse
 import os
 
 from cseval_fast.cli import common
+from cseval_fast.errors import InputError, printable
 from cseval_fast.inputs.files import File
+from cseval_fast.inputs.guard import check_format, guard_outputs
+from cseval_fast.inputs.sources import split_name
 from cseval_fast.inputs.text import read_text
-from cseval_fast.output import write_text
 from cseval_fast.tables import FORMATS
 
-_FORMAT_OF_SUFFIX = {".csv": "csv", ".json": "json", ".md": "markdown", ".tex": "latex"}
+_FORMAT_OF_SUFFIX = {
+    "csv": "csv",
+    "json": "json",
+    "md": "markdown",
+    "markdown": "markdown",
+    "tex": "latex",
+    "txt": "text",
+    "log": "text",
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +49,13 @@ def run(args: argparse.Namespace) -> None:
     from cseval_fast.sweeps.slices import SIZE_EDGES
     from cseval_fast.sweeps.tasks import task_named
 
-    sweep = Sweep(args.sweep)
+    # The other rows are still shown, but a table with a gap never takes the place of a file.
+    sweep = Sweep(args.sweep, allow_damage=args.out in (None, "-"))
+    if sweep.damaged and not sweep.runs:
+        raise InputError(sweep.damaged)
+    if args.out is not None:
+        guard_outputs([args.out], [*sweep.own_files(), args.frames])
+        check_format(args.out, _FORMAT_OF_SUFFIX, only_these=not args.format)
     table = sweep.table(
         by=args.by,
         frames=_listed_frames(args.frames) if args.frames else None,
@@ -48,15 +64,15 @@ def run(args: argparse.Namespace) -> None:
         sizes=args.sizes or SIZE_EDGES,
         group=args.group,
     )
-    suffix = os.path.splitext(args.out or "")[1].lower()
+    suffix = split_name(os.path.basename(args.out or ""))[1]
     form = args.format or _FORMAT_OF_SUFFIX.get(suffix, "text")
     if form not in ("csv", "json") and not args.per_class:
         subset_means = [c for c in table.columns if "_mean_over_" in c or "_void_except_" in c]
         table = table.select(
             [*task_named(sweep.setup.task).MEANS, *subset_means, "instance_recall"]
         )
-    text = getattr(table, f"to_{form}")()
-    if args.out:
-        write_text(args.out, text)
-    else:
-        common.show(text.removesuffix("\n"))
+    for remark in sweep.remarks:
+        common.complain(printable(remark))
+    common.save_text(args.out or "-", getattr(table, f"to_{form}")())
+    if sweep.damaged:
+        raise InputError(sweep.damaged)

@@ -19,6 +19,9 @@ class TaskCommand(Protocol):
     def evaluate(self, **options: Any) -> Any:
         """The task's `evaluate_...` function, loaded on first use."""
 
+    def inputs(self, args: argparse.Namespace) -> tuple[list[str | None], frozenset[str]]:
+        """The files and folders that the command reads, and the kinds of file inside them."""
+
     def describe(self, result: Any) -> str: ...
 
     def generate(self, root: str, frames: int, threads: int | None) -> tuple[str, str]:
@@ -46,6 +49,8 @@ def configure(task: str, parser: argparse.ArgumentParser, gt: str, pred: str) ->
 def run(task: str, args: argparse.Namespace) -> Any:
     """Score, print and save. Returns the result."""
     command = command_of(task)
+    if args.json is not None:
+        common.guard_json(args.json, *command.inputs(args))
     with common.progress_bar("frame") as progress:
         files = {"gt": args.gt, "pred": args.pred}
         options = command.reading_options(args)

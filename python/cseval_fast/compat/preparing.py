@@ -11,6 +11,7 @@ from cseval_fast.compat import namespace
 from cseval_fast.compat.names import HELPERS
 from cseval_fast.errors import refusal
 from cseval_fast.inputs.files import File
+from cseval_fast.inputs.guard import guard_outputs
 from cseval_fast.labels import IGNORE_VALUE, Label
 from cseval_fast.output import replacing
 from cseval_fast.preparation.batch import Batch
@@ -78,6 +79,7 @@ class Painter:
             batch.draw(file, {os.fspath(target): form}, self.names())
             batch.run()
             return
+        guard_outputs([target], [source])
         content = io.BytesIO()
         content.name = os.fspath(target)  # by which Pillow picks the format
         self._image(read_drawing(file, self.names()), form, file.path).save(content)

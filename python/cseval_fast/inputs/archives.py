@@ -7,7 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Hashable
 
-from cseval_fast.errors import refusal
+from cseval_fast.errors import InputError, refusal
 from cseval_fast.inputs.files import File, Folder, is_clutter, unreadable
 
 MAX_LISTING_BYTES = 1 << 26
@@ -55,6 +55,12 @@ class ArchiveMember(File):
                 return member.read(self._entry.file_size + 1)
         except _ZIP_ERRORS as error:
             raise refusal(self.path, f"is damaged: {error}; pack the archive again") from None
+
+    def head(self, size: int) -> bytes:
+        try:
+            return self.read()[:size]
+        except InputError:
+            return b""
 
     def identity(self) -> Hashable:
         return self._entry.header_offset

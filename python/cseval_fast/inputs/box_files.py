@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from cseval_fast.errors import Problem, Problems, refusal
 from cseval_fast.inputs.files import File, Folder
+from cseval_fast.inputs.own_files import is_result_file
 from cseval_fast.inputs.sources import split_name
 from cseval_fast.inputs.truth import Truth, TruthFile, files_of_split
 
@@ -11,11 +12,19 @@ SUFFIXES = frozenset({"json"})
 RESULT_FILE = "results.json"
 TRUTH_FOLDER = "gtBbox3d"
 PREDICTION_FOLDER = "predBbox3d"
+_USUAL_ENDINGS = (f"_{TRUTH_FOLDER}.json", f"_{PREDICTION_FOLDER}.json")
 
 
 def box_files(files: Iterable[File]) -> list[File]:
-    """Without the reference's result, which it writes among the predictions."""
-    return [f for f in files if split_name(f.name)[1] in SUFFIXES and f.name != RESULT_FILE]
+    """The JSON files, without results that the reference or this package wrote among them."""
+    return [
+        file
+        for file in files
+        if split_name(file.name)[1] in SUFFIXES
+        and file.name != RESULT_FILE
+        # The usual names spare opening every file twice.
+        and (file.name.endswith(_USUAL_ENDINGS) or not is_result_file(file))
+    ]
 
 
 def _truth_of(file: File) -> Truth:

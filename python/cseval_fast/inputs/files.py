@@ -53,6 +53,14 @@ class File:
         except OSError as error:
             raise unreadable(self.path, error) from None
 
+    def head(self, size: int) -> bytes:
+        """The first bytes, to tell what kind of file this is. Empty if it cannot be read."""
+        try:
+            with open(self.path, "rb") as file:
+                return file.read(size)
+        except OSError:
+            return b""
+
     def check_size(self, size: int) -> None:
         if size > MAX_FILE_BYTES:
             raise refusal(self.path, f"has {size:,} bytes, past the limit of {MAX_FILE_BYTES:,}")
@@ -103,15 +111,39 @@ class DiskFolder:
         return self._real_path
 
 
-def walk(root: Folder) -> Iterator[tuple[Folder, dict[str, Folder], list[File]]]:
+def walk(
+    root: Folder, *, skip_unreadable: bool = False
+) -> Iterator[tuple[Folder, dict[str, Folder], list[File]]]:
     """Visit each folder once, through links too. Clearing a yielded dict skips those subfolders."""
     seen = set()
     pending = [root]
     while pending:
         folder = pending.pop()
         identity = folder.identity()
-        if identity not in seen:
-            seen.add(identity)
+        if identity in seen:
+            continue
+        seen.add(identity)
+        try:
             folders, files = folder.scan()
-            yield folder, folders, files
-            pending.extend(folders[name] for name in sorted(folders, reverse=True))
+        except InputError:
+            if skip_unreadable:
+                continue
+            raise
+        yield folder, folders, files
+        pending.extend(folders[name] for name in sorted(folders, reverse=True))
+
+
+def identity_of(path: str) -> tuple[int, int] | None:
+    """Equal for all names of one file or folder, through links and mounts. None if it is absent."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+def nearest_existing(path: str) -> str:
+    """The absolute `path` itself if it exists, or else the deepest of its parents that does."""
+    while not os.path.exists(path) and path != os.path.dirname(path):
+        path = os.path.dirname(path)
+    return path

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cseval_fast.errors import Problem, Problems, listing, refusal
 from cseval_fast.inputs.files import File, Folder, walk
+from cseval_fast.inputs.own_files import without_result_files
 from cseval_fast.inputs.sources import IMAGE_SUFFIXES, JPEG_SUFFIXES, split_name
 from cseval_fast.inputs.truth import Truth, find_truth, truth_of_file
 
@@ -56,6 +57,7 @@ def only_file(frame: str, files: list[File], problems: Problems) -> File | None:
     """The one prediction among the files named for `frame`."""
     if len(files) > 1:
         files = list({file.identity(): file for file in files}.values())
+        files = without_result_files(files) or files
         # A JPEG beside a lossless file is a picture to look at. Alone, it is refused when read.
         files = [file for file in files if split_name(file.name)[1] not in JPEG_SUFFIXES] or files
         if not is_cityscapes_frame(frame):

@@ -5,6 +5,7 @@ from collections.abc import Hashable
 
 from cseval_fast.errors import listing, refusal
 from cseval_fast.inputs.files import DiskFolder, File, Folder, StrPath
+from cseval_fast.inputs.own_files import is_sweep_folder, without_result_files
 from cseval_fast.inputs.sources import LOSSLESS_SUFFIXES, open_folder, split_name
 from cseval_fast.inputs.truth import parse_name
 
@@ -45,16 +46,24 @@ def open_panoptic(source: StrPath, images: StrPath | None = None) -> Folder:
     return open_folder(path)
 
 
+def _content(folder: Folder) -> Listing:
+    """A folder's JSON files, images and subfolders, without results and sweeps that we wrote."""
+    folders, files = folder.scan()
+    files = [f for f in files if split_name(f.name)[1] in LOSSLESS_SUFFIXES | {"json"}]
+    folders = {name: each for name, each in folders.items() if not is_sweep_folder(each.path)}
+    return folders, without_result_files(files)
+
+
 def _top(tree: Folder) -> tuple[Folder, dict[str, Folder], list[File]]:
     """The first level that holds more than one folder: archives often wrap their content."""
-    folders, files = tree.scan()
+    folders, files = _content(tree)
     seen = {tree.identity()}
     while len(folders) == 1 and not files:
         (inner,) = folders.values()
         if inner.identity() in seen:
             break
         seen.add(inner.identity())
-        tree, (folders, files) = inner, inner.scan()
+        tree, (folders, files) = inner, _content(inner)
     return tree, folders, files
 
 
@@ -111,3 +120,14 @@ def find_document(tree: Folder) -> tuple[File, Images | None]:
         return documents[stem], Images(folders[stem])
     has_images = folders or any(split_name(file.name)[1] in LOSSLESS_SUFFIXES for file in files)
     return documents[stem], Images(top) if has_images else None
+
+
+def paths_read_with(source: StrPath | None) -> list[str]:
+    """`source`, and if it is a JSON file, the places where its images may be."""
+    if source is None:
+        return []
+    path = os.fspath(source)
+    if split_name(path)[1] != "json" or not os.path.isfile(path):
+        return [path]
+    folders, files = JsonWithImages(path, None).scan()
+    return [folder.path for folder in folders.values()] + [file.path for file in files]

@@ -27,9 +27,13 @@ def open_folder(path: str) -> Folder:
     return DiskFolder(path)
 
 
-def open_source(source: Source, suffixes: frozenset[str] = IMAGE_SUFFIXES) -> Folder | list[File]:
+def open_source(
+    source: Source | Folder, suffixes: frozenset[str] = IMAGE_SUFFIXES
+) -> Folder | list[File]:
     if not isinstance(source, str | os.PathLike):
-        return [File(os.fspath(path)) for path in source]
+        return (
+            [File(os.fspath(path)) for path in source] if isinstance(source, Iterable) else source
+        )
     path = os.fspath(source)
     if split_name(path)[1] in suffixes and not os.path.isdir(path):
         return [File(path)]

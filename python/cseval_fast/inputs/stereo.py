@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cseval_fast._core import LabelMap
 from cseval_fast.errors import Problem, Problems, listing, refusal
 from cseval_fast.inputs.decoding import read_image
-from cseval_fast.inputs.files import File
+from cseval_fast.inputs.files import File, Folder
 from cseval_fast.inputs.image import NUMBERS
 from cseval_fast.inputs.pairing import files_by_frame, list_files
 from cseval_fast.inputs.sizes import fitted
@@ -21,7 +21,10 @@ class StereoFiles(NamedTuple):
 
 
 def find_stereo(
-    frames: Sequence[str], disparity: Source | None, camera: Source | None, problems: Problems
+    frames: Sequence[str],
+    disparity: Source | Folder | None,
+    camera: Source | Folder | None,
+    problems: Problems,
 ) -> dict[str, StereoFiles] | None:
     if disparity is None and camera is None:
         return None
@@ -33,7 +36,7 @@ def find_stereo(
 
 
 def _find(
-    frames: Sequence[str], source: Source, ending: str, problems: Problems
+    frames: Sequence[str], source: Source | Folder, ending: str, problems: Problems
 ) -> dict[str, File]:
     suffixes = frozenset({ending.rpartition(".")[2]})
     # The ending is required: an instance image is 16-bit grey too, and would pass for disparity.

@@ -8,6 +8,7 @@ from cseval_fast.inputs import coco_results
 from cseval_fast.inputs.coco_results import JSON_SUFFIXES, ImageId, Names, Results
 from cseval_fast.inputs.files import File, Folder
 from cseval_fast.inputs.mask_lists import LIST_SUFFIXES, MaskFiles, read_mask_list
+from cseval_fast.inputs.own_files import without_result_files
 from cseval_fast.inputs.pairing import Pairing, list_files, pair_by_name, pair_in_order
 from cseval_fast.inputs.sources import split_name
 from cseval_fast.inputs.truth import Truth
@@ -27,6 +28,7 @@ class Predictions(NamedTuple):
 
 def lone_json(pred: Folder | list[File]) -> File | None:
     files = [file for file in list_files(pred) if split_name(file.name)[1] in JSON_SUFFIXES]
+    files = without_result_files(files) if len(files) > 1 else files
     return files[0] if len(files) == 1 else None
 
 

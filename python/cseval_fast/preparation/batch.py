@@ -5,12 +5,15 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import partial
 
+from cseval_fast.drafts import Drafts, remove_abandoned_drafts
 from cseval_fast.errors import Problem, Problems
 from cseval_fast.inputs.files import File
+from cseval_fast.inputs.guard import guard_outputs
 from cseval_fast.inputs.truth import parse_name
 from cseval_fast.labels import Label, LabelTable
-from cseval_fast.output import Drafts, json_text
+from cseval_fast.output import json_text
 from cseval_fast.parallel import Progress, map_in_threads, thread_count
+from cseval_fast.preparation.existing import has_same_content
 from cseval_fast.preparation.id_images import Form, remapped
 from cseval_fast.preparation.panoptic import PanopticFrame, PanopticSet
 
@@ -31,9 +34,18 @@ class _FileInMemory(File):
 
 
 class Batch:
-    """Add conversions, then `run` them once."""
+    """Add conversions, then `run` them once.
 
-    def __init__(self, problems: Problems | None = None) -> None:
+    A file that has the right content already is listed in `unchanged`. One with other content is
+    replaced if `force` is set; otherwise it is listed in `kept`.
+    """
+
+    def __init__(self, problems: Problems | None = None, *, force: bool = True) -> None:
+        self.kept: list[str] = []
+        self.unchanged: list[str] = []
+        self._force = force
+        self._sources: list[File] = []
+        self._targets: list[str] = []
         self._problems = Problems() if problems is None else problems
         self._drafts = Drafts()
         self._jobs: list[Callable[[], None]] = []
@@ -41,12 +53,16 @@ class Batch:
         self._sets: list[tuple[PanopticSet, dict[File, PanopticFrame]]] = []
 
     def remap(self, file: File, path: str, form: Form, labels: LabelTable) -> None:
-        self._jobs.append(lambda: self._drafts.write(path, remapped(file, form, labels)))
+        self._sources.append(file)
+        self._targets.append(path)
+        self._jobs.append(lambda: self._write(path, remapped(file, form, labels)))
 
     def draw(
         self, file: File, forms: Mapping[str, Form], names: Mapping[str, Label | None]
     ) -> None:
         """`forms` is by the path to write."""
+        self._sources.append(file)
+        self._targets += forms
         self._drawings.append((file, forms, names))
 
     def convert(self, panoptic: PanopticSet) -> None:
@@ -54,18 +70,24 @@ class Batch:
 
         def job(file: File) -> None:
             frames[file], png = panoptic.convert(file)
-            name = frames[file].annotation["file_name"]
-            self._drafts.write(os.path.join(panoptic.folder, name), png)
+            self._write(panoptic.image_path(file), png)
 
         for frame, count in Counter(parse_name(file.name)[0] for file in panoptic.files).items():
             if count > 1:
                 message = f"has {count} instance images in the split '{panoptic.split}'; keep one"
                 self._problems.append(Problem(None, message, frame))
         self._jobs += [partial(job, file) for file in panoptic.files]
+        self._sources += panoptic.files
+        self._targets += [panoptic.json_path, *map(panoptic.image_path, panoptic.files)]
         self._sets.append((panoptic, frames))
 
     def run(self, threads: int | None = None, progress: Progress | None = None) -> None:
         """Raises InputError with every problem, and then no file has changed."""
+        # A file that is kept needs no guard. Nor does a new one, whose place is tried by writing.
+        replaced = filter(os.path.lexists, self._targets) if self._force else ()
+        guard_outputs(replaced, (file.path for file in self._sources))
+        for folder in {os.path.dirname(path) or os.curdir for path in self._targets}:
+            remove_abandoned_drafts(folder)
         with self._drafts:
             if len(self._drawings) >= _DRAWINGS_WORTH_PROCESSES and thread_count(threads) > 1:
                 from cseval_fast.preparation.processes import Helpers
@@ -77,7 +99,18 @@ class Batch:
             self._problems.raise_if_any()
             for panoptic, frames in self._sets:
                 document = panoptic.document([frames[file] for file in panoptic.files])
-                self._drafts.write(panoptic.json_path, json_text(document).encode())
+                self._write(panoptic.json_path, json_text(document).encode())
+
+    def _write(self, path: str, data: bytes) -> None:
+        # An empty file holds nothing to keep. A power failure can leave such files.
+        if os.path.lexists(path) and not (os.path.isfile(path) and os.path.getsize(path) == 0):
+            if has_same_content(File(path), data):
+                self.unchanged.append(path)
+                return
+            if not self._force:
+                self.kept.append(path)
+                return
+        self._drafts.write(path, data)
 
     def _run_jobs(
         self, call: Callable[..., list[bytes]], threads: int | None, progress: Progress | None
@@ -87,7 +120,7 @@ class Batch:
 
             images = call(drawn, _FileInMemory(file), list(forms.values()), names)
             for path, png in zip(forms, images, strict=True):
-                self._drafts.write(path, png)
+                self._write(path, png)
 
         jobs = [*(partial(draw, *each) for each in self._drawings), *self._jobs]
         map_in_threads(partial(self._problems.attempt, None), jobs, threads, progress)

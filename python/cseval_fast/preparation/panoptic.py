@@ -38,6 +38,9 @@ class PanopticSet(NamedTuple):
     def json_path(self) -> str:
         return f"{self.folder}.json"
 
+    def image_path(self, file: File) -> str:
+        return os.path.join(self.folder, f"{file.name.removesuffix(INSTANCES)}_panoptic.png")
+
     def category_ids(self) -> dict[int, int]:
         """By label id."""
         ids = {}
@@ -70,7 +73,8 @@ class PanopticSet(NamedTuple):
         # No photograph has this name, as it keeps "gtFine"; but readers expect the reference's.
         photograph = f"{stem}_leftImg8bit.png"
         image = {"id": frame, "width": width, "height": height, "file_name": photograph}
-        annotation = {"image_id": frame, "file_name": f"{stem}_panoptic.png", "segments_info": info}
+        name = os.path.basename(self.image_path(file))
+        annotation = {"image_id": frame, "file_name": name, "segments_info": info}
         ids = {value: value if value in segments.categories else VOID for value in regions}
         return PanopticFrame(image, annotation), encode_png(runs, ids, RGB)
 

@@ -1,10 +1,11 @@
 """Preparing a dataset."""
 
 import os
-from collections.abc import Collection
+import warnings
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
-from cseval_fast.errors import Problem, Problems, refusal
+from cseval_fast.errors import Problem, Problems, listing, refusal
 from cseval_fast.inputs.files import File, Folder, StrPath
 from cseval_fast.inputs.panoptic_predictions import check_category_scheme
 from cseval_fast.inputs.sources import label_table, open_folder
@@ -22,6 +23,7 @@ from cseval_fast.preparation.layout import (
     is_inside,
 )
 from cseval_fast.preparation.panoptic import INSTANCES, PanopticSet
+from cseval_fast.terminal import plural
 
 TRAIN_IMAGES = {
     "labels": (LABELS, "_labelTrainIds.png", Form(has_instances=False)),
@@ -30,12 +32,28 @@ TRAIN_IMAGES = {
 """For each kind: how the released image's name ends, how the new one's does, and its form."""
 
 
-class Prepared(NamedTuple):
-    """The paths that were written. Each panoptic JSON file has a folder of the same name."""
-
+class _PreparedPaths(NamedTuple):
     labels: list[str]
     instances: list[str]
     panoptic: list[str]
+
+
+class Prepared(_PreparedPaths):
+    """The files that now have the prepared content, whether they were written or had it already.
+
+    Attributes:
+        labels, instances: the paths of the train-id images.
+        panoptic: the paths of the JSON files. Each has a folder of images with the same name.
+        kept: existing files with other content, which were left as they are.
+        unchanged: existing files that had the prepared content already.
+    """
+
+    kept: Sequence[str] = ()
+    unchanged: Sequence[str] = ()
+
+
+class KeptFilesWarning(RuntimeWarning):
+    """`prepare` has kept existing files that differ from what it would write."""
 
 
 def prepare(
@@ -47,6 +65,7 @@ def prepare(
     polygons: bool = False,
     panoptic_ids: Literal["label", "train"] = "label",
     labels: LabelTable | StrPath = CITYSCAPES,
+    force: bool = False,
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Prepared:
@@ -60,11 +79,15 @@ def prepare(
         polygons: draw the train-id images from the polygons, in place of remapping the id images.
         panoptic_ids: what the panoptic categories' ids are.
         labels: other classes or train ids, or a CSV or JSON file of them.
+        force: replace existing files that have other content. By default they are kept.
         threads: every available core by default.
         progress: called with the number of conversions done and their total.
 
     Raises:
         InputError: with every problem that the input has. No file has changed then.
+
+    Warns:
+        KeptFilesWarning: if files with other content were kept.
     """
     kinds = {only} if isinstance(only, str) else set(only)
     if not kinds or not kinds <= set(KINDS):
@@ -78,7 +101,7 @@ def prepare(
     root, target = open_folder(path), None if out is None else os.path.abspath(out)
     frames = find_frames(root, [splits] if isinstance(splits, str) else splits)
     problems = Problems()
-    batch, written = Batch(problems), Prepared([], [], [])
+    batch, written = Batch(problems, force=force), Prepared([], [], [])
     names: dict[str, Label | None] = {"license plate": None}
     names |= {label.name: label for label in table}
     for frame in frames:
@@ -99,6 +122,12 @@ def prepare(
         batch.convert(panoptic)
         written.panoptic.append(panoptic.json_path)
     batch.run(threads, progress)
+    kept = set(batch.kept)
+    written = Prepared(*([path for path in paths if path not in kept] for paths in written))
+    written.kept, written.unchanged = sorted(kept), sorted(batch.unchanged)
+    if kept:
+        message = f"kept {plural(len(kept), 'file')} with other content: {listing(written.kept, 3)}"
+        warnings.warn(f"{message}; force=True replaces them", KeptFilesWarning, stacklevel=2)
     return written
 
 

@@ -1,8 +1,8 @@
 """The 3D detection result on a terminal."""
 
 from cseval_fast.box3d.result import MEANS, Box3dResult
-from cseval_fast.errors import listing
-from cseval_fast.terminal import percent, plural, printable, text_table
+from cseval_fast.errors import listing, printable
+from cseval_fast.terminal import percent, plural, text_table
 
 _HEADINGS = ("DS", "AP", "centre", "size", "yaw", "pitch/roll")
 

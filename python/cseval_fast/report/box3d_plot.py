@@ -5,11 +5,12 @@ from math import nan
 from typing import Any
 
 from cseval_fast.box3d.result import Box3dResult
-from cseval_fast.errors import listing, refusal
+from cseval_fast.errors import printable, refusal
 from cseval_fast.inputs.files import StrPath
+from cseval_fast.inputs.guard import check_format
 from cseval_fast.inputs.sources import split_name
 from cseval_fast.output import replacing
-from cseval_fast.terminal import percent, plural, printable
+from cseval_fast.terminal import percent, plural
 
 _TITLES = {
     "ap": "2D AP",
@@ -66,18 +67,22 @@ def draw(result: Box3dResult, figure: Any) -> None:
     figure.suptitle(f"{title} ({deviations})" if deviations else title, parse_math=False)
 
 
-def save_plot(result: Box3dResult, path: StrPath) -> None:
-    """In the format that the name ends with."""
+def plot_format(path: StrPath) -> str:
+    """The picture format that the name ends with. Raises InputError if it cannot be written."""
     try:
-        from matplotlib.figure import Figure
+        from matplotlib.backend_bases import FigureCanvasBase
     except ImportError:
         message = "--plot needs matplotlib; install the 'plot' extra of cseval-fast"
         raise refusal(None, message) from None
+    check_format(path, sorted(FigureCanvasBase.get_supported_filetypes()), only_these=True)
+    return split_name(os.path.basename(path))[1] or "png"
+
+
+def save_plot(result: Box3dResult, path: StrPath) -> None:
+    suffix = plot_format(path)
+    from matplotlib.figure import Figure
+
     figure = Figure()
-    formats = sorted(figure.canvas.get_supported_filetypes())
-    suffix = split_name(os.path.basename(path))[1] or "png"
-    if suffix not in formats:
-        raise refusal(os.fspath(path), f"names no picture format; use {listing(formats, 20)}")
     draw(result, figure)
     with replacing(path) as file:
         figure.savefig(file, format=suffix, dpi=120)

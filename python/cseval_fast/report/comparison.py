@@ -2,9 +2,10 @@
 
 from math import isnan
 
+from cseval_fast.errors import printable
 from cseval_fast.pixel.result import MEANS
 from cseval_fast.sweeps.comparing import Comparison
-from cseval_fast.terminal import percent, plural, printable, text_table
+from cseval_fast.terminal import percent, plural, text_table
 
 
 def _signed(change: float, digits: int = 2) -> str:

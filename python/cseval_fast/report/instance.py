@@ -1,9 +1,9 @@
 """The instance-level result on a terminal."""
 
-from cseval_fast.errors import listing
+from cseval_fast.errors import listing, printable
 from cseval_fast.instance.classes import MASK_SCHEME_NAMES
 from cseval_fast.instance.result import DISTANCE_MEANS, MEANS, InstanceResult
-from cseval_fast.terminal import frames_of_size, percent, plural, printable, text_table
+from cseval_fast.terminal import frames_of_size, percent, plural, text_table
 
 _TITLES = {
     "ap": "AP",

@@ -6,16 +6,17 @@ from typing import Any
 import jinja2
 
 from cseval_fast._version import version
+from cseval_fast.errors import printable
 from cseval_fast.inputs.files import StrPath
+from cseval_fast.inputs.guard import check_format, guard_outputs
 from cseval_fast.output import write_text
 from cseval_fast.report.page_confusion import Matrices
 from cseval_fast.report.page_frames import worst_frames
 from cseval_fast.report.page_pictures import Palette
 from cseval_fast.report.page_ranking import Ranking
 from cseval_fast.sweeps.analysis import Sweep
-from cseval_fast.sweeps.store import find_run
 from cseval_fast.sweeps.tasks import class_column
-from cseval_fast.terminal import frames_of_size, percent, plural, printable
+from cseval_fast.terminal import frames_of_size, percent, plural
 
 
 def write_report(folder: StrPath, out: StrPath | None = None, *, run: str | None = None) -> str:
@@ -31,10 +32,14 @@ def write_report(folder: StrPath, out: StrPath | None = None, *, run: str | None
     """
     sweep = Sweep(folder)
     sweep.require_pixel_task()
-    pictured = None if run is None else find_run(sweep.runs, run)
+    path = os.path.join(folder, "report.html") if out is None else os.fspath(out)
+    guard_outputs(
+        [path], [*sweep.own_files(), sweep.truth_path(), *map(sweep.run_path, sweep.runs)]
+    )
+    check_format(path, ["html", "htm"], only_these=True)
+    pictured = None if run is None else sweep.name_of(run)
     content = _content(sweep, pictured) if sweep.runs else {"ranking": None}
     title = os.path.basename(os.path.abspath(folder))
-    path = os.path.join(folder, "report.html") if out is None else os.fspath(out)
     write_text(path, _template().render(content, title=title, version=version))
     return path
 

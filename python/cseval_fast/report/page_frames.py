@@ -35,7 +35,7 @@ class WorstFrame(NamedTuple):
 def worst_frames(sweep: Sweep, run: str, result: PixelResult, palette: Palette) -> list[WorstFrame]:
     """By their own mean IoU, worst first. `result` is that of `run`."""
     counts, scores = sweep.counts(run), result.per_frame
-    truths, predictions = _files_below(sweep.setup.gt), _files_below(sweep.runs[run].path)
+    truths, predictions = _files_below(sweep.truth_path()), _files_below(sweep.run_path(run))
 
     def frame_at(place: int) -> WorstFrame:
         truth = _read(truths.get(counts["gt_file"][place]))

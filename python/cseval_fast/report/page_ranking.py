@@ -26,6 +26,7 @@ class Row(NamedTuple):
     scores: dict[str, float]
     """By the columns of scores.csv."""
     deviations: list[str]
+    outdated: str | None
     means: dict[str, Estimate]
     gap: Estimate | None
     """To the leader. None for the leader itself, and for a run of other frames."""
@@ -78,7 +79,9 @@ class Ranking:
         if name != self.leader and counts["frame"].tolist() == self._leader_frames:
             value = record.scores[_RANKED_BY] - self._records[self.leader].scores[_RANKED_BY]
             gap = Estimate(value, *interval(draws[_RANKED_BY] - self._leader_draws, self.level))
-        self.rows.append(Row(name, record.scores, record.deviations, estimates, gap))
+        self.rows.append(
+            Row(name, record.scores, record.deviations, record.outdated, estimates, gap)
+        )
 
     @property
     def span(self) -> tuple[float, float]:

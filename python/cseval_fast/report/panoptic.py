@@ -1,9 +1,9 @@
 """The panoptic result on a terminal."""
 
-from cseval_fast.errors import listing
+from cseval_fast.errors import listing, printable
 from cseval_fast.labels.schemes import SCHEME_NAMES
 from cseval_fast.panoptic.result import PanopticResult
-from cseval_fast.terminal import frames_of_size, percent, printable, text_table
+from cseval_fast.terminal import frames_of_size, percent, text_table
 
 
 def format_panoptic(result: PanopticResult) -> str:

@@ -2,11 +2,11 @@
 
 from math import isnan
 
-from cseval_fast.errors import listing
+from cseval_fast.errors import listing, printable
 from cseval_fast.labels.schemes import SCHEME_NAMES
 from cseval_fast.pixel.result import PixelResult
 from cseval_fast.pixel.scores import instance_categories
-from cseval_fast.terminal import frames_of_size, percent, printable, text_table
+from cseval_fast.terminal import frames_of_size, percent, text_table
 
 
 def scheme_name(scheme: str) -> str:

@@ -1,46 +1,106 @@
 """Tables and comparisons from a sweep's stored counts."""
 
+import os
 import re
 import statistics
 from collections.abc import Iterable, Sequence
 from math import inf, isnan, nan
 from typing import Any
 
-from cseval_fast.errors import refusal
+from cseval_fast.errors import InputError, listing, refusal
 from cseval_fast.inputs.files import StrPath
 from cseval_fast.pixel.result import PixelResult
 from cseval_fast.sweeps import slices
 from cseval_fast.sweeps.comparing import Comparison, compare
-from cseval_fast.sweeps.store import Setup, Store, find_run, full_names, name_runs
+from cseval_fast.sweeps.moves import present_path
+from cseval_fast.sweeps.names import full_names, name_runs
+from cseval_fast.sweeps.records import Setup
+from cseval_fast.sweeps.store import Store
+from cseval_fast.sweeps.tasks import task_named
 from cseval_fast.sweeps.tasks.pixel import labels_of, result_of
+from cseval_fast.sweeps.versions import as_shown
 from cseval_fast.tables import SPREAD, Table
+from cseval_fast.terminal import plural
 
 
 class Sweep:
     """The folder that `sweep` wrote. Nothing here reads the images.
 
+    Args:
+        allow_damage: open the runs that can be read, and list the others in `damaged`.
+
     Attributes:
         runs: each run's record, by name.
+        remarks: what a reader should know about the folder, such as that it holds other tables.
+
+    Raises:
+        InputError: if the folder is no sweep's, or if one of its files is damaged.
     """
 
-    def __init__(self, folder: StrPath, setup: Setup | None = None) -> None:
-        self._store = Store(folder)
-        self.setup = setup or self._store.setup()
-        records = self._store.records(self.setup.truth_digest)
+    def __init__(
+        self, folder: StrPath, setup: Setup | None = None, *, allow_damage: bool = False
+    ) -> None:
+        self._store = store = Store(folder)
+        index = store.read_index()
+        if index is None:
+            raise refusal(store.folder, "is not the --out folder of a sweep: it has no sweep.json")
+        self._recorded_folder = index.folder
+        self.setup = setup or index.setup
+        records, damaged = store.read_records(self.setup.truth_digest)
+        self.damaged = [each.problem for each in damaged]
+        if damaged and not allow_damage:  # Leaving a run out would change every mean over seeds.
+            raise InputError(self.damaged)
+        task = task_named(self.setup.task)
         names = name_runs(record.key for record in records)
-        self.runs = {names[each.key]: each for each in sorted(records, key=lambda r: names[r.key])}
+        self.runs = {
+            names[each.key]: as_shown(each, store, task)
+            for each in sorted(records, key=lambda record: names[record.key])
+        }
+        self.remarks = []
+        if others := sum(name[:8] != self.setup.truth_digest[:8] for name in store.file_names()):
+            hidden = (
+                f"{store.folder} also holds {plural(others, 'run')} for other truth or settings"
+            )
+            self.remarks.append(f"{hidden}, not shown here; a sweep with those shows them again")
+
+    def own_files(self) -> list[str]:
+        """The paths of the files that make up the sweep."""
+        runs = (os.path.join(self._store.runs_folder, name) for name in self._store.file_names())
+        return [self._store.index_path, self._store.scores_path, *runs]
+
+    def truth_path(self) -> str:
+        """Where the truth is now, even if the project has moved since the last sweep."""
+        folder = os.path.abspath(self._store.folder)
+        return present_path(self.setup.gt, self._recorded_folder, folder)
+
+    def run_path(self, run: str) -> str:
+        record = self.runs[run]
+        return present_path(record.path, record.sweep_folder, os.path.abspath(self._store.folder))
+
+    def name_of(self, run: str) -> str:
+        """The name of the run that `run` is the name or path of."""
+        if run in self.runs:
+            return run
+        real_path = os.path.realpath(run)
+        found = [name for name in self.runs if os.path.realpath(self.run_path(name)) == real_path]
+        if len(found) != 1:
+            raise refusal(None, f"the sweep has no run '{run}'; it has {listing(self.runs, 12)}")
+        return found[0]
 
     def __repr__(self) -> str:
         return f"<Sweep of {len(self.runs)} {self.setup.task} runs in {self._store.folder!r}>"
 
     def counts(self, run: str) -> dict[str, Any]:
         """The run's stored arrays."""
-        return self._store.counts(self.runs[find_run(self.runs, run)])
+        return self._store.counts(self.runs[self.name_of(run)])
 
     def result(self, run: str) -> PixelResult:
         """As `evaluate_pixel` would give it. `run` is a name or a path."""
         self.require_pixel_task()
-        return result_of(self.counts(run), self.runs[find_run(self.runs, run)].details)
+        record = self.runs[self.name_of(run)]
+        result = result_of(self.counts(run), record.details)
+        result.outdated = record.outdated
+        return result
 
     def compare(self, *, a: str, b: str, **options: Any) -> Comparison:
         """Takes the options of `cseval_fast.compare`."""
@@ -82,12 +142,15 @@ class Sweep:
             parts: list[dict[str, Any]] = [record.scores]
             if (by, frames, mean_over, void_except) != (None,) * 4:
                 parts = self._slices(name, by, frames, mean_over, void_except, sizes)
-            note = {"deviations": "; ".join(record.deviations)} if record.deviations else {}
+            note = {"deviations": "; ".join(record.notes)} if record.notes else {}
             rows += [{"run": name, **part, **note} for part in parts]
         if group is not None:
             # As short names, base/seed0 and wide/seed1 would be two seeds of one setting.
             names = full_names(self.runs)
             rows = _grouped([row | {"run": names[row["run"]]} for row in rows], group)
+            for row in rows if self.damaged else ():
+                gap = f"may lack {plural(len(self.damaged), 'damaged run')}"
+                row["deviations"] = "; ".join(filter(None, [row.get("deviations"), gap]))
         order = list(dict.fromkeys(row.get("slice") for row in rows))
         return Table(sorted(rows, key=lambda row: (order.index(row.get("slice")), -_rank(row))))
 

@@ -43,6 +43,8 @@ class Comparison(NamedTuple):
     samples: int
     level: float
     seed: int
+    deviations: dict[str, list[str]]
+    """For "a" and for "b": how the run departs from the official protocol, or is outdated."""
 
     def to_dict(self) -> dict[str, Any]:
         scores = {name: each._asdict() for name, each in self.scores.items()}
@@ -57,7 +59,8 @@ class Comparison(NamedTuple):
             for n, d in self.scores.items()
             if n in MEANS
         )
-        return f"Comparison({', '.join(means)})"
+        notes = (f"{side}: {note}" for side, each in self.deviations.items() for note in each)
+        return f"Comparison({', '.join([*means, *notes])})"
 
 
 def compare(
@@ -93,7 +96,11 @@ def compare(
     }
     frames = [str(index if name is None else name) for index, name in enumerate(names[0])]
     moved = _frame_changes(frames, first["iou_class"], second["iou_class"])
-    return Comparison(scores, moved, samples, level, seed)
+    notes = {
+        side: each.reading.deviations() + ([f"outdated: {each.outdated}"] if each.outdated else [])
+        for side, each in (("a", a), ("b", b))
+    }
+    return Comparison(scores, moved, samples, level, seed, notes)
 
 
 def _frame_changes(frames: list[str], a: Tallies, b: Tallies) -> list[FrameChange]:

@@ -7,14 +7,21 @@ from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
 from functools import partial
 from typing import Any
 
-from cseval_fast.errors import InputError, refusal
-from cseval_fast.inputs.files import StrPath
-from cseval_fast.output import write_text
+from cseval_fast.drafts import remove_abandoned_drafts
+from cseval_fast.errors import refusal
+from cseval_fast.inputs.files import StrPath, identity_of
+from cseval_fast.inputs.guard import guard_outputs
+from cseval_fast.inputs.own_files import belongs_to_a_sweep, is_sweep_folder
+from cseval_fast.output import encoded, write_text
 from cseval_fast.parallel import Progress
 from cseval_fast.sweeps.analysis import Sweep
-from cseval_fast.sweeps.snapshots import Snapshot, files_with, stamp_of
-from cseval_fast.sweeps.store import Record, Store, name_runs
+from cseval_fast.sweeps.migration import adopt_format_1_runs
+from cseval_fast.sweeps.names import name_runs
+from cseval_fast.sweeps.records import Setup
+from cseval_fast.sweeps.scores_file import digest_of_scores, guard_scores_file
+from cseval_fast.sweeps.store import Index, Store
 from cseval_fast.sweeps.tasks import task_named
+from cseval_fast.sweeps.updating import Status, Update
 from cseval_fast.sweeps.working import Job, Outcome, do_job, forget_truth, load_truth
 from cseval_fast.tables import Table
 
@@ -25,7 +32,15 @@ class SweepResult(Table):
     scored: list[str]
     """The runs that were new or had changed."""
     reused: list[str]
+    kept: list[str]
+    """The runs whose predictions are gone, in whole or in part. Their stored rows stand."""
     failures: dict[str, Exception]
+    remarks: list[str]
+    """What was assumed or repaired, such as that a run was renamed."""
+
+
+class FailedRunWarning(RuntimeWarning):
+    """A run of a sweep could not be scored."""
 
 
 def sweep(
@@ -51,66 +66,43 @@ def sweep(
         options: those of the task's `evaluate_...` function.
 
     Raises:
-        InputError: if the ground truth cannot be read.
+        InputError: if the ground truth cannot be read, if a file in `out` is in the way, or if a
+            stored run is damaged and was not scored again. The other runs are stored even then.
     """
     adapter = task_named(task)
     if unknown := options.keys() - {*adapter.TRUTH_OPTIONS, *adapter.RUN_OPTIONS}:
         raise TypeError(f"a {task} sweep has no option {min(unknown)!r}")
+    paths, store = _run_paths(runs, out), Store(out)
+    index = store.read_index()
+    files = [os.fspath(each) for each in options.values() if isinstance(each, str | os.PathLike)]
+    _guard(store, index, [os.fspath(gt), *files, *paths])
     options = adapter.prepare_options(options)
-    paths = dict.fromkeys(
-        map(os.path.abspath, [runs] if isinstance(runs, str | os.PathLike) else runs)
-    )
-    if not paths:
-        raise refusal(None, "the list of runs is empty; there is nothing to score")
-    store = Store(out)
     try:
-        setup = load_truth(task, os.path.abspath(gt), options, threads)
-        store.begin(setup)
-        stored = {record.key: record for record in store.records(setup.truth_digest)}
-        wanted = {(path, options.get("match")): options for path in paths}
-        # Earlier runs stay in the table, so those that were written to since are checked too.
-        for key, record in stored.items():
-            if key not in wanted and _is_outdated(record, task, record.options):
-                wanted[key] = options | record.options
-        threads = threads or (1 if executor else None)
-        sweep_id = os.urandom(16)
-        jobs = [
-            Job(setup, each, key[0], stored.get(key), threads, sweep_id)
-            for key, each in wanted.items()
-        ]
-        outcomes = _do_jobs(jobs, store, executor, progress)
+        setup, files_digest = load_truth(task, os.path.abspath(gt), options, threads)
+        if index is None:  # From here on, a killed sweep leaves a folder that can be opened.
+            store.write_index(index := Index(setup, os.path.abspath(out)))
+        remove_abandoned_drafts(store.runs_folder)
+        adopt_format_1_runs(store, setup, files_digest, options)
+        update = Update(store, setup, index, [(path, options.get("match")) for path in paths])
+        if index.setup.truth_digest != setup.truth_digest:
+            store.write_index(index._replace(setup=setup))
+        jobs = update.jobs(options, threads or (1 if executor else None))
+        _do_jobs(jobs, update, executor, progress)
     finally:
         forget_truth()
-    while True:  # until no other sweep has stored a run meanwhile
-        state = store.state()
-        everything = Sweep(out, setup)
-        result = SweepResult(everything.table())
-        write_text(os.path.join(out, "scores.csv"), result.to_csv())
-        if state == store.state():
-            break
-    names = name_runs({*wanted, *(record.key for record in everything.runs.values())})
-    by_name = {names[key]: outcomes[key] for key in wanted}
-    result.scored = [name for name, outcome in by_name.items() if outcome is True]
-    result.reused = [name for name, outcome in by_name.items() if outcome is False]
+    stored = _write_scores(store, setup)
+    names = name_runs({*update.statuses, *(record.key for record in stored.runs.values())})
+    by_name = {names[key]: status for key, status in update.statuses.items()}
+    result = SweepResult(stored.table())
+    result.scored, result.reused, result.kept = (
+        [name for name, status in by_name.items() if status is wanted]
+        for wanted in (Status.SCORED, Status.UNCHANGED, Status.KEPT)
+    )
     result.failures = {name: each for name, each in by_name.items() if isinstance(each, Exception)}
+    result.remarks = [*update.remarks, *stored.remarks]
     for name, error in result.failures.items():
-        warnings.warn(f"the run {name} was not scored: {error}", RuntimeWarning, stacklevel=2)
+        warnings.warn(f"the run {name} was not scored: {error}", FailedRunWarning, stacklevel=2)
     return result
-
-
-def _is_outdated(record: Record, task_name: str, options: dict[str, Any]) -> bool:
-    """Never once its predictions are gone: they are often deleted when they have been scored."""
-    if not os.path.exists(record.path):
-        return False
-    task = task_named(task_name)
-    try:
-        files = Snapshot(task.open_files(record.path))
-        return bool(files_with(files, task.SUFFIXES)) and (
-            any(options[name] != value for name, value in record.options.items())
-            or record.stamp != stamp_of(record.path, files, task.SUFFIXES)
-        )
-    except InputError:
-        return True
 
 
 def _answers(
@@ -129,40 +121,55 @@ def _answers(
 
 
 def _do_jobs(
-    jobs: list[Job], store: Store, executor: Executor | None, progress: Progress | None
-) -> dict[tuple[str, str | None], bool | Exception]:
-    """For each run: whether it was scored anew, or why it failed."""
-    outcomes: dict[tuple[str, str | None], bool | Exception] = {}
-    saving = None
-    with ThreadPoolExecutor(1) as writer:  # the disk works while the next run is scored
-        for job, answer in _answers(jobs, executor):
-            key = job.path, job.options.get("match")
+    jobs: list[Job], update: Update, executor: Executor | None, progress: Progress | None
+) -> None:
+    storing = None
+    with ThreadPoolExecutor(1) as writer:  # The disk works while the next run is scored.
+        for done, (job, answer) in enumerate(_answers(jobs, executor), 1):
+            outcome: Outcome | Exception
             try:
-                record, counts = answer()
-                outcomes[key] = counts is not None
-                if counts is None:
-                    record, counts = _verified(job, record, store)
-            except Exception as error:  # whatever befalls one run, the others go on
-                outcomes[key] = error.with_traceback(None)
-                counts = None
-                # A worker's failure says nothing against a score that is stored already.
-                if job.stored and _is_outdated(job.stored, job.setup.task, job.options):
-                    store.discard(job.stored)
-            if counts is not None:
-                if saving:
-                    saving.result()
-                saving = writer.submit(store.save, record, counts)
+                outcome = answer()
+            except Exception as error:  # Whatever befalls one run, the others go on.
+                outcome = error.with_traceback(None)
+            if storing:
+                storing.result()
+            storing = writer.submit(update.take, job, outcome)
             if progress:
-                progress(len(outcomes), len(jobs))
-    if saving:
-        saving.result()
-    return outcomes
+                progress(done, len(jobs))
+    if storing:
+        storing.result()
 
 
-def _verified(job: Job, record: Record, store: Store) -> Outcome:
-    """For an unchanged run: what must be written, if its file is damaged or its stamp is old."""
-    try:
-        counts = store.counts(record)
-    except InputError:
-        return do_job(job._replace(stored=None))
-    return Outcome(record, counts if job.stored and job.stored.stamp != record.stamp else None)
+def _write_scores(store: Store, setup: Setup) -> Sweep:
+    """Write scores.csv and sweep.json, and again if another sweep has stored a run meanwhile."""
+    while True:
+        state = store.state()
+        stored = Sweep(store.folder, setup)
+        text = stored.table().to_csv()
+        owners = {str(record.file): record.key for record in stored.runs.values()}
+        digest = digest_of_scores(encoded(text))
+        write_text(store.scores_path, text)
+        store.write_index(Index(setup, os.path.abspath(store.folder), owners, digest))
+        if state == store.state():
+            return stored
+
+
+def _run_paths(runs: Iterable[StrPath], out: StrPath) -> list[str]:
+    paths = map(os.path.abspath, [runs] if isinstance(runs, str | os.PathLike) else runs)
+    # A pattern such as runs/* may well take in what the last sweep wrote.
+    own = identity_of(os.fspath(out)) if is_sweep_folder(os.fspath(out)) else None
+    kept = [p for p in paths if not (own and identity_of(p) == own) and not belongs_to_a_sweep(p)]
+    if not kept:
+        raise refusal(None, "the list of runs is empty; there is nothing to score")
+    return kept
+
+
+def _guard(store: Store, index: Index | None, inputs: list[str]) -> None:
+    if os.path.isfile(store.folder):
+        raise refusal(store.folder, "is a file; a sweep needs a folder for its output")
+    if os.path.isdir(store.folder) and os.listdir(store.folder):
+        for path in inputs:
+            if identity_of(path) == identity_of(store.folder):
+                raise refusal(store.folder, "is also an input; give the sweep a folder of its own")
+    guard_outputs([store.index_path, store.scores_path], inputs, by_sweep=True)
+    guard_scores_file(store, index)

@@ -5,7 +5,7 @@ import os
 from collections.abc import Hashable, Iterable
 
 from cseval_fast.errors import InputError
-from cseval_fast.inputs.files import File, Folder, walk
+from cseval_fast.inputs.files import File, Folder, identity_of, walk
 from cseval_fast.inputs.sources import split_name
 
 
@@ -26,8 +26,15 @@ class _WatchedFile(File):
         self._digests[self.path] = hashlib.sha256(data).digest()
         return data
 
+    def head(self, size: int) -> bytes:
+        return self._file.head(size)
+
     def identity(self) -> Hashable:
         return self._file.identity()
+
+
+UNREADABLE = b"unreadable"
+"""Stands for the digest of a file that could not be read."""
 
 
 class Snapshot:
@@ -54,17 +61,24 @@ class Snapshot:
     def identity(self) -> Hashable:
         return self._folder.identity()
 
-    def digest(self, suffixes: frozenset[str] = frozenset()) -> str:
-        """Of the names and bytes of the files read so far, and of all others with `suffixes`."""
+    def forget_reads(self) -> None:
+        self._digests.clear()
+
+    def file_digests(self, suffixes: frozenset[str] = frozenset()) -> dict[str, bytes]:
+        """Of the files read so far and of all others with `suffixes`, by their paths in here."""
         for file in files_with(self, suffixes):
             if file.path not in self._digests:
                 try:
                     file.read()
-                except InputError:  # scoring reports it, if it needs the file
-                    self._digests[file.path] = b"unreadable"
+                except InputError:  # Scoring reports this, if it needs the file.
+                    self._digests[file.path] = UNREADABLE
+        return {below(self, path): self._digests[path] for path in sorted(self._digests)}
+
+    def digest(self, suffixes: frozenset[str] = frozenset()) -> str:
+        """One digest of the names and bytes of those files."""
         total = hashlib.sha256()
-        for path in sorted(self._digests):
-            total.update(os.fsencode(below(self, path)) + b"\0" + self._digests[path])
+        for name, digest in self.file_digests(suffixes).items():
+            total.update(os.fsencode(name) + b"\0" + digest)
         return total.hexdigest()
 
 
@@ -87,3 +101,9 @@ def stamp_of(path: str, folder: Folder, suffixes: frozenset[str]) -> str:
             continue
         stamps.append((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
     return digest_of(stamps)
+
+
+def run_stamp(path: str, folder: Folder, suffixes: frozenset[str]) -> str:
+    """With the inode, because two small runs can be written within one tick of the clock."""
+    _, inode = identity_of(path) or (0, 0)
+    return f"{stamp_of(path, folder, suffixes)}-{inode}"

@@ -5,158 +5,221 @@ Each run is one file that is replaced atomically, so sweeps can share a folder w
 
 import json
 import os
-import zipfile
-from collections import Counter
-from collections.abc import Iterable
+import re
+from collections.abc import Mapping
 from contextlib import suppress
-from itertools import takewhile
-from pathlib import PurePath
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from cseval_fast.errors import listing, refusal
-from cseval_fast.inputs.files import File, StrPath
-from cseval_fast.inputs.text import read_json
-from cseval_fast.output import replacing, write_json
+from cseval_fast.errors import InputError, refusal
+from cseval_fast.inputs.files import File, StrPath, unreadable
+from cseval_fast.inputs.own_files import RUNS_FOLDER, SCORES_FILE, SWEEP_FILE
+from cseval_fast.output import replacing, write_text
+from cseval_fast.sweeps.records import Arrays, DamagedFile, Record, RunKey, Setup
 from cseval_fast.sweeps.snapshots import digest_of
+from cseval_fast.sweeps.tasks import task_named
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
-_DAMAGE = (OSError, ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile)
-
-
-class Setup(NamedTuple):
-    """What runs must share to stand in one table."""
-
-    task: str
-    gt: str
-    truth_digest: str
+_RUN_FILE = re.compile(r"[0-9a-f]{8}-.*\.npz")
 
 
-class Record(NamedTuple):
-    """A stored run, without its counts."""
+class _LaterFormat(Exception):
+    pass
 
-    path: str
-    options: dict[str, Any]
-    truth_digest: str
-    content_digest: str
-    stamp: str
-    scores: dict[str, float]
-    details: dict[str, Any]
-    deviations: list[str]
 
-    @property
-    def key(self) -> tuple[str, str | None]:
-        """One folder holds several runs where `match` picks among its files."""
-        return self.path, self.options.get("match")
+class Index(NamedTuple):
+    """The content of sweep.json. The defaults are what format 1 implies."""
+
+    setup: Setup
+    folder: str | None = None
+    """Where the sweep was when this was written."""
+    runs: Mapping[str, RunKey] = {}
+    """By the name of the stored file. It is needed only to tell whose file is damaged."""
+    scores_digest: str | None = None
+    """Of the scores.csv that was written last."""
 
 
 class Store:
     def __init__(self, folder: StrPath) -> None:
         self.folder = os.fspath(folder)
-        self._setup_file = os.path.join(self.folder, "sweep.json")
-        self._runs = os.path.join(self.folder, "runs")
+        self.index_path = os.path.join(self.folder, SWEEP_FILE)
+        self.scores_path = os.path.join(self.folder, SCORES_FILE)
+        self.runs_folder = os.path.join(self.folder, RUNS_FOLDER)
 
-    def setup(self) -> Setup:
-        """That of the latest sweep."""
-        if not os.path.isfile(self._setup_file):
-            raise refusal(self.folder, "is not the --out folder of a sweep: it has no sweep.json")
-        data = read_json(File(self._setup_file))
+    def read_index(self) -> Index | None:
+        """None if no sweep has written to the folder."""
+        if not os.path.lexists(self.index_path):
+            return None
+        text = File(self.index_path).read()
         try:
-            return Setup(**_checked(data, self._setup_file))
-        except (TypeError, KeyError):
-            raise refusal(self._setup_file, "is not a sweep's; use another folder") from None
+            data = _of_known_format(json.loads(text))
+            setup = Setup(*(data[name] for name in Setup._fields))
+            task_named(setup.task)
+            if not isinstance(setup.gt, str):
+                raise ValueError("its gt is no path")
+            if not re.fullmatch("[0-9a-f]{64}", setup.truth_digest):
+                raise ValueError("its truth_digest is no digest")
+            runs = {
+                name: (str(path), match) for name, (path, match) in data.get("runs", {}).items()
+            }
+            folder = data.get("folder")
+            return Index(setup, folder and os.fspath(folder), runs, data.get("scores_digest"))
+        except _LaterFormat as error:
+            raise refusal(self.index_path, str(error)) from None
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+            message = f"is damaged, or is not a sweep's ({_reason(error)})"
+            remedy = "restore it, or move it away and run the sweep again; the stored runs return"
+            raise refusal(self.index_path, f"{message}; {remedy}") from None
 
-    def begin(self, setup: Setup) -> None:
-        if os.path.exists(self._setup_file):
-            self.setup()  # never over someone else's file, or a later format
-        write_json(self._setup_file, {"format_version": FORMAT_VERSION, **setup._asdict()})
+    def write_index(self, index: Index) -> None:
+        setup, *others = index
+        data = setup._asdict() | dict(zip(Index._fields[1:], others, strict=True))
+        write_text(
+            self.index_path, json.dumps({"format_version": FORMAT_VERSION, **data}, indent=4)
+        )
 
-    def _file(self, truth_digest: str, key: tuple[str, str | None]) -> str:
-        return os.path.join(self._runs, f"{truth_digest[:8]}-{digest_of(key)[:24]}.npz")
-
-    def save(self, record: Record, counts: dict[str, Any]) -> None:
-        about = json.dumps({"format_version": FORMAT_VERSION, **record._asdict()})
-        with replacing(self._file(record.truth_digest, record.key)) as file:
-            np.savez(file, about=np.frombuffer(about.encode(), np.uint8), **counts)
-
-    def discard(self, record: Record) -> None:
-        with suppress(FileNotFoundError):
-            os.unlink(self._file(record.truth_digest, record.key))
+    def file_names(self) -> list[str]:
+        """Those of the stored runs of every truth. Each starts as its truth's digest does."""
+        if not os.path.lexists(self.runs_folder):
+            return []
+        try:
+            return sorted(filter(_RUN_FILE.fullmatch, os.listdir(self.runs_folder)))
+        except OSError as error:
+            raise unreadable(self.runs_folder, error) from None
 
     def state(self) -> set[tuple[str, int, int]]:
-        """Differs whenever a run has been saved or discarded."""
+        """This differs whenever a run has been saved or deleted."""
         state = set()
-        for name in os.listdir(self._runs) if os.path.isdir(self._runs) else ():
+        for name in self.file_names():
             with suppress(FileNotFoundError):
-                status = os.stat(os.path.join(self._runs, name))
+                status = os.lstat(self._path(name))
                 state.add((name, status.st_ino, status.st_mtime_ns))
-        return {entry for entry in state if not entry[0].startswith(".")}
+        return state
 
-    def records(self, truth_digest: str) -> list[Record]:
-        """The runs of that truth. A damaged file is passed over, and so is scored again."""
-        records = []
-        for name in sorted(name for name, _, _ in self.state() if name[:8] == truth_digest[:8]):
-            path = os.path.join(self._runs, name)
-            try:
-                with open(path, "rb") as file, np.load(file, allow_pickle=False) as arrays:
-                    about = json.loads(arrays["about"].tobytes())
-            except _DAMAGE:
+    def read_records(self, truth_digest: str) -> tuple[list[Record], list[DamagedFile]]:
+        """The runs whose truth's digest starts like that. Every checksum is verified."""
+        records: dict[tuple[str, RunKey], Record] = {}
+        damaged = []
+        for name in self.file_names():
+            if not name.startswith(truth_digest[:8]):
                 continue
-            records.append(Record(**_checked(about, path)))
-        return [record for record in records if record.truth_digest == truth_digest]
+            try:
+                record = self._read(name)[0]
+            except InputError as error:
+                if os.path.lexists(self._path(name)):  # If not, it was deleted a moment ago.
+                    damaged.append(DamagedFile(name, error.problems[0], self._owner_of(name)))
+                continue
+            if record.truth_digest.startswith(truth_digest):
+                # Two sweeps at once, or a copied file, can give one run two files.
+                other = records.get((record.truth_digest, record.key), record)
+                records[record.truth_digest, record.key] = max(other, record, key=_scored_at)
+        return list(records.values()), damaged
 
-    def counts(self, record: Record) -> dict[str, Any]:
-        path = self._file(record.truth_digest, record.key)
+    def counts(self, record: Record) -> Arrays:
+        assert record.file
+        stored, counts = self._read(record.file)
+        if stored.content_digest != record.content_digest:
+            message = "was replaced by another sweep while it was in use; try again"
+            raise refusal(self._path(record.file), message)
+        return counts
+
+    def _path(self, name: str) -> str:
+        return os.path.join(self.runs_folder, name)
+
+    def _read(self, name: str) -> tuple[Record, Arrays]:
+        path = self._path(name)
         try:
             with open(path, "rb") as file, np.load(file, allow_pickle=False) as arrays:
                 counts = dict(arrays)
-            if json.loads(counts.pop("about").tobytes())["content_digest"] != record.content_digest:
-                raise ValueError("another sweep has replaced it")
-        except _DAMAGE as error:
-            raise refusal(path, f"cannot be read ({error}); run the sweep again") from None
-        return counts
+            about = _of_known_format(json.loads(counts.pop("about").tobytes()))
+            about.setdefault("scored_at", os.path.getmtime(path))
+            record = Record(**{key: about[key] for key in Record._fields if key in about})
+            _check_types(record, counts)
+            # No checksum covers a zip file's list of members, and damage there can hide some.
+            if missing := set(about.get("arrays", ())) - counts.keys():
+                raise KeyError(min(missing))
+        except _LaterFormat as error:
+            raise refusal(path, str(error)) from None
+        except MemoryError:
+            raise
+        except Exception as error:  # Damage makes zipfile and NumPy raise nearly any type.
+            owner = self._owner_of(name)
+            whose = f"holds the counts of {owner.path}, but " if owner else ""
+            remedy = "restore it, score its run again, or delete it to drop the run"
+            raise refusal(path, f"{whose}cannot be read ({_reason(error)}); {remedy}") from None
+        return record._replace(file=name), counts
+
+    def _owner_of(self, name: str) -> Record | None:
+        index = self.read_index()
+        if index is None or name not in index.runs:
+            return None
+        path, match = index.runs[name]
+        return Record(path, {"match": match}, "", "", "", {}, {}, [], index.folder, file=name)
+
+    def usual_name(self, truth_digest: str, key: RunKey) -> str:
+        """Two sweeps that score the same new run at once both choose this name."""
+        return f"{truth_digest[:8]}-{digest_of(key)[:24]}.npz"
+
+    def save(self, record: Record, counts: Arrays) -> None:
+        """Write the run. It keeps its file, if it has one, when it is renamed or moved."""
+        name = record.file or self._free_name(record)
+        about = {"format_version": FORMAT_VERSION, **record._asdict()}
+        about["sweep_folder"] = os.path.abspath(self.folder)
+        about["arrays"] = list(counts)
+        del about["file"]
+        with replacing(self._path(name)) as file:
+            np.savez(file, about=np.frombuffer(json.dumps(about).encode(), np.uint8), **counts)
+
+    def _free_name(self, record: Record) -> str:
+        """The usual name may belong to an earlier run at this path, which was renamed since."""
+        name = self.usual_name(record.truth_digest, record.key)
+        while os.path.lexists(self._path(name)):
+            with suppress(InputError):
+                if self._read(name)[0].key == record.key:
+                    break
+            name = self.usual_name(record.truth_digest, (name, None))
+        return name
+
+    def remove_replaced(self, name: str) -> None:
+        """Only for a file whose run has just been stored in another."""
+        with suppress(FileNotFoundError):
+            os.unlink(self._path(name))
+
+    def set_aside(self, name: str) -> str:
+        """Keep a damaged file under a name that is not read, and return its new path."""
+        target = f"{self._path(name)}.damaged"
+        while os.path.lexists(target):
+            target += "~"
+        os.rename(self._path(name), target)
+        return target
 
 
-def _checked(data: dict[str, Any], path: str) -> dict[str, Any]:
-    if (version := data["format_version"]) != FORMAT_VERSION:
-        raise refusal(path, f"has format {version}, not {FORMAT_VERSION}; upgrade cseval-fast")
-    return {name: value for name, value in data.items() if name != "format_version"}
+def _scored_at(record: Record) -> float:
+    return record.scored_at
 
 
-def name_runs(keys: Iterable[tuple[str, str | None]]) -> dict[tuple[str, str | None], str]:
-    """Each run's folder name, with as many of its parents as tell it from the others."""
-    keys = list(keys)
-    parts = {path: PurePath(path).parts for path, _ in keys}
-    endings = Counter(each[start:] for each in parts.values() for start in range(len(each)))
-    names = {}
-    for path, match in keys:
-        candidates = (parts[path][start:] for start in reversed(range(len(parts[path]))))
-        name = PurePath(*next((c for c in candidates if endings[c] == 1), parts[path])).as_posix()
-        names[path, match] = _with_match(name, match)
-    return names
+def _reason(error: Exception) -> str:
+    if isinstance(error, KeyError):
+        return f"it lacks {error}"
+    return getattr(error, "strerror", None) or str(error) or type(error).__name__
 
 
-def full_names(runs: dict[str, Record]) -> dict[str, str]:
-    """For each name: the same with every parent that not all runs share."""
-    parents = [PurePath(record.path).parent.parts for record in runs.values()]
-    shared = len(list(takewhile(lambda level: len(set(level)) == 1, zip(*parents, strict=False))))
-    return {
-        name: _with_match(PurePath(*PurePath(run.path).parts[shared:]).as_posix(), run.key[1])
-        for name, run in runs.items()
-    }
+def _of_known_format(data: dict[str, Any]) -> dict[str, Any]:
+    if (version := data["format_version"]) > FORMAT_VERSION:
+        found = f"has format {version}, and this release reads up to {FORMAT_VERSION}"
+        raise _LaterFormat(f"{found}; upgrade cseval-fast")
+    return data
 
 
-def _with_match(name: str, match: str | None) -> str:
-    return f"{name} [{match}]" if match else name
-
-
-def find_run(runs: dict[str, Record], wanted: str) -> str:
-    """The name of the run that `wanted` is the name or path of."""
-    if wanted in runs:
-        return wanted
-    found = [name for name, record in runs.items() if record.path == os.path.abspath(wanted)]
-    if len(found) != 1:
-        raise refusal(None, f"the sweep has no run '{wanted}'; it has {listing(runs, 12)}")
-    return found[0]
+def _check_types(record: Record, counts: Arrays) -> None:
+    """Checksums find accidents. This finds a file that was edited and saved again."""
+    texts = record.path, record.truth_digest, record.content_digest, *record.deviations
+    if not (
+        all(isinstance(each, str) for each in texts)
+        and all(isinstance(each, dict) for each in (record.options, record.details))
+        and all(isinstance(each, float) for each in record.scores.values())
+        and len(counts["frame"])
+    ):
+        raise ValueError("its description is not that of a run")

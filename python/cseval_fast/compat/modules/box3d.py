@@ -30,6 +30,7 @@ from cseval_fast.compat.names import EVALUATION, HELPERS
 from cseval_fast.errors import Problems, refusal
 from cseval_fast.inputs import box_files
 from cseval_fast.inputs.files import DiskFolder, File
+from cseval_fast.inputs.guard import guard_outputs
 from cseval_fast.inputs.pairing import list_files, pair_by_name
 from cseval_fast.output import write_text
 
@@ -124,6 +125,7 @@ class Box3dEvaluator:
 
     def saveResults(self, result_folder: str) -> str:
         path = os.path.join(result_folder, box_files.RESULT_FILE)
+        guard_outputs([path], [*self._truths, *self._predictions])
         write_text(path, json.dumps(self.results, indent=4))
         return path
 
@@ -144,6 +146,7 @@ class Box3dEvaluator:
 def evaluate3dObjectDetection(
     gt_folder: str, pred_folder: str, result_folder: str, eval_params: Any, plot: bool = True
 ) -> None:
+    guard_outputs([os.path.join(result_folder, box_files.RESULT_FILE)])
     evaluator = Box3dEvaluator(eval_params)
     evaluator.checkCw()
     _log(box3d_text.options(gt_folder, pred_folder, _settings(eval_params)))

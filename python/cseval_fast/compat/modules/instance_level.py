@@ -17,6 +17,7 @@ from cseval_fast.compat.lookup import find_prediction
 from cseval_fast.compat.namespace import check_lists
 from cseval_fast.errors import Problems, refusal
 from cseval_fast.inputs.files import File
+from cseval_fast.inputs.guard import guard_outputs
 from cseval_fast.inputs.mask_lists import MaskFiles, read_mask_list
 from cseval_fast.instance import scores
 from cseval_fast.instance.counting import FrameCounts
@@ -73,6 +74,8 @@ def getPrediction(groundTruthFile: str, args: Any) -> str:
 def evaluateImgLists(
     predictionList: Sequence[str], groundTruthList: Sequence[str], args: Any
 ) -> Any:
+    if args.JSONOutput:
+        guard_outputs([args.exportFile], [*predictionList, *groundTruthList])
     setInstanceLabels(args)
     table, frames = table_of(labels, args.instLabels), len(groundTruthList)
     if not args.quiet:

@@ -7,6 +7,7 @@ from typing import Any
 
 from cseval_fast.compat import namespace, panoptic_names
 from cseval_fast.compat.panoptic_names import Categories
+from cseval_fast.inputs.guard import guard_outputs
 from cseval_fast.output import write_json
 from cseval_fast.panoptic.scores import GROUPS
 
@@ -36,6 +37,7 @@ def print_results(results: Any, categories: Categories) -> None:
 
 
 def _evaluate(files: Sequence[Any], results_file: Any, form: Callable[..., Any]) -> Any:
+    guard_outputs([results_file], files, {"png"})
     with panoptic_names.timed():
         result, categories = _evaluator.score_files(*files)
         results = form(result, categories)

@@ -11,6 +11,7 @@ from cseval_fast.compat.helpers import colors, writeDict2JSON
 from cseval_fast.compat.lookup import find_prediction
 from cseval_fast.compat.namespace import check_lists
 from cseval_fast.compat.pixel_scoring import add_instances, score_lists
+from cseval_fast.inputs.guard import guard_outputs
 from cseval_fast.labels import CITYSCAPES, LabelTable
 from cseval_fast.pixel.result import reference_form
 from cseval_fast.pixel.scores import (
@@ -87,6 +88,8 @@ def evaluateImgLists(
 
 def _evaluate(predictions: Sequence[str], truths: Sequence[str], args: Any) -> dict[str, Any]:
     check_lists(predictions, truths)
+    if args.JSONOutput:
+        guard_outputs([args.exportFile], [*predictions, *truths])
     table = _table(args)
     args.evalLabels = list(table.by_id)
     if not args.quiet:

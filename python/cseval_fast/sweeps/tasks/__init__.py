@@ -26,6 +26,10 @@ class Task(Protocol):
     """Of the files in a run that can affect its score."""
     TRUTH_OPTIONS: tuple[str, ...]
     RUN_OPTIONS: tuple[str, ...]
+    COUNTING_VERSION: int
+    """Raise it when the same files can give other counts. Stored runs are then scored again."""
+    SCORING_VERSION: int
+    """Raise it when the same counts can give other scores. Stored rows are then recomputed."""
 
     def open_files(self, path: str) -> Folder:
         """The ground truth or a run, as one tree that holds every file that will be read."""
@@ -40,6 +44,9 @@ class Task(Protocol):
         self, truth: Any, run: Folder, options: Mapping[str, Any], threads: int | None
     ) -> Scored:
         """Raises InputError."""
+
+    def scores_of(self, counts: Mapping[str, Any], details: Mapping[str, Any]) -> dict[str, float]:
+        """The scores, computed again from what `score` returned for storing."""
 
 
 def task_named(name: str) -> Task:

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cseval_fast.box3d.evaluation import read_truth, score_pairs
-from cseval_fast.box3d.result import MEANS
+from cseval_fast.box3d.matching import Matches
+from cseval_fast.box3d.reading import Reading
+from cseval_fast.box3d.result import MEANS, Box3dResult
 from cseval_fast.box3d.settings import OFFICIAL, Settings, checked_settings
 from cseval_fast.errors import Problems
 from cseval_fast.inputs.box_files import SUFFIXES, list_box_truth
@@ -23,6 +25,7 @@ __all__ = ["MEANS", "SUFFIXES"]
 # The settings go with the truth, so that runs that are scored by other rules never share a table.
 TRUTH_OPTIONS = ("split", *Settings._fields)
 RUN_OPTIONS = ("match", "subset")
+COUNTING_VERSION = SCORING_VERSION = 1
 
 open_files = open_folder
 
@@ -60,14 +63,24 @@ def score(truth: _Truth, run: Folder, options: Mapping[str, Any], threads: int |
     result = score_pairs(
         pairing, _settings(options), problems, truth_of=lambda each, *_: truth.files[each.frame]
     )
+    return Scored(
+        _score_row(result),
+        {"frame": np.array(result.frame_names), **result.matches._asdict()},
+        {"settings": result.settings._asdict(), "reading": result.reading._asdict()},
+        result.deviations() + result.remarks(only_suspect=True),
+    )
+
+
+def _score_row(result: Box3dResult) -> dict[str, float]:
     by_class = {
         class_column(name, label): getattr(scores, name) if scores.objects else nan
         for name in ("detection_score", "ap")
         for label, scores in result.per_class.items()
     }
-    return Scored(
-        {name: getattr(result, name) for name in MEANS} | by_class,
-        {"frame": np.array(result.frame_names), **result.matches._asdict()},
-        {"settings": result.settings._asdict(), "reading": result.reading._asdict()},
-        result.deviations() + result.remarks(only_suspect=True),
-    )
+    return {name: getattr(result, name) for name in MEANS} | by_class
+
+
+def scores_of(counts: Mapping[str, Any], details: Mapping[str, Any]) -> dict[str, float]:
+    matches = Matches(*(counts[name] for name in Matches._fields))
+    settings, reading = _settings(details["settings"]), Reading(**details["reading"])
+    return _score_row(Box3dResult(counts["frame"].tolist(), matches, settings, reading))

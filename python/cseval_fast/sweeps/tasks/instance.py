@@ -9,17 +9,18 @@ import numpy as np
 from cseval_fast.errors import Problems
 from cseval_fast.inputs.coco_results import JSON_SUFFIXES
 from cseval_fast.inputs.files import File, Folder
-from cseval_fast.inputs.sources import IMAGE_SUFFIXES, open_folder, open_source
+from cseval_fast.inputs.sources import IMAGE_SUFFIXES, open_source
 from cseval_fast.inputs.stereo import find_stereo
 from cseval_fast.inputs.truth import Truth, find_truth
 from cseval_fast.instance import evaluation
 from cseval_fast.instance.classes import check_mask_scheme
+from cseval_fast.instance.counting import FrameCounts, MaskCounts
 from cseval_fast.instance.predictions import PREDICTION_SUFFIXES, find_predictions
-from cseval_fast.instance.result import DISTANCE_MEANS, MEANS, InstanceResult
-from cseval_fast.instance.truth import TruthImage, instance_files
-from cseval_fast.labels import CITYSCAPES, LabelTable
+from cseval_fast.instance.result import DISTANCE_MEANS, MEANS, InstanceResult, Reading
+from cseval_fast.instance.truth import Region, TruthImage, instance_files
+from cseval_fast.labels import CITYSCAPES, Label, LabelTable
 from cseval_fast.parallel import map_in_threads
-from cseval_fast.sweeps.snapshots import digest_of, stamp_of
+from cseval_fast.sweeps.snapshots import digest_of
 from cseval_fast.sweeps.tasks import Scored, class_column
 from cseval_fast.terminal import plural
 
@@ -28,6 +29,7 @@ __all__ = ["MEANS"]
 SUFFIXES = PREDICTION_SUFFIXES | IMAGE_SUFFIXES
 TRUTH_OPTIONS = ("split", "labels", "disparity", "camera")
 RUN_OPTIONS = ("pred_ids", "annotations", "match", "resize", "subset")
+COUNTING_VERSION = SCORING_VERSION = 1
 
 
 class _LoneFile:
@@ -52,14 +54,6 @@ def open_files(path: str) -> Folder:
     return _LoneFile(source[0]) if isinstance(source, list) else source
 
 
-def _stamped(folder: str | None) -> list[str] | None:
-    """By the files' sizes and dates: to hash every disparity image would take long."""
-    if folder is None:
-        return None
-    path = os.path.abspath(folder)
-    return [path, stamp_of(path, open_folder(path), JSON_SUFFIXES | {"png"})]
-
-
 def prepare_options(options: Mapping[str, Any]) -> dict[str, Any]:
     annotations = options.get("annotations")
     if annotations is not None:
@@ -67,8 +61,8 @@ def prepare_options(options: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "split": options.get("split"),
         "labels": evaluation.instance_table(options.get("labels", CITYSCAPES)).labels,
-        "disparity": _stamped(options.get("disparity")),
-        "camera": _stamped(options.get("camera")),
+        "disparity": options.get("disparity") and os.path.abspath(options["disparity"]),
+        "camera": options.get("camera") and os.path.abspath(options["camera"]),
         "pred_ids": check_mask_scheme(options.get("pred_ids")),
         "annotations": annotations,
         "match": options.get("match"),
@@ -85,7 +79,7 @@ def load_truth(gt: Folder, options: Mapping[str, Any], threads: int | None) -> _
     problems = Problems()
     frames = instance_files(find_truth(gt, options["split"], None, problems), problems)
     names = [truth.frame for truth in frames]
-    stereo = find_stereo(names, _path(options, "disparity"), _path(options, "camera"), problems)
+    stereo = find_stereo(names, options["disparity"], options["camera"], problems)
     read = evaluation.truth_reader(LabelTable(options["labels"]), stereo, problems)
     images = zip(names, map_in_threads(read, frames, threads), strict=True)
     problems.raise_if_any()
@@ -105,17 +99,15 @@ def score(truth: _Truth, run: Folder, options: Mapping[str, Any], threads: int |
     result = evaluation.score_predictions(
         predictions, lambda each: truth.images[each.frame], settings, problems, threads
     )
-    means = MEANS + DISTANCE_MEANS if has_distances else MEANS
-    scores = {name: getattr(result, name) for name in means} | {
-        class_column(column, name): getattr(each, column)
-        for column in MEANS
-        for name, each in result.per_class.items()
+    details: dict[str, Any] = {
+        "classes": list(result.per_class),
+        "reading": result.reading._asdict(),
     }
-    details = {"classes": list(result.per_class), "reading": result.reading._asdict()}
+    details["class_ids"] = [label.id for label in result.labels.instance_classes]
     notes = result.reading.deviations()
     if unlisted := result.reading.unlisted:
         notes.append(f"{plural(unlisted, 'frame')} with no entry counted as empty")
-    return Scored(scores, _arrays_of(result), details, notes)
+    return Scored(_score_row(result), _arrays_of(result), details, notes)
 
 
 def _arrays_of(result: InstanceResult) -> dict[str, Any]:
@@ -131,3 +123,32 @@ def _arrays_of(result: InstanceResult) -> dict[str, Any]:
         "masks": np.array([mask[:-1] for mask in masks], float).reshape(-1, 5),
         "overlaps": np.array(overlaps, np.uint32).reshape(-1, 3),
     }
+
+
+def _score_row(result: InstanceResult) -> dict[str, float]:
+    means = MEANS + DISTANCE_MEANS if result.reading.has_distances else MEANS
+    return {name: getattr(result, name) for name in means} | {
+        class_column(column, name): getattr(each, column)
+        for column in MEANS
+        for name, each in result.per_class.items()
+    }
+
+
+def scores_of(counts: Mapping[str, Any], details: Mapping[str, Any]) -> dict[str, float]:
+    frames = [FrameCounts(name, (0, 0), [], []) for name in counts["frame"].tolist()]
+    for place, value, label, pixels, *distances in counts["regions"].tolist():
+        frames[int(place)].regions.append(Region(int(value), int(label), int(pixels), *distances))
+    overlaps: dict[int, list[tuple[int, int]]] = {}
+    for mask, value, shared in counts["overlaps"].tolist():
+        overlaps.setdefault(mask, []).append((value, shared))
+    for mask, (place, label, score, pixels, void) in enumerate(counts["masks"].tolist()):
+        touched = tuple(overlaps.get(mask, ()))
+        frames[int(place)].masks.append(
+            MaskCounts(int(label), score, int(pixels), int(void), touched)
+        )
+    # Format 1 names the classes without their ids, which are known only for those of Cityscapes.
+    known = {label.name: label.id for label in CITYSCAPES}
+    ids = details.get("class_ids") or [known[name] for name in details["classes"]]
+    classes = zip(details["classes"], ids, strict=True)
+    labels = LabelTable(Label(name, label_id, has_instances=True) for name, label_id in classes)
+    return _score_row(InstanceResult(frames, labels, Reading(**details["reading"])))

@@ -11,12 +11,15 @@ from cseval_fast.inputs.panoptic_files import open_panoptic
 from cseval_fast.inputs.panoptic_images import SegmentImage
 from cseval_fast.inputs.panoptic_json import read_document
 from cseval_fast.inputs.panoptic_predictions import Choices, check_category_scheme
+from cseval_fast.inputs.segments import Category
 from cseval_fast.inputs.sources import LOSSLESS_SUFFIXES
 from cseval_fast.panoptic.evaluation import score_document
-from cseval_fast.panoptic.result import MEANS, PanopticResult
+from cseval_fast.panoptic.matching import Matches
+from cseval_fast.panoptic.result import MEANS, FrameCounts, PanopticResult
 from cseval_fast.panoptic.scores import tally_frames
 from cseval_fast.panoptic.truth import Truth, open_truth
 from cseval_fast.parallel import map_in_threads
+from cseval_fast.results import Reading
 from cseval_fast.sweeps.tasks import Scored, class_column
 
 __all__ = ["MEANS"]
@@ -24,6 +27,7 @@ __all__ = ["MEANS"]
 SUFFIXES = LOSSLESS_SUFFIXES | {"json"}
 TRUTH_OPTIONS = ("split",)
 RUN_OPTIONS = ("pred_ids", "match", "resize", "subset")
+COUNTING_VERSION = SCORING_VERSION = 1
 
 open_files = open_panoptic
 
@@ -52,15 +56,11 @@ def load_truth(gt: Folder, options: Mapping[str, Any], threads: int | None) -> T
 def score(truth: Truth, run: Folder, options: Mapping[str, Any], threads: int | None) -> Scored:
     choices = Choices(**{name: options[name] for name in RUN_OPTIONS})
     result = score_document(truth, read_document(run), choices, Problems(), threads)
-    scores = {name: getattr(result, name) for name in MEANS}
-    for name, each in result.per_class.items():
-        # Not the reference's 0 for a class with nothing to score: a mean over seeds would take it.
-        scores[class_column("pq", name)] = each.pq if each.tp + each.fp + each.fn else np.nan
     details = {
         "categories": [{"id": i, **each._asdict()} for i, each in result.categories.items()],
         "reading": result.reading._asdict(),
     }
-    return Scored(scores, _arrays_of(result), details, result.reading.deviations())
+    return Scored(_score_row(result), _arrays_of(result), details, result.reading.deviations())
 
 
 def _arrays_of(result: PanopticResult) -> dict[str, Any]:
@@ -73,3 +73,26 @@ def _arrays_of(result: PanopticResult) -> dict[str, Any]:
             for name in ("iou", "tp", "fp", "fn")
         },
     }
+
+
+def _score_row(result: PanopticResult) -> dict[str, float]:
+    scores = {name: getattr(result, name) for name in MEANS}
+    for name, each in result.per_class.items():
+        # Not the reference's 0 for a class with nothing to score: a mean over seeds would take it.
+        scores[class_column("pq", name)] = each.pq if each.tp + each.fp + each.fn else np.nan
+    return scores
+
+
+def scores_of(counts: Mapping[str, Any], details: Mapping[str, Any]) -> dict[str, float]:
+    categories = {c["id"]: Category(c["name"], c["is_thing"]) for c in details["categories"]}
+    frames = []
+    for index, name in enumerate(counts["frame"].tolist()):
+        matches = Matches([], [], [])
+        tallies = (counts[column][index].tolist() for column in ("iou", "tp", "fp", "fn"))
+        for category, iou, tp, fp, fn in zip(categories, *tallies, strict=True):
+            # Only the sum of the matches' IoU is stored, so the first match is given all of it.
+            matches.matched.extend((category, 0.0 if place else iou) for place in range(tp))
+            matches.false.extend([category] * fp)
+            matches.missed.extend([category] * fn)
+        frames.append(FrameCounts(name, matches, (0, 0)))
+    return _score_row(PanopticResult(frames, categories, Reading(**details["reading"])))

@@ -27,6 +27,7 @@ __all__ = ["MEANS"]
 SUFFIXES = IMAGE_SUFFIXES
 TRUTH_OPTIONS = ("split", "gt_ids", "labels", "instances")
 RUN_OPTIONS = ("pred_ids", "match", "resize", "subset")
+COUNTING_VERSION = SCORING_VERSION = 1
 COLUMNS = ("gt", "pred", "instance", "pixels")
 
 open_files = open_folder
@@ -138,3 +139,7 @@ def result_of(counts: Mapping[str, Any], details: Mapping[str, Any]) -> PixelRes
         labels_of(details),
         Reading(**details["reading"]),
     )
+
+
+def scores_of(counts: Mapping[str, Any], details: Mapping[str, Any]) -> dict[str, float]:
+    return score_row(result_of(counts, details))

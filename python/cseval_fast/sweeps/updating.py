@@ -1,0 +1,156 @@
+"""Deciding what each run's outcome means for the stored runs.
+
+Stored counts are given up in one case only: the same run has been scored again, with success.
+"""
+
+import enum
+import os
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from cseval_fast.inputs.files import identity_of
+from cseval_fast.sweeps.changes import Fate, fate_of, was_written_to
+from cseval_fast.sweeps.moves import follow_project, is_absent, was_renamed
+from cseval_fast.sweeps.records import Arrays, Record, RunKey, Setup
+from cseval_fast.sweeps.store import Index, Store
+from cseval_fast.sweeps.tasks import task_named
+from cseval_fast.sweeps.versions import needs_counting_again, recomputed
+from cseval_fast.sweeps.working import Job, Outcome
+
+_CHANGED = "some of its predictions have changed since it was scored"
+
+
+class Status(enum.Enum):
+    SCORED = enum.auto()
+    UNCHANGED = enum.auto()
+    KEPT = enum.auto()
+    """Predictions are gone, so the stored row stands."""
+
+
+class Update:
+    """One sweep's changes to a store. `jobs` says what to score, and `take` stores each outcome."""
+
+    def __init__(self, store: Store, setup: Setup, index: Index, wanted: Sequence[RunKey]) -> None:
+        self.statuses: dict[RunKey, Status | Exception] = {}
+        self.remarks: list[str] = []
+        """What was assumed or repaired on the way."""
+        self._store, self._setup, self._task = store, setup, task_named(setup.task)
+        folder = os.path.abspath(store.folder)
+        records, self._damaged = store.read_records(setup.truth_digest)
+        owners = [each.record for each in self._damaged if each.record]
+        followed = follow_project([*records, *owners], set(wanted), index, setup, folder)
+        self._owners = {each.file: each.key for each in followed[len(records) :]}
+        self._stored: dict[RunKey, Record] = {}
+        for old, record in zip(records, followed, strict=False):
+            record = recomputed(record, store, self._task)
+            if record != old or old.sweep_folder not in (None, folder):
+                store.save(record, store.counts(old))
+            self._stored[record.key] = record
+        self._wanted = _without_second_names(wanted, self._stored)
+
+    def jobs(self, options: dict[str, Any], threads: int | None) -> list[Job]:
+        """Earlier runs stay in the table, so those that were written to since are checked too."""
+        earlier = {
+            key: options | record.options
+            for key, record in self._stored.items()
+            if key not in self._wanted
+            and (needs_counting_again(record, self._task) or was_written_to(record, self._task))
+        }
+        sweep_id = os.urandom(16)
+        return [
+            Job(self._setup, each, key[0], self._stored.get(key), threads, sweep_id)
+            for key, each in (dict.fromkeys(self._wanted, options) | earlier).items()
+            if key in self._wanted or not is_absent(key[0])
+        ]
+
+    def take(self, job: Job, outcome: Outcome | Exception) -> None:
+        key = job.path, job.options.get("match")
+        if job.stored and key not in self._stored:  # It has turned up under a new name meanwhile.
+            job = job._replace(stored=None)
+            if isinstance(outcome, Exception) and key not in self._wanted:
+                return
+        if isinstance(outcome, Exception):
+            status = self._take_failure(job, outcome)
+        elif outcome.counts is None:
+            status = self._keep(outcome.record, Status.UNCHANGED)
+        else:
+            status = self._take_counts(job.stored, outcome.record, outcome.counts)
+        if key in self._wanted or status not in (Status.UNCHANGED, Status.KEPT):
+            self.statuses[key] = status
+
+    def _keep(self, record: Record, status: Status | Exception) -> Status | Exception:
+        if record != self._stored.get(record.key, record):
+            self._store.save(record, self._store.counts(record))
+            self._stored[record.key] = record
+        return status
+
+    def _take_failure(self, job: Job, error: Exception) -> Status | Exception:
+        if (stored := job.stored) is None:
+            return error
+        fate = fate_of(stored, self._store.counts(stored), self._task)
+        if fate is Fate.CHANGED:
+            return self._keep(stored._replace(outdated=_CHANGED), error)
+        if fate is Fate.SAME:
+            return self._keep(stored._replace(outdated=None), error)
+        # Whoever states another numbering must learn that the row does not follow it.
+        has_other_ids = job.options.get("pred_ids") not in (
+            None,
+            stored.options.get("pred_ids"),
+            stored.details.get("reading", {}).get("pred_ids"),
+        )
+        return Status.KEPT if fate is Fate.GONE and not has_other_ids else error
+
+    def _take_counts(
+        self, stored: Record | None, new: Record, counts: Arrays
+    ) -> Status | Exception:
+        if stored:
+            old_counts = self._store.counts(stored)
+            # With `subset`, a few samples that were left over would be scored in place of the run.
+            has_lost_frames = not set(old_counts["frame"].tolist()) <= set(counts["frame"].tolist())
+            if has_lost_frames and fate_of(stored, old_counts, self._task) is Fate.GONE:
+                return Status.KEPT
+        is_same = stored is not None and _is_same_row(stored, new)
+        candidates = () if is_same else self._stored.values()
+        former = next((r for r in candidates if was_renamed(r, new, self._store, self._task)), None)
+        file = former.file if former else stored.file if stored else None
+        self._store.save(new := new._replace(file=file), counts)
+        if stored:
+            self._stored[new.key] = new
+        if former:
+            del self._stored[former.key]
+            self.statuses.pop(former.key, None)
+            self.remarks.append(
+                f"{new.path} has the predictions of {former.path}, and takes its row"
+            )
+            if stored and stored.file:
+                self._store.remove_replaced(stored.file)
+        self._set_damaged_file_aside(new)
+        return Status.UNCHANGED if is_same or former else Status.SCORED
+
+    def _set_damaged_file_aside(self, new: Record) -> None:
+        usual_name = self._store.usual_name(new.truth_digest, new.key)
+        for name, problem, owner in list(self._damaged):
+            if self._owners[name] == new.key if owner else name == usual_name:
+                path = self._store.set_aside(name)
+                self._damaged = [each for each in self._damaged if each.file != name]
+                found = f"{problem.file} was damaged, so {new.path} was scored again"
+                self.remarks.append(f"{found}; the damaged file is kept as {path}")
+
+
+def _is_same_row(old: Record, new: Record) -> bool:
+    # Scores are compared as text, because NaN differs from itself.
+    facts = ((r.content_digest, r.options, r.counting_version, repr(r.scores)) for r in (old, new))
+    return next(facts) == next(facts)
+
+
+def _without_second_names(wanted: Sequence[RunKey], stored: Collection[RunKey]) -> list[RunKey]:
+    """One key for each run, however many links lead to it. A stored path is preferred to others."""
+
+    def identity(key: RunKey) -> object:
+        return identity_of(key[0]) or key[0], key[1]
+
+    chosen: dict[object, RunKey] = {}
+    known = [key for key in wanted if key in stored]
+    for key in (*known, *stored, *sorted(wanted, key=lambda key: os.path.islink(key[0]))):
+        chosen.setdefault(identity(key), key)
+    return list(dict.fromkeys(key if key in stored else chosen[identity(key)] for key in wanted))

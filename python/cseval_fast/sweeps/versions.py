@@ -1,0 +1,33 @@
+"""Rows that an earlier release scored, where this one would give another number."""
+
+from cseval_fast.sweeps.records import Record
+from cseval_fast.sweeps.store import Store
+from cseval_fast.sweeps.tasks import Task
+
+
+def needs_counting_again(record: Record, task: Task) -> bool:
+    """For a record that `recomputed` has seen."""
+    return (
+        record.counting_version < task.COUNTING_VERSION
+        or record.scoring_version < task.SCORING_VERSION
+    )
+
+
+def recomputed(record: Record, store: Store, task: Task) -> Record:
+    """The row with this release's scores, as far as its stored counts give them."""
+    if record.scoring_version >= task.SCORING_VERSION:
+        return record
+    try:
+        scores = task.scores_of(store.counts(record), record.details)
+    except KeyError:  # The stored counts lack something that the scoring now needs.
+        return record
+    return record._replace(scores=scores, scoring_version=task.SCORING_VERSION)
+
+
+def as_shown(record: Record, store: Store, task: Task) -> Record:
+    """The row for a reader: recomputed where that is enough, and marked where it is not."""
+    record = recomputed(record, store, task)
+    if needs_counting_again(record, task) and not record.outdated:
+        reason = f"cseval-fast {record.release} scored it, and this release may give other numbers"
+        return record._replace(outdated=reason)
+    return record

@@ -1,0 +1,78 @@
+"""Sweeps that earlier releases stored open whole, and can be continued.
+
+stored/format_1.zip was written by commit abf2274, through stored/make.py.
+"""
+
+import csv
+import os
+import shutil
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from cseval_fast import Sweep
+from cseval_fast.sweeps.tasks import task_named
+from support.command import cseval
+from support.projects import TASKS, Project, files_in
+
+NAMES = ["base_seed0", "base_seed1"]
+
+
+@pytest.fixture(params=TASKS)
+def project(request, tmp_path):
+    shutil.unpack_archive(Path(__file__).parent / "stored" / "format_1.zip", tmp_path)
+    project = Project(tmp_path / request.param, request.param)
+    for path in files_in(project.out):  # Unpacking has lost the order in which they were written.
+        path.touch()
+    return project
+
+
+def rows(project):
+    with open(project.out / "scores.csv", newline="") as file:
+        return {row["run"]: row for row in csv.DictReader(file)}
+
+
+def test_it_opens_without_its_predictions_and_is_not_written_to(project):
+    shutil.rmtree(project.root / "runs")
+    before = [path.read_bytes() for path in files_in(project.out)]
+    assert (
+        cseval("table", project.out, "--format", "csv").out
+        == (project.out / "scores.csv").read_text()
+    )
+    assert [path.read_bytes() for path in files_in(project.out)] == before
+
+
+def test_its_counts_give_its_scores(project):
+    stored, task = Sweep(project.out), task_named(project.task)
+    for name, record in stored.runs.items():
+        scores = task.scores_of(stored.counts(name), record.details)
+        assert scores == pytest.approx(record.scores, rel=1e-14, nan_ok=True)
+
+
+@pytest.mark.parametrize("left", ["all", "one file", "nothing"])
+def test_it_is_continued_in_another_place(project, left):
+    before, counts = rows(project), Sweep(project.out).counts(NAMES[0])
+    for name in NAMES:
+        if left == "nothing":
+            shutil.rmtree(project.run(name))
+        for path in files_in(project.run(name))[1:] if left == "one file" else ():
+            path.unlink()
+    project.write_run("base_seed2", 2)
+    result = project.sweep("base_seed2", *(NAMES if left != "nothing" else ()))
+    assert (result.scored, result.failures) == (["base_seed2"], {})
+    assert {name: rows(project)[name] for name in NAMES} == before
+    stored = Sweep(project.out)
+    assert [row["runs"] for row in stored.table(group=r"_seed\d")] == [3]
+    for name, array in counts.items():
+        np.testing.assert_array_equal(stored.counts(NAMES[0])[name], array)
+
+
+def test_a_change_is_seen_without_digests_of_single_files(project):
+    file = files_in(project.run(NAMES[0]))[0]
+    file.write_bytes(b"half written")
+    os.utime(file, (time.time() + 5,) * 2)
+    with pytest.warns(RuntimeWarning, match="not scored"):
+        project.sweep(*NAMES)
+    assert [name for name, row in rows(project).items() if row["deviations"]] == NAMES[:1]
