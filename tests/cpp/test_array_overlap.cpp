@@ -1,5 +1,5 @@
 #include "array_overlap.hpp"
-#include "harness.hpp"
+#include "testing.hpp"
 
 #include <algorithm>
 #include <random>
@@ -16,8 +16,8 @@ template <class Int> struct Ranked {
 template <class Int>
 void check_argmax(Int infinity, std::size_t classes, bool is_packed, std::size_t width,
                   std::size_t threads) {
-  in_case("float bytes, classes, packed, width",
-          {sizeof(Int), classes, static_cast<std::size_t>(is_packed), width});
+  INFO("float bytes ", sizeof(Int), ", classes ", classes, ", packed ", is_packed, ", width ",
+       width);
   constexpr auto sign = std::numeric_limits<Int>::min();
   const auto negative = [](Int bits) { return static_cast<Int>(bits | sign); };
   const Int finite = infinity / 2;
@@ -64,12 +64,12 @@ void check_argmax(Int infinity, std::size_t classes, bool is_packed, std::size_t
   for (const Overlap &row : table.rows()) {
     agreed += row.gt == row.pred ? row.pixels : 0;
   }
-  CHECK(agreed == width);
+  REQUIRE(agreed == width);
   logits[random() % logits.size()] = negative(infinity + 1);
-  CHECK(refuses("pred holds NaN", count));
+  REQUIRE_REFUSED(count(), "pred holds NaN");
 }
 
-TEST(argmax_takes_the_first_best_class) {
+TEST_CASE("argmax takes the first best class") {
   for (const std::size_t classes : {1, 3, 8, 9, 16, 19, 24, 33, 34, 70, 300}) {
     for (const bool is_packed : {false, true}) {
       for (const std::size_t width : {1, 37, 2051}) {
@@ -81,7 +81,9 @@ TEST(argmax_takes_the_first_best_class) {
   }
 }
 
-TEST(bands_on_several_threads) { check_argmax<std::int32_t>(0x7F800000, 5, false, 200001, 3); }
+TEST_CASE("threads share the bands of one array" * doctest::test_suite("threads")) {
+  check_argmax<std::int32_t>(0x7F800000, 5, false, 200001, 3);
+}
 
 } // namespace
 } // namespace cseval::test

@@ -1,7 +1,7 @@
 #include "array_runs.hpp"
-#include "harness.hpp"
 #include "plain_maps.hpp"
 #include "scenes.hpp"
+#include "testing.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -45,16 +45,16 @@ void check_layout(const Numbers &numbers, std::ptrdiff_t width, ItemType type,
   const LabelMap map =
       array_to_runs({origin, static_cast<std::size_t>(width), static_cast<std::size_t>(height),
                      row_step * item, column_step * item, type.bytes, type.is_signed});
-  CHECK(holds(map, Values(numbers.begin(), numbers.end())));
+  REQUIRE(holds(map, Values(numbers.begin(), numbers.end())));
 }
 
-TEST(arrays_of_every_type_and_layout) {
+TEST_CASE("arrays of every integer type and memory layout are read") {
   Random random(1);
   for (const ItemType type : item_types) {
     for (const std::size_t width : {1, 67, 2049}) {
       for (const Content content : {Content::regions, Content::half_noise, Content::noise}) {
-        in_case("bytes, signed, width, content",
-                {type.bytes, type.is_signed ? 1U : 0U, width, static_cast<std::size_t>(content)});
+        INFO("bytes ", type.bytes, ", signed ", type.is_signed, ", width ", width, ", content ",
+             content);
         const Shape shape{width, 2 + 4500 / width, 1};
         const Bytes pixels = scene(content, shape, random);
         Numbers numbers(pixels.begin(), pixels.end());
@@ -76,7 +76,7 @@ TEST(arrays_of_every_type_and_layout) {
   }
 }
 
-TEST(broadcast_arrays) {
+TEST_CASE("arrays with a stride of zero are read") {
   for (const ItemType type : item_types) {
     check_layout({1, 2, 3, 1, 2, 3}, 3, type, 0, 1);
     check_layout({1, 1, 1, 2, 2, 2}, 3, type, 1, 0);
@@ -84,7 +84,7 @@ TEST(broadcast_arrays) {
   }
 }
 
-TEST(noise_just_past_a_byte_is_kept) {
+TEST_CASE("noisy values that do not fit in a byte are kept whole") {
   for (const std::int64_t value : {255, 256, -1}) {
     Numbers numbers(100);
     for (std::size_t at = 0; at < numbers.size(); at += 2) {
@@ -94,7 +94,7 @@ TEST(noise_just_past_a_byte_is_kept) {
   }
 }
 
-TEST(values_out_of_range_are_never_wrapped) {
+TEST_CASE("values out of range are never wrapped") {
   constexpr std::int64_t limit = std::int64_t{1} << 31;
   const std::vector<std::pair<ItemType, std::int64_t>> cases{
       {{4, false}, limit},
@@ -107,43 +107,45 @@ TEST(values_out_of_range_are_never_wrapped) {
       {{8, false}, -1},
       {{8, true}, std::numeric_limits<std::int64_t>::min()}};
   Random random(2);
-  for (const auto &[type, value] : cases) {
+  for (const auto &entry : cases) {
+    // INFO captures its arguments, which C++17 does not allow for structured bindings.
+    const ItemType type = entry.first;
+    const std::int64_t value = entry.second;
     for (const std::size_t at : {0, 1, 2047, 2048, 2999}) {
       for (const std::size_t variety : {1, 200}) {
-        in_case("bytes, at, variety", {type.bytes, at, variety});
+        INFO("bytes ", type.bytes, ", at ", at, ", variety ", variety);
         Numbers numbers(3000);
         std::generate(numbers.begin(), numbers.end(), [&] { return 7 + random.below(variety); });
         numbers[at] = value;
-        CHECK(
-            refuses("not an id", [&, type = type] { check_layout(numbers, 3000, type, 3000, 1); }));
+        REQUIRE_REFUSED(check_layout(numbers, 3000, type, 3000, 1), "not an id");
       }
     }
   }
 }
 
-TEST(impossible_arrays_are_refused) {
+TEST_CASE("impossible arrays are refused") {
   const Bytes bytes(12);
   const auto convert = [&](std::size_t width, std::size_t height, std::size_t item_bytes) {
     return array_to_runs({bytes.data(), width, height, 0, 0, item_bytes, false});
   };
-  CHECK(refuses("no pixels", [&] { return convert(0, 1, 1); }));
-  CHECK(refuses("limit", [&] { return convert(max_side, max_side, 1); }));
-  CHECK(refuses("limit", [&] { return convert((std::size_t{1} << 32) + 1, 1, 1); }));
-  CHECK(refuses("unknown size", [&] { return convert(1, 1, 3); }));
+  REQUIRE_REFUSED(convert(0, 1, 1), "no pixels");
+  REQUIRE_REFUSED(convert(max_side, max_side, 1), "limit");
+  REQUIRE_REFUSED(convert((std::size_t{1} << 32) + 1, 1, 1), "limit");
+  REQUIRE_REFUSED(convert(1, 1, 3), "unknown size");
   for (const std::size_t size : {0, 4, 7, 10}) {
-    CHECK(refuses("three or four", [&] { return colors_to_runs(bytes.data(), size, 2, 1); }));
+    REQUIRE_REFUSED(colors_to_runs(bytes.data(), size, 2, 1), "three or four");
   }
 }
 
-TEST(colors_give_the_values_of_a_png_file) {
+TEST_CASE("colors give the values of a png file") {
   Random random(3);
   for (const std::size_t bytes : {3, 4}) {
     for (const std::size_t width : {1, 16, 22, 345}) {
       for (const Content content : all_contents) {
-        in_case("bytes, width, content", {bytes, width, static_cast<std::size_t>(content)});
+        INFO("bytes ", bytes, ", width ", width, ", content ", content);
         const Bytes pixels = scene(content, {width, 5, bytes}, random);
-        CHECK(holds(colors_to_runs(pixels.data(), pixels.size(), width, 5),
-                    values_of(pixels, bytes)));
+        REQUIRE(holds(colors_to_runs(pixels.data(), pixels.size(), width, 5),
+                      values_of(pixels, bytes)));
       }
     }
   }

@@ -1,6 +1,6 @@
-#include "harness.hpp"
 #include "plain_maps.hpp"
 #include "scenes.hpp"
+#include "testing.hpp"
 
 namespace cseval::test {
 namespace {
@@ -14,7 +14,7 @@ std::size_t nearest(std::size_t index, std::size_t new_size, std::size_t old_siz
   return old;
 }
 
-TEST(resized_takes_the_nearest_pixel) {
+TEST_CASE("resized takes the nearest pixel") {
   Random random(1);
   const Shape shape{60, 14, 1};
   const Bytes colors = scene(Content::noise, {200, 1, 3}, random);
@@ -28,28 +28,28 @@ TEST(resized_takes_the_nearest_pixel) {
     }
     for (const std::size_t width : {1, 30, 59, 60, 133}) {
       for (const std::size_t height : {1, 7, 14, 29}) {
-        in_case("content, width, height", {static_cast<std::size_t>(content), width, height});
+        INFO("content ", content, ", width ", width, ", height ", height);
         Values expected(width * height);
         for (std::size_t at = 0; at < expected.size(); ++at) {
           expected[at] = values[nearest(at / width, height, shape.height) * shape.width +
                                 nearest(at % width, width, shape.width)];
         }
-        CHECK(holds(map.resized(width, height), expected));
+        REQUIRE(holds(map.resized(width, height), expected));
       }
     }
-    CHECK(refuses("no pixels", [&] { return map.resized(0, 1); }));
-    CHECK(refuses("limit", [&] { return map.resized(max_side, max_side); }));
+    REQUIRE_REFUSED(map.resized(0, 1), "no pixels");
+    REQUIRE_REFUSED(map.resized(max_side, max_side), "limit");
   }
 }
 
-TEST(shrink_keeps_the_pixels) {
+TEST_CASE("shrink keeps the pixels") {
   Random random(2);
   const Shape shape{200, 30, 1};
   for (const Content content : all_contents) {
     const Bytes pixels = scene(content, shape, random);
     LabelMap map = decoded(pixels, shape, random);
     map.shrink();
-    CHECK(holds(map, values_of(pixels, 1)));
+    REQUIRE(holds(map, values_of(pixels, 1)));
   }
 }
 

@@ -1,9 +1,9 @@
 #include "array_runs.hpp"
-#include "harness.hpp"
 #include "overlap_counter.hpp"
 #include "plain_maps.hpp"
 #include "scenes.hpp"
 #include "simd/simd.hpp"
+#include "testing.hpp"
 
 #include <numeric>
 
@@ -19,7 +19,7 @@ std::size_t check_counts(const std::vector<LabelMap> &maps, const std::vector<Va
     layers[i] = &maps[i];
     plain_layers.push_back(values[i]);
     expected = plain_overlaps(plain_layers);
-    CHECK(count_overlaps(layers).rows() == expected);
+    REQUIRE(count_overlaps(layers).rows() == expected);
   }
   return expected.size();
 }
@@ -45,12 +45,12 @@ Values random_runs(std::size_t size, std::size_t longest, std::size_t variety, s
   return values;
 }
 
-TEST(every_mix_of_flat_and_dense_layers) {
+TEST_CASE("every mix of flat and dense layers is counted") {
   Random random(1);
   constexpr std::array contents{Content::zeros, Content::regions, Content::half_noise,
                                 Content::noise};
   for (std::size_t mix = 0; mix < 64; ++mix) {
-    in_case("mix", {mix});
+    INFO("mix ", mix);
     const Shape shape{50 + random.below(100), 12, 1};
     std::vector<LabelMap> maps;
     std::vector<Values> values;
@@ -68,10 +68,10 @@ TEST(every_mix_of_flat_and_dense_layers) {
   }
 }
 
-TEST(tiny_maps_and_zero_keys) {
+TEST_CASE("tiny maps are counted also where every layer is zero") {
   Random random(2);
   for (std::size_t turn = 0; turn < 200; ++turn) {
-    in_case("turn", {turn});
+    INFO("turn ", turn);
     const std::size_t size = 1 + turn % 20;
     const auto layer = [&] { return random_runs(size, 4, 2, 1000, random); };
     const std::vector<Values> values{layer(), layer(), layer()};
@@ -80,34 +80,36 @@ TEST(tiny_maps_and_zero_keys) {
 }
 
 // Keys then share slots, the zero key's too, and some differ in their instance alone.
-TEST(more_rows_than_the_hash_table_holds) {
+TEST_CASE("a table may have more rows than the hash table has slots") {
   Random random(3);
   for (const std::size_t classes : {1, 3, 70}) {
-    in_case("classes", {classes});
+    INFO("classes ", classes);
     const std::vector<Values> values{random_runs(30000, 3, classes, 257, random),
                                      random_runs(30000, 3, classes, 0x01000001, random),
                                      random_runs(30000, 3, 5000, 1001, random)};
-    CHECK(check_counts(maps_of(values, 300), values) > 4096);
+    REQUIRE(check_counts(maps_of(values, 300), values) > 4096);
   }
 }
 
-TEST(rows_that_return_after_a_compaction) {
+TEST_CASE("a key that returns after a compaction is added to its row") {
   Random random(4);
   const std::vector<Values> values{random_runs(150000, 1, 20000, 7, random)};
   check_counts(maps_of(values, 500), values);
 }
 
-TEST(dense_pixels_under_more_values_than_get_a_histogram) {
+TEST_CASE("dense pixels are counted when there is no room for more histograms") {
   Random random(5);
   const std::vector<Values> values{random_runs(20000, 3, 50000, 3, random),
                                    random_runs(20000, 1, 19, 1, random),
                                    random_runs(20000, 1, 3, 1, random)};
   const std::vector<LabelMap> maps = maps_of(values, 200);
-  CHECK(!has_dense_run(maps[0]) && has_dense_run(maps[1]) && has_dense_run(maps[2]));
+  REQUIRE_FALSE(has_dense_run(maps[0]));
+  REQUIRE(has_dense_run(maps[1]));
+  REQUIRE(has_dense_run(maps[2]));
   check_counts(maps, values);
 }
 
-TEST(a_color_equal_to_the_dense_value_is_a_color) {
+TEST_CASE("a color equal to the dense value is a color") {
   Random random(6);
   Bytes colors(std::size_t{4} * 6000);
   for (std::size_t at = 3; at < colors.size(); at += 4) {
@@ -119,40 +121,41 @@ TEST(a_color_equal_to_the_dense_value_is_a_color) {
   maps.push_back(colors_to_runs(colors.data(), colors.size(), 100, 60));
   maps.push_back(map_of(half_dense, 100));
   maps.push_back(colors_to_runs(colors.data(), colors.size(), 100, 60));
-  CHECK(maps[0].runs()[0].value == dense_value && has_dense_run(maps[1]));
+  REQUIRE(maps[0].runs()[0].value == dense_value);
+  REQUIRE(has_dense_run(maps[1]));
   check_counts(maps, {values_of(colors, 4), half_dense, values_of(colors, 4)});
 }
 
-TEST(the_largest_image_is_counted_whole) {
+TEST_CASE("the largest image is counted whole") {
   LabelMap map(8192, max_pixels / 8192);
   Run *run = map.room_for(1);
   *run = {0, 7};
   map.keep_until(run + 1);
   map.finish();
-  CHECK(count_overlaps({&map, &map, &map}).rows() == std::vector<Overlap>{{7, 7, 7, max_pixels}});
+  REQUIRE(count_overlaps({&map, &map, &map}).rows() == std::vector<Overlap>{{7, 7, 7, max_pixels}});
 }
 
-TEST(one_row_past_the_limit_is_refused) {
+TEST_CASE("one row past the limit is refused") {
   if (&simd::active() != &simd::scalar) {
     return; // slow, and the same on every back end
   }
   Values values(max_table_rows + 1024, 0);
   std::iota(values.begin(), values.begin() + max_table_rows + 1, 0);
   const LabelMap map = map_of(values, 1024);
-  CHECK(refuses("too many distinct values", [&] { return count_overlaps({&map}); }));
+  REQUIRE_REFUSED(count_overlaps({&map}), "too many distinct values");
 }
 
-TEST(layers_that_do_not_fit_are_refused) {
+TEST_CASE("layers that do not fit are refused") {
   const LabelMap wide = map_of(Values(6), 3);
   const LabelMap tall = map_of(Values(6), 2);
   const LabelMap taller = map_of(Values(8), 2);
-  CHECK(refuses("differ in size", [&] { return count_overlaps({&wide, &tall}); }));
-  CHECK(refuses("differ in size", [&] { return count_overlaps({&tall, &tall, &taller}); }));
-  CHECK(refuses("need a prediction", [&] { return count_overlaps({&wide, nullptr, &wide}); }));
-  CHECK(refuses("needs the truth", [&] { return count_overlaps({nullptr, &wide}); }));
+  REQUIRE_REFUSED(count_overlaps({&wide, &tall}), "differ in size");
+  REQUIRE_REFUSED(count_overlaps({&tall, &tall, &taller}), "differ in size");
+  REQUIRE_REFUSED(count_overlaps({&wide, nullptr, &wide}), "need a prediction");
+  REQUIRE_REFUSED(count_overlaps({nullptr, &wide}), "needs the truth");
 }
 
-TEST(a_combined_truth_gives_the_same_table) {
+TEST_CASE("a combined truth gives the same table") {
   const auto striped = [](std::uint32_t run, std::uint32_t values) {
     LabelMap map(61, 7);
     Run *next = map.room_for(map.area());
@@ -169,8 +172,9 @@ TEST(a_combined_truth_gives_the_same_table) {
   const LabelMap pred = striped(5, 3);
   const LabelMap instances = striped(6, 7);
   const std::optional<LabelMap> both = combine_truth(labels, instances);
-  CHECK(both && count_overlaps({&*both, &pred, nullptr}).rows() ==
-                    count_overlaps({&labels, &pred, &instances}).rows());
+  REQUIRE(both.has_value());
+  REQUIRE(count_overlaps({&*both, &pred, nullptr}).rows() ==
+          count_overlaps({&labels, &pred, &instances}).rows());
 }
 
 } // namespace

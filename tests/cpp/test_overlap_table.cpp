@@ -1,12 +1,12 @@
-#include "harness.hpp"
 #include "overlap_table.hpp"
+#include "testing.hpp"
 
 namespace cseval::test {
 namespace {
 
 using Rows = std::vector<Overlap>;
 
-TEST(rows_are_sorted_merged_and_never_empty) {
+TEST_CASE("rows are sorted merged and never empty") {
   const OverlapTable table({{1, 1, 9, 1},
                             {2, 0, 0, 2},
                             {0, 0, 0, 0},
@@ -14,34 +14,39 @@ TEST(rows_are_sorted_merged_and_never_empty) {
                             {1, 5, 0, 3},
                             {1, 4, 0, 4},
                             {2, 0, 0, 5}});
-  CHECK(table.rows() == Rows{{1, 4, 0, 4}, {1, 5, 0, 3}, {2, 0, 0, 7}, {1, 1, 9, 1}});
-  CHECK(OverlapTable(Rows{}).rows().empty());
+  REQUIRE(table.rows() == Rows{{1, 4, 0, 4}, {1, 5, 0, 3}, {2, 0, 0, 7}, {1, 1, 9, 1}});
+  REQUIRE(OverlapTable(Rows{}).rows().empty());
 }
 
-TEST(relabelling_maps_each_column_once_and_merges) {
+TEST_CASE("relabelling maps each column once and merges") {
   const OverlapTable table({{1, 1, 1, 10}, {2, 2, 1, 20}, {2, 3, 1, 30}, {7, 7, 7, 40}});
-  CHECK(table.relabelled({{1, 2}, {2, 1}}, {{3, 2}}, {{1, 8}}).rows() ==
-        Rows{{7, 7, 7, 40}, {1, 2, 8, 50}, {2, 1, 8, 10}});
-  CHECK(table.relabelled({}, {}, {}).rows() == table.rows());
+  REQUIRE(table.relabelled({{1, 2}, {2, 1}}, {{3, 2}}, {{1, 8}}).rows() ==
+          Rows{{7, 7, 7, 40}, {1, 2, 8, 50}, {2, 1, 8, 10}});
+  REQUIRE(table.relabelled({}, {}, {}).rows() == table.rows());
 }
 
-TEST(sums_over_frames_pass_32_bits) {
+TEST_CASE("sums over frames may exceed 32 bits") {
   constexpr std::uint32_t top = 0xFFFFFFFF;
   const OverlapTable table({{top, 1, 0, 1U << 25}, {top, 1, 5, 1U << 25}, {1, top, 5, 3}});
   const std::vector<const OverlapTable *> frames(100, &table);
   const std::uint64_t half = std::uint64_t{100} << 25;
   const std::vector<PairCount> pairs = sum_pairs(frames);
-  CHECK(pairs.size() == 2);
-  CHECK(pairs[0].gt == 1 && pairs[0].pred == top && pairs[0].pixels == 300);
-  CHECK(pairs[1].gt == top && pairs[1].pred == 1 && pairs[1].pixels == 2 * half);
+  REQUIRE(pairs.size() == 2);
+  REQUIRE(pairs[0].gt == 1);
+  REQUIRE(pairs[0].pred == top);
+  REQUIRE(pairs[0].pixels == 300);
+  REQUIRE(pairs[1].gt == top);
+  REQUIRE(pairs[1].pred == 1);
+  REQUIRE(pairs[1].pixels == 2 * half);
   using Sums = std::unordered_map<std::uint32_t, std::uint64_t>;
-  CHECK(sum_values(frames, overlap_columns[0]) == Sums{{top, 2 * half}, {1, 300}});
-  CHECK(sum_values(frames, overlap_columns[1]) == Sums{{1, 2 * half}, {top, 300}});
-  CHECK(sum_values(frames, overlap_columns[2]) == Sums{{0, half}, {5, half + 300}});
-  CHECK(sum_pairs({}).empty() && sum_values({}, &Overlap::gt).empty());
+  REQUIRE(sum_values(frames, overlap_columns[0]) == Sums{{top, 2 * half}, {1, 300}});
+  REQUIRE(sum_values(frames, overlap_columns[1]) == Sums{{1, 2 * half}, {top, 300}});
+  REQUIRE(sum_values(frames, overlap_columns[2]) == Sums{{0, half}, {5, half + 300}});
+  REQUIRE(sum_pairs({}).empty());
+  REQUIRE(sum_values({}, &Overlap::gt).empty());
 }
 
-TEST(instances_count_class_and_group_hits) {
+TEST_CASE("instances count class and group hits") {
   const OverlapTable table({{2, 2, 2, 500},     // a crowd
                             {1, 1, 1000, 500},  // not above ids_per_class
                             {2, 2, 2001, 1},    // its class
@@ -55,8 +60,8 @@ TEST(instances_count_class_and_group_hits) {
   for (const InstanceCount &count : count_instances(table, 1000, {0, 0, 1, 1})) {
     found.push_back({count.instance, count.pixels, count.class_hits, count.group_hits});
   }
-  CHECK(found == decltype(found){{2000, 32, 0, 0}, {2001, 31, 3, 7}, {9000, 64, 64, 0}});
-  CHECK(refuses("positive", [&] { return count_instances(table, 0, {}); }));
+  REQUIRE(found == decltype(found){{2000, 32, 0, 0}, {2001, 31, 3, 7}, {9000, 64, 64, 0}});
+  REQUIRE_REFUSED(count_instances(table, 0, {}), "positive");
 }
 
 } // namespace

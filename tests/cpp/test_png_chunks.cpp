@@ -1,6 +1,6 @@
-#include "harness.hpp"
 #include "label_map.hpp"
 #include "plain_png.hpp"
+#include "testing.hpp"
 
 #include <set>
 
@@ -17,16 +17,12 @@ Bytes file_with(const Chunk &header, const std::vector<Chunk> &others = {}) {
   return file_of(chunks);
 }
 
-bool is_refused(const char *reason, const Bytes &file) {
-  return refuses(reason, [&] { return parse(file); });
-}
-
-TEST(the_oracle_knows_the_standard_crc) {
+TEST_CASE("the oracle knows the standard crc") {
   const Bytes digits{'1', '2', '3', '4', '5', '6', '7', '8', '9'};
-  CHECK(crc32(digits.data(), digits.size()) == 0xCBF43926U);
+  REQUIRE(crc32(digits.data(), digits.size()) == 0xCBF43926U);
 }
 
-TEST(chunks_are_read_and_joined) {
+TEST_CASE("chunks are read and joined") {
   Bytes file = file_of({header_chunk(5, 3, 8, 3),
                         {"PLTE", {1, 2, 3}},
                         {"tRNS", {9}},
@@ -37,68 +33,78 @@ TEST(chunks_are_read_and_joined) {
                         {"IEND", {}}});
   file.push_back(0); // what follows the end is ignored
   const Png png = parse(file);
-  CHECK(png.width == 5 && png.height == 3 && png.bit_depth == 8);
-  CHECK(png.color_type == ColorType::palette && !png.interlaced && !png.animated);
-  CHECK(png.palette == Bytes{1, 2, 3} && png.transparency == Bytes{9});
-  CHECK(png.stream == Bytes{0x78, 0x9C, 7, 8, 1, 2, 3, 4});
-  CHECK(png.has_plain_zlib_header() && png.stated_adler32() == 0x01020304);
+  REQUIRE(png.width == 5);
+  REQUIRE(png.height == 3);
+  REQUIRE(png.bit_depth == 8);
+  REQUIRE(png.color_type == ColorType::palette);
+  REQUIRE_FALSE(png.interlaced);
+  REQUIRE_FALSE(png.animated);
+  REQUIRE(png.palette == Bytes{1, 2, 3});
+  REQUIRE(png.transparency == Bytes{9});
+  REQUIRE(png.stream == Bytes{0x78, 0x9C, 7, 8, 1, 2, 3, 4});
+  REQUIRE(png.has_plain_zlib_header());
+  REQUIRE(png.stated_adler32() == 0x01020304);
 }
 
-TEST(every_cut_and_every_flipped_bit_is_refused) {
+TEST_CASE("a file that is cut anywhere or has any bit flipped is refused") {
   const Bytes file = file_with(header_chunk(5, 3, 8, 0), {{"tEXt", {'a', 0, 'b'}}});
   for (std::size_t at = 0; at < file.size(); ++at) {
-    in_case("at", {at});
-    CHECK(is_refused("is cut short", Bytes(file.data(), file.data() + at)));
+    INFO("at ", at);
+    REQUIRE_REFUSED(parse(Bytes(file.data(), file.data() + at)), "is cut short");
     for (unsigned bit = 0; bit < 8; ++bit) {
       Bytes flipped = file;
       flipped[at] ^= 1U << bit;
-      CHECK(is_refused("is ", flipped));
+      REQUIRE_REFUSED(parse(flipped), "is ");
     }
   }
 }
 
-TEST(only_the_standard_depths_are_accepted) {
+TEST_CASE("only the standard depths are accepted") {
   const std::set<std::pair<int, int>> valid{{0, 1}, {0, 2},  {0, 4},  {0, 8}, {0, 16},
                                             {2, 8}, {2, 16}, {3, 1},  {3, 2}, {3, 4},
                                             {3, 8}, {4, 8},  {4, 16}, {6, 8}, {6, 16}};
   for (std::uint8_t type = 0; type < 9; ++type) {
     for (std::uint8_t depth = 0; depth < 34; ++depth) {
-      in_case("colour type, depth", {type, depth});
-      CHECK(is_refused("header", file_with(header_chunk(2, 2, depth, type))) ==
-            (valid.count({type, depth}) == 0));
+      INFO("colour type ", type, ", depth ", depth);
+      const Bytes file = file_with(header_chunk(2, 2, depth, type));
+      if (valid.count({type, depth}) == 0) {
+        REQUIRE_REFUSED(parse(file), "header");
+      } else {
+        REQUIRE_NOTHROW(parse(file));
+      }
     }
   }
 }
 
-TEST(bad_structure_is_refused) {
+TEST_CASE("bad structure is refused") {
   const Chunk header = header_chunk(2, 2, 8, 3);
   const Chunk palette{"PLTE", Bytes(3)};
-  CHECK(is_refused("header", file_with(palette)));
-  CHECK(is_refused("header", file_with({"IHDR", {}})));
-  CHECK(is_refused("header", file_with(header_chunk(2, 2, 8, 0, 2))));
-  CHECK(is_refused("unexpected IHDR", file_with(header, {header})));
-  CHECK(is_refused("unexpected ABCD", file_with(header, {{"ABCD", {}}})));
-  CHECK(is_refused("no valid name", file_with(header, {{"ab1d", {}}})));
-  CHECK(is_refused("palette", file_with(header, {{"PLTE", Bytes(4)}})));
-  CHECK(is_refused("palette", file_with(header, {{"PLTE", Bytes(771)}})));
-  CHECK(is_refused("palette", file_with(header, {palette, palette})));
-  CHECK(is_refused("too few rows", file_of({header, {"IEND", {}}})));
+  REQUIRE_REFUSED(parse(file_with(palette)), "header");
+  REQUIRE_REFUSED(parse(file_with({"IHDR", {}})), "header");
+  REQUIRE_REFUSED(parse(file_with(header_chunk(2, 2, 8, 0, 2))), "header");
+  REQUIRE_REFUSED(parse(file_with(header, {header})), "unexpected IHDR");
+  REQUIRE_REFUSED(parse(file_with(header, {{"ABCD", {}}})), "unexpected ABCD");
+  REQUIRE_REFUSED(parse(file_with(header, {{"ab1d", {}}})), "no valid name");
+  REQUIRE_REFUSED(parse(file_with(header, {{"PLTE", Bytes(4)}})), "palette");
+  REQUIRE_REFUSED(parse(file_with(header, {{"PLTE", Bytes(771)}})), "palette");
+  REQUIRE_REFUSED(parse(file_with(header, {palette, palette})), "palette");
+  REQUIRE_REFUSED(parse(file_of({header, {"IEND", {}}})), "too few rows");
 }
 
-TEST(false_sizes_are_refused) {
-  CHECK(is_refused("no pixels", file_with(header_chunk(0, 1, 8, 0))));
-  CHECK(is_refused("no pixels", file_with(header_chunk(1, 0, 8, 0))));
-  CHECK(is_refused("limit", file_with(header_chunk(max_side + 1, 1, 8, 0))));
-  CHECK(is_refused("limit", file_with(header_chunk(1, max_side + 1, 8, 0))));
-  CHECK(is_refused("limit", file_with(header_chunk(8193, 8192, 8, 0))));
-  CHECK(is_refused("limit", file_with(header_chunk(65536, 65536, 8, 0))));
-  CHECK(is_refused("too few rows", file_with(header_chunk(8192, 8192, 8, 0))));
+TEST_CASE("false sizes are refused") {
+  REQUIRE_REFUSED(parse(file_with(header_chunk(0, 1, 8, 0))), "no pixels");
+  REQUIRE_REFUSED(parse(file_with(header_chunk(1, 0, 8, 0))), "no pixels");
+  REQUIRE_REFUSED(parse(file_with(header_chunk(max_side + 1, 1, 8, 0))), "limit");
+  REQUIRE_REFUSED(parse(file_with(header_chunk(1, max_side + 1, 8, 0))), "limit");
+  REQUIRE_REFUSED(parse(file_with(header_chunk(8193, 8192, 8, 0))), "limit");
+  REQUIRE_REFUSED(parse(file_with(header_chunk(65536, 65536, 8, 0))), "limit");
+  REQUIRE_REFUSED(parse(file_with(header_chunk(8192, 8192, 8, 0))), "too few rows");
 }
 
-TEST(an_animation_has_several_frames) {
+TEST_CASE("an animation has several frames") {
   for (const std::uint8_t frames : {1, 2}) {
     const Chunk control{"acTL", {0, 0, 0, frames, 0, 0, 0, 0}};
-    CHECK(parse(file_with(header_chunk(2, 2, 8, 0), {control})).animated == (frames == 2));
+    REQUIRE(parse(file_with(header_chunk(2, 2, 8, 0), {control})).animated == (frames == 2));
   }
 }
 
@@ -118,15 +124,15 @@ std::size_t plain_interlaced_bytes(std::size_t width, std::size_t height, std::s
   return bytes;
 }
 
-TEST(scanline_bytes_of_packed_and_interlaced_forms) {
+TEST_CASE("scanline_bytes is right for packed and interlaced files") {
   for (std::uint32_t width = 1; width < 18; ++width) {
     for (std::uint32_t height = 1; height < 11; ++height) {
       for (const std::uint8_t bits : {1, 4, 16}) {
-        in_case("width, height, bits", {width, height, bits});
-        CHECK(parse(file_with(header_chunk(width, height, bits, 0))).scanline_bytes() ==
-              height * (1 + (std::size_t{width} * bits + 7) / 8));
-        CHECK(parse(file_with(header_chunk(width, height, bits, 0, 1))).scanline_bytes() ==
-              plain_interlaced_bytes(width, height, bits));
+        INFO("width ", width, ", height ", height, ", bits ", bits);
+        REQUIRE(parse(file_with(header_chunk(width, height, bits, 0))).scanline_bytes() ==
+                height * (1 + (std::size_t{width} * bits + 7) / 8));
+        REQUIRE(parse(file_with(header_chunk(width, height, bits, 0, 1))).scanline_bytes() ==
+                plain_interlaced_bytes(width, height, bits));
       }
     }
   }

@@ -1,7 +1,7 @@
-#include "harness.hpp"
 #include "plain_maps.hpp"
 #include "png_runs.hpp"
 #include "scenes.hpp"
+#include "testing.hpp"
 
 namespace cseval::test {
 namespace {
@@ -12,18 +12,19 @@ std::optional<LabelMap> decode(const Png &png, const Bytes &lines) {
 
 void check_decodes(const Bytes &lines, const Shape &shape, const Bytes &pixels) {
   const auto map = decode(png_for(lines, shape), lines);
-  CHECK(map && holds(*map, values_of(pixels, shape.pixel_bytes)));
+  REQUIRE(map.has_value());
+  REQUIRE(holds(*map, values_of(pixels, shape.pixel_bytes)));
 }
 
 void check_scene(const Shape &shape, Content content, std::size_t mix, Random &random) {
-  in_case("width, height, bytes, content, filters",
-          {shape.width, shape.height, shape.pixel_bytes, static_cast<std::size_t>(content), mix});
+  INFO("width ", shape.width, ", height ", shape.height, ", bytes ", shape.pixel_bytes,
+       ", content ", content, ", filters ", mix);
   const Bytes pixels = scene(content, shape, random);
   check_decodes(filtered(pixels, shape, row_filters(mix, shape.height, random)), shape, pixels);
 }
 
 // The last kilobyte of an image takes the plain path, so these have several.
-TEST(every_filter_on_every_content) {
+TEST_CASE("every filter is decoded on every kind of content") {
   Random random(1);
   for (const std::size_t bytes : {1, 2, 3, 4}) {
     for (const std::size_t width : {1, 2, 21, 64, 65, 341, 1025}) {
@@ -36,7 +37,7 @@ TEST(every_filter_on_every_content) {
   }
 }
 
-TEST(tiny_images) {
+TEST_CASE("tiny images are decoded") {
   Random random(2);
   for (const std::size_t bytes : {1, 2, 3, 4}) {
     for (std::size_t width = 1; width <= 9; ++width) {
@@ -49,7 +50,7 @@ TEST(tiny_images) {
   }
 }
 
-TEST(images_of_several_strips) {
+TEST_CASE("images of several strips are decoded") {
   Random random(3);
   for (std::size_t turn = 0; turn < 48; ++turn) {
     const std::size_t bytes = 1 + turn % 4;
@@ -60,7 +61,7 @@ TEST(images_of_several_strips) {
   }
 }
 
-TEST(the_widest_and_tallest_images) {
+TEST_CASE("the widest and the tallest images are decoded") {
   Random random(4);
   check_scene({max_side, 4, 1}, Content::half_noise, usual_filters, random);
   check_scene({max_side, 3, 4}, Content::regions, 4, random);
@@ -70,10 +71,10 @@ TEST(the_widest_and_tallest_images) {
 }
 
 // No encoder would write these, but they are valid, and many regions meet in them.
-TEST(arbitrary_sparse_residuals) {
+TEST_CASE("arbitrary sparse residuals are decoded") {
   Random random(5);
   for (std::size_t turn = 0; turn < 140; ++turn) {
-    in_case("turn", {turn});
+    INFO("turn ", turn);
     const Shape shape{20 + random.below(150), 60, 1 + turn % 4};
     const Bytes filters = row_filters(turn % 7, shape.height, random);
     Bytes lines(shape.height * shape.stride());
@@ -87,9 +88,9 @@ TEST(arbitrary_sparse_residuals) {
   }
 }
 
-TEST(the_checksum_of_all_255) {
+TEST_CASE("the checksum is right when every residual is 255") {
   for (const Shape shape : {Shape{max_side, 3, 4}, Shape{1, 40000, 1}, Shape{2048, 40, 2}}) {
-    in_case("width", {shape.width});
+    INFO("width ", shape.width);
     Bytes lines(shape.height * shape.stride(), 255);
     for (std::size_t y = 0; y < shape.height; ++y) {
       lines[y * shape.stride()] = y % 2 == 0 ? 2 : 4;
@@ -98,7 +99,7 @@ TEST(the_checksum_of_all_255) {
   }
 }
 
-TEST(any_changed_byte_fails_the_checksum) {
+TEST_CASE("any changed byte fails the checksum") {
   Random random(6);
   for (const std::size_t bytes : {1, 2, 3, 4}) {
     const Shape shape{140 / bytes, 14, bytes};
@@ -106,31 +107,31 @@ TEST(any_changed_byte_fails_the_checksum) {
                            row_filters(usual_filters, shape.height, random));
     const Png png = png_for(lines, shape);
     for (std::size_t at = 0; at < lines.size(); ++at) {
-      in_case("bytes, at", {bytes, at});
+      INFO("bytes ", bytes, ", at ", at);
       const std::uint8_t original = lines[at];
       const std::size_t choices = at % shape.stride() == 0 ? 5 : 256;
       lines[at] = static_cast<std::uint8_t>((original + 1 + random.below(choices - 1)) % choices);
-      CHECK(!decode(png, lines));
+      REQUIRE_FALSE(decode(png, lines));
       lines[at] = original;
     }
-    CHECK(decode(png, lines).has_value());
+    REQUIRE(decode(png, lines).has_value());
   }
 }
 
-TEST(an_unknown_filter_is_refused_in_any_row) {
+TEST_CASE("an unknown filter is refused in any row") {
   const Shape shape{100, 30, 1};
   for (std::size_t y = 0; y < shape.height; ++y) {
     Bytes filters(shape.height, 2);
     filters[y] = y % 2 == 0 ? 5 : 255;
     const Bytes lines = filtered(Bytes(shape.width * shape.height), shape, filters);
-    CHECK(refuses("unknown filter", [&] { return decode(png_for(lines, shape), lines); }));
+    REQUIRE_REFUSED(decode(png_for(lines, shape), lines), "unknown filter");
   }
 }
 
-TEST(wrong_sizes_and_rare_forms_give_nothing) {
+TEST_CASE("wrong sizes and rare forms give nothing") {
   const Shape shape{3, 2, 1};
   for (const std::size_t size : {0, 7, 9}) {
-    CHECK(!decode(png_for(Bytes(size), shape), Bytes(size)));
+    REQUIRE_FALSE(decode(png_for(Bytes(size), shape), Bytes(size)));
   }
   std::vector<Png> rare(6, png_for(Bytes(8), shape));
   rare[0].interlaced = true;
@@ -141,14 +142,15 @@ TEST(wrong_sizes_and_rare_forms_give_nothing) {
   rare[4].bit_depth = 16;
   rare[5].stream[1] = 0xBB; // a preset dictionary
   for (const Png &png : rare) {
-    CHECK(!is_common_form(png) && !decode(png, Bytes(png.scanline_bytes())));
+    REQUIRE_FALSE(is_common_form(png));
+    REQUIRE_FALSE(decode(png, Bytes(png.scanline_bytes())));
   }
 }
 
-TEST(packed_indices_are_taken_from_the_high_bits_down) {
+TEST_CASE("packed indices are taken from the high bits down") {
   for (const unsigned bits : {1, 2, 4}) {
     for (const std::uint32_t width : {1, 7, 33, 700}) {
-      in_case("bits, width", {bits, width});
+      INFO("bits ", bits, ", width ", width);
       const std::size_t stride = 1 + (width * bits + 7) / 8;
       Bytes lines(3 * stride);
       for (std::size_t i = 0; i < lines.size(); ++i) {
@@ -161,31 +163,32 @@ TEST(packed_indices_are_taken_from_the_high_bits_down) {
       png.color_type = ColorType::palette;
       const std::optional<LabelMap> map = decode(png, lines);
       std::vector<std::uint32_t> pixels(std::size_t{3} * width);
-      CHECK(map.has_value());
-      map->expand(pixels.data()); // NOLINT(bugprone-unchecked-optional-access)
+      REQUIRE(map.has_value());
+      map->expand(pixels.data());
       for (std::size_t at = 0; at < pixels.size(); ++at) {
         const std::size_t bit = at % width * bits;
         const auto shifted =
             static_cast<std::uint8_t>(lines[at / width * stride + 1 + bit / 8] << bit % 8);
-        CHECK(pixels[at] >> 24 == static_cast<std::uint32_t>(shifted >> (8 - bits)));
+        REQUIRE((pixels[at] >> 24) == static_cast<std::uint32_t>(shifted >> (8 - bits)));
       }
     }
   }
 }
 
-TEST(a_palette_gives_index_and_color) {
+TEST_CASE("a palette gives index and color") {
   const Bytes lines{0, 0, 1, 2, 255};
   Png png = png_for(lines, {4, 1, 1});
   png.color_type = ColorType::palette;
   png.palette = {1, 2, 3, 4, 5, 6};
   const auto map = decode(png, lines);
-  CHECK(map && holds(*map, {0x030201, 0x01060504, 0x02000000 | no_color, 0xFF000000 | no_color}));
+  REQUIRE(map.has_value());
+  REQUIRE(holds(*map, {0x030201, 0x01060504, 0x02000000 | no_color, 0xFF000000 | no_color}));
 }
 
-TEST(noise_does_not_cost_a_run_a_pixel) {
+TEST_CASE("noise is stored as one dense run") {
   Random random(7);
   const Shape shape{300, 40, 1};
-  CHECK(decoded(scene(Content::noise, shape, random), shape, random).run_count() == 1);
+  REQUIRE(decoded(scene(Content::noise, shape, random), shape, random).run_count() == 1);
 }
 
 } // namespace

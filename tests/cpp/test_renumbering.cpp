@@ -1,17 +1,17 @@
-#include "harness.hpp"
 #include "plain_maps.hpp"
 #include "renumbering.hpp"
 #include "scenes.hpp"
+#include "testing.hpp"
 
 namespace cseval::test {
 namespace {
 
-TEST(renumbering_joins_equal_neighbours) {
+TEST_CASE("renumbering joins equal neighbours") {
   Random random(1);
   const Shape shape{200, 30, 1};
   for (const Content content : all_contents) {
     for (const std::uint32_t kinds : {1U, 3U, 256U}) {
-      in_case("content, kinds", {static_cast<std::size_t>(content), kinds});
+      INFO("content ", content, ", kinds ", kinds);
       const Bytes pixels = scene(content, shape, random);
       Values expected = values_of(pixels, 1);
       ValueMap values;
@@ -21,8 +21,8 @@ TEST(renumbering_joins_equal_neighbours) {
         runs += at == 0 || expected[at] != expected[at - 1] ? 1 : 0;
       }
       const LabelMap map = renumbered(decoded(pixels, shape, random), values);
-      CHECK(holds(map, expected));
-      CHECK(map.run_count() == runs);
+      REQUIRE(holds(map, expected));
+      REQUIRE(map.run_count() == runs);
     }
   }
 }

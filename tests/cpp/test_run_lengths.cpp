@@ -1,7 +1,7 @@
-#include "harness.hpp"
 #include "plain_maps.hpp"
 #include "run_lengths.hpp"
 #include "scenes.hpp"
+#include "testing.hpp"
 
 #include <algorithm>
 
@@ -23,37 +23,37 @@ std::pair<RunLengths, Values> random_mask(std::size_t width, std::size_t height,
   return {lengths, values};
 }
 
-TEST(run_lengths_go_down_the_columns) {
+TEST_CASE("run lengths go down the columns") {
   Random random(1);
   for (const std::size_t width : {1, 2, 7, 40}) {
     for (const std::size_t height : {1, 2, 9, 33}) {
       for (const std::size_t longest : {1, 3, 20, 200, 5000}) {
         for (std::size_t round = 0; round < 10; ++round) {
-          in_case("width, height, longest, round", {width, height, longest, round});
+          INFO("width ", width, ", height ", height, ", longest ", longest, ", round ", round);
           const auto [lengths, values] = random_mask(width, height, longest, random);
-          CHECK(holds(run_lengths_to_runs(lengths, width, height), values));
+          REQUIRE(holds(run_lengths_to_runs(lengths, width, height), values));
         }
       }
     }
   }
-  CHECK(holds(run_lengths_to_runs({0, 6}, 3, 2), Values(6, 1)));
+  REQUIRE(holds(run_lengths_to_runs({0, 6}, 3, 2), Values(6, 1)));
 }
 
-TEST(run_lengths_must_cover_the_mask) {
+TEST_CASE("run lengths must cover the mask") {
   for (const RunLengths &lengths :
        {RunLengths{}, RunLengths{5}, RunLengths{3, 4}, RunLengths{4, -1, 3},
         RunLengths{(std::int64_t{1} << 32) + 6}}) {
-    CHECK(refuses("add up", [&] { return run_lengths_to_runs(lengths, 3, 2); }));
+    REQUIRE_REFUSED(run_lengths_to_runs(lengths, 3, 2), "add up");
   }
-  CHECK(refuses("no pixels", [] { return run_lengths_to_runs({}, 0, 2); }));
+  REQUIRE_REFUSED(run_lengths_to_runs({}, 0, 2), "no pixels");
 }
 
-TEST(compressed_run_lengths_are_signed_differences) {
-  CHECK(parse_run_lengths("").empty());
-  CHECK(parse_run_lengths("532O1") == RunLengths{5, 3, 2, 2, 3});
-  CHECK(parse_run_lengths("`0PPPP2") == RunLengths{16, 2097152});
+TEST_CASE("compressed run lengths are signed differences") {
+  REQUIRE(parse_run_lengths("").empty());
+  REQUIRE(parse_run_lengths("532O1") == RunLengths{5, 3, 2, 2, 3});
+  REQUIRE(parse_run_lengths("`0PPPP2") == RunLengths{16, 2097152});
   for (const char *text : {"5 3", "5p", "5P", "O", "PPPPPPPP1", "PPPPPP1", "\xc3\xa9"}) {
-    CHECK(refuses("damaged", [&] { return parse_run_lengths(text); }));
+    REQUIRE_REFUSED(parse_run_lengths(text), "damaged");
   }
 }
 

@@ -1,7 +1,7 @@
 // Buffers have exactly the size that simd.hpp asks for, so the address sanitizer checks it too.
-#include "harness.hpp"
 #include "pixel_runs.hpp"
 #include "scenes.hpp"
+#include "testing.hpp"
 
 #include <algorithm>
 
@@ -55,8 +55,12 @@ void check_changes(const std::uint8_t *pixels, std::size_t count, std::size_t pi
   for (const std::size_t limit : {no_limit, all, all - 1, all / 2, std::size_t{0}}) {
     Values marks(std::min(count, limit) + simd::mark_slack);
     const auto found = simd::active().mark_changes[pixel_bytes](pixels, count, limit, marks.data());
-    CHECK(all > limit ? found > limit
-                      : found == all && std::equal(expected.begin(), expected.end(), marks.data()));
+    if (all > limit) {
+      REQUIRE(found > limit);
+    } else {
+      REQUIRE(found == all);
+      REQUIRE(std::equal(expected.begin(), expected.end(), marks.data()));
+    }
   }
 }
 
@@ -90,23 +94,23 @@ void check_residuals(const Bytes &lines, const Shape &shape, std::size_t misalig
     simd::ByteSums sums{1, 1};
     const std::size_t found = marker(strip, limit, marks.data(), sums);
     if (found > limit) {
-      CHECK(limit < 2 * distinct);
+      REQUIRE(limit < 2 * distinct);
       continue;
     }
     marks.resize(found);
     marks.erase(std::unique(marks.begin(), marks.end()), marks.end());
-    CHECK(marks == expected);
-    CHECK(are_sums_of(sums, lines.data(), lines.size()));
+    REQUIRE(marks == expected);
+    REQUIRE(are_sums_of(sums, lines.data(), lines.size()));
   }
 }
 
-TEST(mark_changes_at_edge_lengths) {
+TEST_CASE("mark_changes is right at lengths around the block boundaries") {
   Random random(1);
   for (const std::size_t pixel_bytes : {1, 2, 3, 4, 8}) {
     for (const std::size_t count : edge_lengths(pixel_bytes)) {
       for (const std::size_t spacing : {0, 1, 9, 300}) {
         const std::size_t offset = random.below(2) * random.below(64);
-        in_case("bytes, count, spacing, offset", {pixel_bytes, count, spacing, offset});
+        INFO("bytes ", pixel_bytes, ", count ", count, ", spacing ", spacing, ", offset ", offset);
         Bytes bytes = sparse_bytes(offset + count * pixel_bytes, spacing, random);
         const std::uint8_t background = random.byte();
         for (std::uint8_t &byte : bytes) {
@@ -118,11 +122,11 @@ TEST(mark_changes_at_edge_lengths) {
   }
 }
 
-TEST(markers_find_a_lone_byte_anywhere) {
+TEST_CASE("markers find a lone byte anywhere") {
   for (const std::size_t pixel_bytes : {1, 2, 3, 4, 8}) {
     const Shape shape{1100 / pixel_bytes, 1, pixel_bytes};
     for (std::size_t at = 1; at < shape.stride(); ++at) {
-      in_case("bytes, at", {pixel_bytes, at});
+      INFO("bytes ", pixel_bytes, ", at ", at);
       Bytes line(shape.stride());
       line[0] = 2;
       line[at] = 1U << at % 8;
@@ -134,13 +138,14 @@ TEST(markers_find_a_lone_byte_anywhere) {
   }
 }
 
-TEST(mark_residuals_at_edge_lengths) {
+TEST_CASE("mark_residuals is right at lengths around the block boundaries") {
   Random random(2);
   for (const std::size_t pixel_bytes : {1, 2, 3, 4}) {
     for (const std::size_t width : edge_lengths(pixel_bytes)) {
       for (const std::size_t spacing : {0, 1, 9, 300}) {
         const Shape shape{width, 1 + random.below(width < 200 ? 35 : 3), pixel_bytes};
-        in_case("bytes, width, rows, spacing", {pixel_bytes, width, shape.height, spacing});
+        INFO("bytes ", pixel_bytes, ", width ", width, ", rows ", shape.height, ", spacing ",
+             spacing);
         Bytes lines = sparse_bytes(shape.height * shape.stride(), spacing, random);
         for (std::size_t y = 0; y < shape.height; ++y) {
           lines[y * shape.stride()] = static_cast<std::uint8_t>(1 + random.below(4));
@@ -151,31 +156,32 @@ TEST(mark_residuals_at_edge_lengths) {
   }
 }
 
-TEST(sum_bytes_at_edge_lengths) {
+TEST_CASE("sum_bytes is right at lengths around the block boundaries") {
   Random random(3);
-  CHECK(are_sums_of(simd::active().sum_bytes(nullptr, 0), nullptr, 0));
+  REQUIRE(are_sums_of(simd::active().sum_bytes(nullptr, 0), nullptr, 0));
   for (const std::size_t size : edge_lengths(1)) {
     for (const std::size_t offset : {0, 1, 15, 33}) {
-      in_case("size, offset", {size, offset});
+      INFO("size ", size, ", offset ", offset);
       const Bytes bytes = sparse_bytes(offset + size, 1, random);
-      CHECK(are_sums_of(simd::active().sum_bytes(&bytes[offset], size), &bytes[offset], size));
+      REQUIRE(are_sums_of(simd::active().sum_bytes(&bytes[offset], size), &bytes[offset], size));
     }
   }
 }
 
-TEST(sums_do_not_overflow_their_lanes) {
+TEST_CASE("sums do not overflow their lanes") {
   const Bytes full((std::size_t{2} << 20) - 1, 255);
-  CHECK(are_sums_of(simd::active().sum_bytes(full.data(), full.size()), full.data(), full.size()));
+  REQUIRE(
+      are_sums_of(simd::active().sum_bytes(full.data(), full.size()), full.data(), full.size()));
   const Shape widest{max_side, 1, 4};
   Bytes line(widest.stride(), 255);
   line[0] = 4;
   check_residuals(line, widest, 0);
 }
 
-TEST(an_unknown_back_end_is_refused) {
+TEST_CASE("an unknown back end is refused") {
   const simd::Backend *before = &simd::active();
-  CHECK(refuses("it has scalar", [] { simd::select("abacus"); }));
-  CHECK(&simd::active() == before);
+  REQUIRE_REFUSED(simd::select("abacus"), "it has scalar");
+  REQUIRE(&simd::active() == before);
 }
 
 } // namespace

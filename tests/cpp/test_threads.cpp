@@ -1,16 +1,16 @@
 // Mostly for the thread sanitizer: a sweep counts many predictions against one truth at once.
-#include "harness.hpp"
 #include "overlap_counter.hpp"
 #include "plain_maps.hpp"
 #include "scenes.hpp"
 #include "simd/simd.hpp"
+#include "testing.hpp"
 
 #include <future>
 
 namespace cseval::test {
 namespace {
 
-TEST(threads_decode_and_count_against_shared_maps) {
+TEST_CASE("threads decode and count against shared maps" * doctest::test_suite("threads")) {
   Random random(1);
   const Shape shape{300, 70, 1};
   const Shape deep{300, 70, 2};
