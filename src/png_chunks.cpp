@@ -20,8 +20,9 @@ struct Chunk {
   std::size_t size;
 };
 
-[[noreturn]] void damaged(const std::string &why) {
-  throw std::invalid_argument("is damaged: " + why);
+// A broken file usually comes from an interrupted write or copy, whatever the symptom.
+[[noreturn]] void refuse_broken_png(const std::string &symptom) {
+  throw std::invalid_argument(symptom + "; write or copy it again");
 }
 
 std::uint32_t big_endian(const std::uint8_t *bytes) {
@@ -31,15 +32,15 @@ std::uint32_t big_endian(const std::uint8_t *bytes) {
 
 Chunk read_chunk(const std::uint8_t *start, std::size_t left, const Crc32 &crc32) {
   if (left < chunk_overhead || big_endian(start) > left - chunk_overhead) {
-    throw std::invalid_argument("is cut short: it ends before its last chunk");
+    refuse_broken_png("is cut short: it ends before its last chunk");
   }
   const Chunk chunk{{reinterpret_cast<const char *>(start + 4), 4}, start + 8, big_endian(start)};
   const auto is_letter = [](char c) { return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z'); };
   if (!std::all_of(chunk.type.begin(), chunk.type.end(), is_letter)) {
-    damaged("a chunk has no valid name");
+    refuse_damaged_png("a chunk has no valid name");
   }
   if (crc32(start + 4, chunk.size + 4) != big_endian(chunk.data + chunk.size)) {
-    damaged("the checksum of its " + std::string(chunk.type) + " chunk is wrong");
+    refuse_damaged_png("the checksum of its " + std::string(chunk.type) + " chunk is wrong");
   }
   return chunk;
 }
@@ -63,7 +64,7 @@ Png read_header(const Chunk &chunk) {
   const std::uint8_t *field = chunk.data;
   if (chunk.type != "IHDR" || chunk.size != 13 || !is_valid_depth(field[9], field[8]) ||
       field[10] != 0 || field[11] != 0 || field[12] > 1) {
-    damaged("its header is not valid");
+    refuse_damaged_png("its header is not valid");
   }
   Png png;
   png.width = big_endian(field);
@@ -81,7 +82,7 @@ void absorb(Png &png, const Chunk &chunk) {
     png.stream.insert(png.stream.end(), chunk.data, end);
   } else if (chunk.type == "PLTE") {
     if (chunk.size % 3 != 0 || chunk.size > std::size_t{3} * 256 || !png.palette.empty()) {
-      damaged("its palette is not valid");
+      refuse_damaged_png("its palette is not valid");
     }
     png.palette.assign(chunk.data, end);
   } else if (chunk.type == "tRNS") {
@@ -89,11 +90,13 @@ void absorb(Png &png, const Chunk &chunk) {
   } else if (chunk.type == "acTL") {
     png.animated = chunk.size >= 4 && big_endian(chunk.data) > 1;
   } else if (chunk.type[0] <= 'Z') { // a capital marks a chunk that readers may not skip
-    damaged("it has an unexpected " + std::string(chunk.type) + " chunk");
+    refuse_damaged_png("it has an unexpected " + std::string(chunk.type) + " chunk");
   }
 }
 
 } // namespace
+
+void refuse_damaged_png(const std::string &reason) { refuse_broken_png("is damaged: " + reason); }
 
 std::size_t Png::pixel_bits() const {
   constexpr std::array<std::size_t, 7> channels{1, 0, 3, 1, 2, 0, 4};
@@ -123,7 +126,7 @@ std::uint32_t Png::stated_adler32() const { return big_endian(&stream[stream.siz
 
 Png parse_png(const std::uint8_t *file, std::size_t size, const Crc32 &crc32) {
   if (!std::equal(file, file + std::min(size, signature.size()), signature.begin())) {
-    damaged("it does not start as a PNG file does");
+    refuse_damaged_png("it does not start as a PNG file does");
   }
   std::size_t offset = std::min(size, signature.size());
   const auto next_chunk = [&] {
@@ -141,7 +144,7 @@ Png parse_png(const std::uint8_t *file, std::size_t size, const Crc32 &crc32) {
   constexpr std::size_t shortest_zlib_stream = 8;
   if (png.stream.size() < shortest_zlib_stream ||
       png.scanline_bytes() > best_deflate_ratio * png.stream.size()) {
-    throw std::invalid_argument("is cut short: it has too few rows");
+    refuse_broken_png("is cut short: it has too few rows");
   }
   return png;
 }

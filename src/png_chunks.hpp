@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <vector>
 
 namespace cseval {
@@ -31,6 +32,9 @@ struct Png {
   [[nodiscard]] bool has_plain_zlib_header() const;
   [[nodiscard]] std::uint32_t stated_adler32() const;
 };
+
+// Throws std::invalid_argument for a damaged file. The message gives `reason` and the remedy.
+[[noreturn]] void refuse_damaged_png(const std::string &reason);
 
 using Crc32 = std::function<std::uint32_t(const std::uint8_t *bytes, std::size_t size)>;
 

@@ -12,7 +12,6 @@
 #include <array>
 #include <limits>
 #include <memory>
-#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -77,7 +76,7 @@ private:
 
   static Filter filter_of(const std::uint8_t *line) {
     if (*line > static_cast<std::uint8_t>(Filter::paeth)) {
-      throw std::invalid_argument("is damaged: a row has an unknown filter");
+      refuse_damaged_png("a row has an unknown filter");
     }
     return static_cast<Filter>(*line);
   }

@@ -59,6 +59,18 @@ TEST_CASE("a file that is cut anywhere or has any bit flipped is refused") {
   }
 }
 
+TEST_CASE("the message for a broken file ends with the remedy") {
+  const Chunk header = header_chunk(2, 2, 8, 0);
+  REQUIRE_THROWS_WITH(parse(file_of({header})),
+                      "is cut short: it ends before its last chunk; write or copy it again");
+  REQUIRE_THROWS_WITH(parse(file_of({header, {"IEND", {}}})),
+                      "is cut short: it has too few rows; write or copy it again");
+  REQUIRE_THROWS_WITH(parse(file_with({"IHDR", {}})),
+                      "is damaged: its header is not valid; write or copy it again");
+  // An image without pixels was written as it was meant to be, so a new copy would not help.
+  REQUIRE_THROWS_WITH(parse(file_with(header_chunk(0, 1, 8, 0))), "has no pixels");
+}
+
 TEST_CASE("only the standard depths are accepted") {
   const std::set<std::pair<int, int>> valid{{0, 1}, {0, 2},  {0, 4},  {0, 8}, {0, 16},
                                             {2, 8}, {2, 16}, {3, 1},  {3, 2}, {3, 4},

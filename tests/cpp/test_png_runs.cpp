@@ -124,7 +124,7 @@ TEST_CASE("an unknown filter is refused in any row") {
     Bytes filters(shape.height, 2);
     filters[y] = y % 2 == 0 ? 5 : 255;
     const Bytes lines = filtered(Bytes(shape.width * shape.height), shape, filters);
-    REQUIRE_REFUSED(decode(png_for(lines, shape), lines), "unknown filter");
+    REQUIRE_REFUSED(decode(png_for(lines, shape), lines), "unknown filter; write or copy it again");
   }
 }
 
