@@ -10,7 +10,7 @@ namespace {
 
 LogitsView logits_of(const py::buffer_info &buffer, std::int64_t infinity) {
   if (buffer.ndim != 3) {
-    throw py::type_error("expected logits as classes, rows and columns");
+    throw py::type_error("expected logits with three axes: classes, rows and columns");
   }
   const auto extent = [&](std::size_t axis) {
     return static_cast<std::size_t>(buffer.shape[axis]);

@@ -40,7 +40,7 @@ OverlapTable overlap(const LabelMap &gt, const LabelMap *pred, const LabelMap *i
 OverlapTable from_bytes(const py::buffer &packed) {
   const Bytes bytes(packed);
   if (bytes.size() % sizeof(Overlap) != 0) {
-    throw py::value_error("a table has four 32-bit numbers a row");
+    throw py::value_error("expected a packed table, with four 32-bit numbers in each row");
   }
   std::vector<Overlap> rows(bytes.size() / sizeof(Overlap));
   if (!rows.empty()) {

@@ -28,7 +28,9 @@ template <class Item> struct ArrayPixel {
       constexpr Item highest = std::numeric_limits<std::int32_t>::max();
       constexpr Item lowest = std::is_signed_v<Item> ? Item{0} - highest : 0;
       if (std::clamp(value, lowest, highest) != value) {
-        throw std::invalid_argument("holds " + std::to_string(value) + ", which is not an id");
+        throw std::invalid_argument(
+            "holds " + std::to_string(value) +
+            ", which is not an id; ids lie between -2147483647 and 2147483647");
       }
     }
     return static_cast<std::uint32_t>(value); // NOLINT(bugprone-signed-char-misuse): a number
@@ -92,7 +94,8 @@ auto appender_for(const ArrayView &array) {
   case 8:
     return appender<std::int64_t>(array.is_signed);
   default:
-    throw std::invalid_argument("has integers of an unknown size");
+    throw std::invalid_argument(
+        "has integers of an unknown size; expected 1, 2, 4 or 8 bytes each");
   }
 }
 
@@ -129,7 +132,7 @@ LabelMap colors_to_runs(const std::uint8_t *pixels, std::size_t size, std::size_
   LabelMap map(width, height);
   const std::size_t channels = size / map.area();
   if ((channels != 3 && channels != 4) || size % map.area() != 0) {
-    throw std::invalid_argument("does not have three or four bytes a pixel");
+    throw std::invalid_argument("does not have three or four bytes per pixel");
   }
   const auto append = channels == 3 ? append_runs<PngPixel<3>> : append_runs<PngPixel<4>>;
   std::vector<std::uint32_t> marks(width + simd::mark_slack);

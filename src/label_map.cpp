@@ -13,7 +13,7 @@ void check_size(std::size_t width, std::size_t height) {
   if (width > max_side || height > max_side || width > max_pixels / height) {
     throw std::invalid_argument("is " + std::to_string(width) + "x" + std::to_string(height) +
                                 ", past the limit of " + std::to_string(max_pixels) +
-                                " pixels or " + std::to_string(max_side) + " a side");
+                                " pixels in all or " + std::to_string(max_side) + " on one side");
   }
 }
 

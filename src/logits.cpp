@@ -6,6 +6,7 @@
 #include <array>
 #include <cstring>
 #include <stdexcept>
+#include <string>
 
 namespace cseval {
 namespace {
@@ -58,7 +59,10 @@ void logits_to_runs(const LogitsView &logits, std::size_t first, LabelMap &band)
   const std::size_t bytes = logits.plane.item_bytes;
   if ((bytes != 2 && bytes != 4 && bytes != 8) || logits.classes == 0 ||
       logits.classes > max_classes) {
-    throw std::invalid_argument("has no classes, too many, or floats of an unknown size");
+    throw std::invalid_argument("has " + std::to_string(logits.classes) + " classes of " +
+                                std::to_string(bytes) + "-byte floats; expected 1 to " +
+                                std::to_string(max_classes) +
+                                " classes of 2-, 4- or 8-byte floats");
   }
   static_assert(simd::argmax_pixels <= piece_pixels);
   std::array<std::uint16_t, simd::argmax_pixels> best; // NOLINT(*-member-init)

@@ -39,7 +39,7 @@ void write_rows(const LabelMap &map, const ValueMap &values, std::uint8_t *scanl
 
 std::size_t scanline_size(const LabelMap &map, std::size_t pixel_bytes) {
   if (pixel_bytes < 1 || pixel_bytes > 3) {
-    throw std::invalid_argument("a pixel has 1, 2 or 3 bytes");
+    throw std::invalid_argument("pixel_bytes must be 1, 2 or 3");
   }
   return (1 + map.width() * pixel_bytes) * map.height();
 }

@@ -64,7 +64,9 @@ Offsets row_edges(const Offsets &edges, std::uint32_t width, std::uint32_t heigh
 // follow. From the fourth on, a number is the change from the length two places before it.
 RunLengths parse_run_lengths(std::string_view text) {
   constexpr int most_bits = 35;
-  const auto damage = [] { return std::invalid_argument("has damaged counts"); };
+  const auto damage = [] {
+    return std::invalid_argument("has damaged counts; expected COCO's compressed run lengths");
+  };
   RunLengths lengths;
   std::int64_t number = 0;
   int bits = 0;
