@@ -8,7 +8,7 @@
 namespace cseval::bindings {
 namespace {
 
-LogitsView logits_of(const py::buffer_info &buffer, std::int64_t infinity) {
+LogitsView logits_of(const py::buffer_info &buffer, std::int64_t float_format) {
   if (buffer.ndim != 3) {
     throw py::type_error("expected logits with three axes: classes, rows and columns");
   }
@@ -22,20 +22,20 @@ LogitsView logits_of(const py::buffer_info &buffer, std::int64_t infinity) {
                         buffer.strides[2],
                         static_cast<std::size_t>(buffer.itemsize),
                         true};
-  return {plane, extent(0), buffer.strides[0], infinity};
+  return {plane, extent(0), buffer.strides[0], float_format};
 }
 
 OverlapTable overlap_arrays(const py::buffer &gt, const py::buffer &pred,
-                            const std::optional<py::buffer> &instances, std::int64_t infinity,
+                            const std::optional<py::buffer> &instances, std::int64_t float_format,
                             std::size_t threads) {
   const py::buffer_info gt_buffer = gt.request();
   const py::buffer_info pred_buffer = pred.request();
   const py::buffer_info instance_buffer = instances ? instances->request() : py::buffer_info();
-  using Prediction = decltype(Arrays::pred);
-  const Arrays arrays{view_of(gt_buffer),
-                      infinity != 0 ? Prediction(logits_of(pred_buffer, infinity))
-                                    : Prediction(view_of(pred_buffer)),
-                      instances ? std::optional(view_of(instance_buffer)) : std::nullopt};
+  using Prediction = decltype(FrameArrays::pred);
+  const FrameArrays arrays{view_of(gt_buffer),
+                           float_format != 0 ? Prediction(logits_of(pred_buffer, float_format))
+                                             : Prediction(view_of(pred_buffer)),
+                           instances ? std::optional(view_of(instance_buffer)) : std::nullopt};
   const py::gil_scoped_release released;
   return count_array_overlaps(arrays, threads);
 }
@@ -62,7 +62,7 @@ ArrayView view_of(const py::buffer_info &buffer) {
 
 void register_arrays(py::module_ &module) {
   module.def("overlap_arrays", overlap_arrays, py::arg("gt"), py::arg("pred"), py::arg("instances"),
-             py::arg("infinity"), py::arg("threads"));
+             py::arg("float_format"), py::arg("threads"));
 }
 
 } // namespace cseval::bindings

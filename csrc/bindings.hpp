@@ -19,18 +19,18 @@ void register_masks(py::module_ &module);
 void register_tables(py::module_ &module);
 
 // Holds the buffer, so that its bytes stay in place while the GIL is released.
-class Bytes {
+class HeldBuffer {
 public:
-  explicit Bytes(const py::buffer &buffer) {
+  explicit HeldBuffer(const py::buffer &buffer) {
     if (PyObject_GetBuffer(buffer.ptr(), &view_, PyBUF_SIMPLE) != 0) {
       throw py::error_already_set();
     }
   }
-  Bytes(const Bytes &) = delete;
-  Bytes &operator=(const Bytes &) = delete;
-  Bytes(Bytes &&) = delete;
-  Bytes &operator=(Bytes &&) = delete;
-  ~Bytes() { PyBuffer_Release(&view_); }
+  HeldBuffer(const HeldBuffer &) = delete;
+  HeldBuffer &operator=(const HeldBuffer &) = delete;
+  HeldBuffer(HeldBuffer &&) = delete;
+  HeldBuffer &operator=(HeldBuffer &&) = delete;
+  ~HeldBuffer() { PyBuffer_Release(&view_); }
 
   [[nodiscard]] const std::uint8_t *data() const { return static_cast<std::uint8_t *>(view_.buf); }
   [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(view_.len); }

@@ -10,14 +10,14 @@
 namespace cseval::bindings {
 namespace {
 
-py::memoryview borrowed(const std::uint8_t *bytes, std::size_t size) {
+py::memoryview memoryview_of(const std::uint8_t *bytes, std::size_t size) {
   return py::memoryview::from_memory(bytes, static_cast<py::ssize_t>(size));
 }
 
 Png parse(const py::buffer &file, const py::function &crc32) {
-  const Bytes bytes(file);
+  const HeldBuffer bytes(file);
   return parse_png(bytes.data(), bytes.size(), [&](const std::uint8_t *chunk, std::size_t size) {
-    return crc32(borrowed(chunk, size)).cast<std::uint32_t>();
+    return crc32(memoryview_of(chunk, size)).cast<std::uint32_t>();
   });
 }
 
@@ -29,8 +29,8 @@ py::object decode_common_png(const py::buffer &file, const py::function &crc32,
     return py::none();
   }
   const std::size_t header = Png::zlib_header_bytes;
-  const Bytes scanlines(inflate(borrowed(png.stream.data() + header, png.stream.size() - header),
-                                png.scanline_bytes()));
+  const HeldBuffer scanlines(inflate(
+      memoryview_of(png.stream.data() + header, png.stream.size() - header), png.scanline_bytes()));
   std::optional<LabelMap> map;
   {
     const py::gil_scoped_release released;
@@ -52,13 +52,13 @@ LabelMap from_array(const py::buffer &array) {
 }
 
 LabelMap from_colors(const py::buffer &pixels, std::size_t width, std::size_t height) {
-  const Bytes bytes(pixels);
+  const HeldBuffer bytes(pixels);
   const py::gil_scoped_release released;
   return colors_to_runs(bytes.data(), bytes.size(), width, height);
 }
 
 void set_palette(LabelMap &map, const py::buffer &colors) {
-  const Bytes bytes(colors);
+  const HeldBuffer bytes(colors);
   map.set_palette(bytes.data(), bytes.size() / 3);
 }
 

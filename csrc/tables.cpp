@@ -11,9 +11,9 @@ namespace {
 
 // Keeps the tables alive. pybind11's own conversion to pointers does not, so those from a generator
 // would be freed before they are read.
-class Tables {
+class HeldTables {
 public:
-  explicit Tables(const py::iterable &tables) : owners_(tables) {
+  explicit HeldTables(const py::iterable &tables) : owners_(tables) {
     const py::type wanted = py::type::of<OverlapTable>();
     pointers_.reserve(owners_.size());
     for (const py::handle table : owners_) {
@@ -38,7 +38,7 @@ OverlapTable overlap(const LabelMap &gt, const LabelMap *pred, const LabelMap *i
 }
 
 OverlapTable from_bytes(const py::buffer &packed) {
-  const Bytes bytes(packed);
+  const HeldBuffer bytes(packed);
   if (bytes.size() % sizeof(Overlap) != 0) {
     throw py::value_error("expected a packed table, with four 32-bit numbers in each row");
   }
@@ -65,14 +65,14 @@ py::list rows(const OverlapTable &table) {
 }
 
 py::list pairs(const py::iterable &tables) {
-  return to_list(sum_pairs(Tables(tables).pointers()), [](const PairCount &pair) {
+  return to_list(sum_pairs(HeldTables(tables).pointers()), [](const PairCount &pair) {
     return py::make_tuple(pair.gt, pair.pred, pair.pixels);
   });
 }
 
 py::list instances(const py::iterable &tables, std::uint32_t ids_per_class,
                    const std::vector<std::int32_t> &group_of_class) {
-  const Tables held(tables);
+  const HeldTables held(tables);
   std::vector<InstanceCount> counts;
   for (const OverlapTable *table : held.pointers()) {
     const auto more = count_instances(*table, ids_per_class, group_of_class);
@@ -87,7 +87,7 @@ py::list instances(const py::iterable &tables, std::uint32_t ids_per_class,
 
 std::vector<OverlapTable> relabel(const py::iterable &tables, const ValueMap &gt,
                                   const ValueMap &pred, const ValueMap &instance) {
-  const Tables held(tables);
+  const HeldTables held(tables);
   std::vector<OverlapTable> relabelled;
   relabelled.reserve(held.pointers().size());
   for (const OverlapTable *table : held.pointers()) {
@@ -121,7 +121,7 @@ void register_tables(py::module_ &module) {
   module.def(
       "sum_values",
       [](const py::iterable &tables, std::size_t column) {
-        return sum_values(Tables(tables).pointers(), overlap_columns.at(column));
+        return sum_values(HeldTables(tables).pointers(), overlap_columns.at(column));
       },
       py::arg("tables"), py::arg("column"));
 }

@@ -17,7 +17,7 @@ constexpr std::size_t band_pixels = std::size_t{1} << 16;
 // Starting a thread takes about as long as reading a quarter of this.
 constexpr std::size_t bytes_per_thread = std::size_t{1} << 20;
 
-template <class Work> void naming(const char *name, Work work) {
+template <class Work> void with_name_in_errors(const char *name, Work work) {
   try {
     work();
   } catch (const std::invalid_argument &error) {
@@ -25,23 +25,23 @@ template <class Work> void naming(const char *name, Work work) {
   }
 }
 
-OverlapTable count_bands(const Arrays &arrays, std::atomic<std::size_t> &next) {
+OverlapTable count_bands(const FrameArrays &arrays, std::atomic<std::size_t> &next_band_start) {
   const std::size_t area = arrays.gt.width * arrays.gt.height;
   OverlapCounter counter;
-  const auto bands_of = [](std::size_t size) {
+  const auto empty_bands = [](std::size_t size) {
     return std::array{LabelMap(size, 1), LabelMap(size, 1), LabelMap(size, 1)};
   };
-  auto bands = bands_of(band_pixels);
-  for (std::size_t first = next.fetch_add(band_pixels); first < area;
-       first = next.fetch_add(band_pixels)) {
+  auto bands = empty_bands(band_pixels);
+  for (std::size_t first = next_band_start.fetch_add(band_pixels); first < area;
+       first = next_band_start.fetch_add(band_pixels)) {
     if (area - first < band_pixels) {
-      bands = bands_of(area - first);
+      bands = empty_bands(area - first);
     }
     for (LabelMap &band : bands) {
       band.clear();
     }
-    naming("gt", [&] { array_to_runs(arrays.gt, first, bands[0]); });
-    naming("pred", [&] {
+    with_name_in_errors("gt", [&] { array_to_runs(arrays.gt, first, bands[0]); });
+    with_name_in_errors("pred", [&] {
       if (const auto *logits = std::get_if<LogitsView>(&arrays.pred)) {
         logits_to_runs(*logits, first, bands[1]);
       } else {
@@ -49,18 +49,19 @@ OverlapTable count_bands(const Arrays &arrays, std::atomic<std::size_t> &next) {
       }
     });
     if (arrays.instances) {
-      naming("instances", [&] { array_to_runs(*arrays.instances, first, bands[2]); });
+      with_name_in_errors("instances", [&] { array_to_runs(*arrays.instances, first, bands[2]); });
     }
-    naming("the frame",
-           [&] { counter.add({bands.data(), &bands[1], arrays.instances ? &bands[2] : nullptr}); });
+    with_name_in_errors("the frame", [&] {
+      counter.add({bands.data(), &bands[1], arrays.instances ? &bands[2] : nullptr});
+    });
   }
   return counter.finish({});
 }
 
 } // namespace
 
-OverlapTable count_array_overlaps(Arrays arrays, std::size_t threads) {
-  naming("gt", [&] { check_size(arrays.gt.width, arrays.gt.height); });
+OverlapTable count_array_overlaps(FrameArrays arrays, std::size_t threads) {
+  with_name_in_errors("gt", [&] { check_size(arrays.gt.width, arrays.gt.height); });
   auto *const logits = std::get_if<LogitsView>(&arrays.pred);
   ArrayView &pred = logits != nullptr ? logits->plane : std::get<ArrayView>(arrays.pred);
   std::vector<ArrayView *> views{&arrays.gt, &pred};
@@ -86,14 +87,15 @@ OverlapTable count_array_overlaps(Arrays arrays, std::size_t threads) {
   }
 
   const std::size_t area = pred.width * pred.height;
-  const std::size_t useful = std::min(area * pixel_bytes / bytes_per_thread, area / band_pixels);
-  std::atomic<std::size_t> next{0};
+  const std::size_t useful_threads =
+      std::min(area * pixel_bytes / bytes_per_thread, area / band_pixels);
+  std::atomic<std::size_t> next_band_start{0};
   std::vector<std::future<OverlapTable>> helpers;
-  for (std::size_t i = 1; i < std::min(threads, useful); ++i) {
+  for (std::size_t i = 1; i < std::min(threads, useful_threads); ++i) {
     helpers.push_back(
-        std::async(std::launch::async, count_bands, std::cref(arrays), std::ref(next)));
+        std::async(std::launch::async, count_bands, std::cref(arrays), std::ref(next_band_start)));
   }
-  OverlapTable table = count_bands(arrays, next);
+  OverlapTable table = count_bands(arrays, next_band_start);
   if (helpers.empty()) {
     return table;
   }

@@ -9,7 +9,7 @@
 
 namespace cseval {
 
-struct Arrays {
+struct FrameArrays {
   ArrayView gt;
   std::variant<ArrayView, LogitsView> pred;
   std::optional<ArrayView> instances;
@@ -17,6 +17,6 @@ struct Arrays {
 
 // Uses up to `threads` threads, fewer for small arrays. Throws std::invalid_argument, with a text
 // that starts with the name of the array at fault.
-OverlapTable count_array_overlaps(Arrays arrays, std::size_t threads);
+OverlapTable count_array_overlaps(FrameArrays arrays, std::size_t threads);
 
 } // namespace cseval

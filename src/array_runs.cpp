@@ -63,8 +63,7 @@ void append_piece(LabelMap &map, std::uint32_t start, const std::uint8_t *pixels
 template <class Item> void append_array(const ArrayView &array, std::size_t first, LabelMap &map) {
   std::array<std::uint8_t, piece_pixels * sizeof(Item)> gathered; // NOLINT(*-member-init)
   for (std::size_t done = 0; done < map.area();) {
-    auto [pixels, size] =
-        stretch_at(array, first + done, std::min(piece_pixels, map.area() - done));
+    auto [pixels, size] = pixels_at(array, first + done, std::min(piece_pixels, map.area() - done));
     if (array.column_stride != sizeof(Item)) {
       const std::ptrdiff_t stride = array.column_stride;
       for (std::size_t i = 0; i < size; ++i) {
@@ -79,20 +78,20 @@ template <class Item> void append_array(const ArrayView &array, std::size_t firs
   map.finish();
 }
 
-template <class Signed> auto appender(bool is_signed) {
+template <class Signed> auto appender_by_sign(bool is_signed) {
   return is_signed ? append_array<Signed> : append_array<std::make_unsigned_t<Signed>>;
 }
 
 auto appender_for(const ArrayView &array) {
   switch (array.item_bytes) {
   case 1:
-    return appender<std::int8_t>(array.is_signed);
+    return appender_by_sign<std::int8_t>(array.is_signed);
   case 2:
-    return appender<std::int16_t>(array.is_signed);
+    return appender_by_sign<std::int16_t>(array.is_signed);
   case 4:
-    return appender<std::int32_t>(array.is_signed);
+    return appender_by_sign<std::int32_t>(array.is_signed);
   case 8:
-    return appender<std::int64_t>(array.is_signed);
+    return appender_by_sign<std::int64_t>(array.is_signed);
   default:
     throw std::invalid_argument(
         "has integers of an unknown size; expected 1, 2, 4 or 8 bytes each");
@@ -101,14 +100,14 @@ auto appender_for(const ArrayView &array) {
 
 } // namespace
 
-Stretch stretch_at(const ArrayView &array, std::size_t offset, std::size_t most) {
+StridedPixels pixels_at(const ArrayView &array, std::size_t offset, std::size_t most) {
   const std::size_t x = offset % array.width;
   const std::size_t y = offset / array.width;
-  const bool rows_join =
+  const bool rows_are_adjacent =
       array.row_stride == static_cast<std::ptrdiff_t>(array.width) * array.column_stride;
   return {array.data + static_cast<std::ptrdiff_t>(y) * array.row_stride +
               static_cast<std::ptrdiff_t>(x) * array.column_stride,
-          rows_join ? most : std::min(most, array.width - x)};
+          rows_are_adjacent ? most : std::min(most, array.width - x)};
 }
 
 void append_classes(LabelMap &map, std::uint32_t start, const std::uint16_t *classes,

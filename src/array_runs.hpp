@@ -21,11 +21,11 @@ struct ArrayView {
 constexpr std::size_t piece_pixels = 2048;
 
 // Up to `most` pixels that lie a column stride apart, from `offset` in reading order.
-struct Stretch {
+struct StridedPixels {
   const std::uint8_t *pixels;
   std::size_t count;
 };
-Stretch stretch_at(const ArrayView &array, std::size_t offset, std::size_t most);
+StridedPixels pixels_at(const ArrayView &array, std::size_t offset, std::size_t most);
 
 // Appends at most one piece.
 void append_classes(LabelMap &map, std::uint32_t start, const std::uint16_t *classes,

@@ -24,19 +24,19 @@ namespace cseval {
 // those are mispredicted half of the time.
 #if defined(__GNUC__) && defined(__x86_64__)
 
-inline std::uint32_t smaller(std::uint32_t a, std::uint32_t b) {
+inline std::uint32_t branchless_min(std::uint32_t a, std::uint32_t b) {
   __asm__("cmp %0, %1\n\tcmovb %1, %0" : "+r"(a) : "r"(b) : "cc");
   return a;
 }
 
-template <class T> T if_equal(std::uint32_t a, std::uint32_t b, T chosen, T otherwise) {
+template <class T> T select_if_equal(std::uint32_t a, std::uint32_t b, T chosen, T otherwise) {
   __asm__("cmp %2, %1\n\tcmove %3, %0" : "+r"(otherwise) : "r"(a), "r"(b), "r"(chosen) : "cc");
   return otherwise;
 }
 
 // One step of a merge: moves on from whichever head is smaller, or from both, and returns it.
 template <class A, class B>
-std::uint32_t take_smaller(std::uint32_t a_head, A *&a, std::uint32_t b_head, B *&b) {
+std::uint32_t merge_step(std::uint32_t a_head, A *&a, std::uint32_t b_head, B *&b) {
   __asm__("cmp %3, %0\n\tcmovbe %4, %1\n\tcmovae %5, %2\n\tcmova %3, %0"
           : "+&r"(a_head), "+&r"(a), "+&r"(b)
           : "r"(b_head), "r"(a + 1), "r"(b + 1)
@@ -46,17 +46,17 @@ std::uint32_t take_smaller(std::uint32_t a_head, A *&a, std::uint32_t b_head, B 
 
 #else
 
-inline std::uint32_t smaller(std::uint32_t a, std::uint32_t b) { return b < a ? b : a; }
+inline std::uint32_t branchless_min(std::uint32_t a, std::uint32_t b) { return b < a ? b : a; }
 
-template <class T> T if_equal(std::uint32_t a, std::uint32_t b, T chosen, T otherwise) {
+template <class T> T select_if_equal(std::uint32_t a, std::uint32_t b, T chosen, T otherwise) {
   return a == b ? chosen : otherwise;
 }
 
 template <class A, class B>
-std::uint32_t take_smaller(std::uint32_t a_head, A *&a, std::uint32_t b_head, B *&b) {
+std::uint32_t merge_step(std::uint32_t a_head, A *&a, std::uint32_t b_head, B *&b) {
   a += static_cast<std::size_t>(a_head <= b_head);
   b += static_cast<std::size_t>(b_head <= a_head);
-  return smaller(a_head, b_head);
+  return branchless_min(a_head, b_head);
 }
 
 #endif

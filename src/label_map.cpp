@@ -27,7 +27,7 @@ std::uint8_t *LabelMap::append_dense(std::uint32_t start) {
     dense_.reset(new std::uint8_t[area()]);
   }
   if (run_count_ == 0 || runs_[run_count_ - 1].value != dense_value) {
-    *room_for(1) = {start, dense_value};
+    *reserve_runs(1) = {start, dense_value};
     ++run_count_;
   }
   return dense_.get() + start;
@@ -36,12 +36,12 @@ std::uint8_t *LabelMap::append_dense(std::uint32_t start) {
 void LabelMap::set_palette(const std::uint8_t *colors, std::size_t entries) {
   palette_.resize(256);
   for (std::size_t index = 0; index < palette_.size(); ++index) {
-    std::uint32_t shown = no_color;
+    std::uint32_t packed_color = no_color;
     if (index < entries) {
       const std::uint8_t *color = colors + 3 * index;
-      shown = color[0] | std::uint32_t{color[1]} << 8 | std::uint32_t{color[2]} << 16;
+      packed_color = color[0] | std::uint32_t{color[1]} << 8 | std::uint32_t{color[2]} << 16;
     }
-    palette_[index] = shown | static_cast<std::uint32_t>(index) << 24;
+    palette_[index] = packed_color | static_cast<std::uint32_t>(index) << 24;
   }
 }
 
@@ -74,13 +74,13 @@ LabelMap LabelMap::resized(std::size_t width, std::size_t height) const {
   }
   for (std::size_t y = 0; y < height; ++y) {
     const std::uint32_t *row = &pixels[(2 * y + 1) * height_ / (2 * height) * width_];
-    Run *next = map.room_for(width);
+    Run *next = map.reserve_runs(width);
     for (std::size_t x = 0; x < width; ++x) {
       if (x == 0 || row[columns[x]] != next[-1].value) {
         *next++ = {static_cast<std::uint32_t>(y * width + x), row[columns[x]]};
       }
     }
-    map.keep_until(next);
+    map.commit_runs(next);
   }
   map.finish();
   return map;

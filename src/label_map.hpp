@@ -50,18 +50,18 @@ public:
   [[nodiscard]] const std::uint8_t *dense_pixels() const { return dense_.get(); }
 
   // Makes room for `count` more runs and returns where they go. Earlier pointers become invalid.
-  Run *room_for(std::size_t count) {
+  Run *reserve_runs(std::size_t count) {
     if (run_count_ + count >= run_capacity_) {
       reallocate(2 * (run_count_ + count) + 1);
     }
     return runs_.get() + run_count_;
   }
-  void keep_until(const Run *end) { run_count_ = static_cast<std::size_t>(end - runs_.get()); }
+  void commit_runs(const Run *end) { run_count_ = static_cast<std::size_t>(end - runs_.get()); }
 
   // Appends a dense run and returns where its bytes go.
   std::uint8_t *append_dense(std::uint32_t start);
 
-  void finish() { *room_for(0) = {area(), 0}; }
+  void finish() { *reserve_runs(0) = {area(), 0}; }
 
   // Returns spare room, for maps that are kept.
   void shrink() { reallocate(run_count_ + 1); }
@@ -78,7 +78,7 @@ public:
   [[nodiscard]] const std::vector<std::uint32_t> &palette() const { return palette_; }
 
   // In a map from combine_truth, each run's value is an index into these labels and instances.
-  std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs;
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> truth_pairs;
 
 private:
   void expand_stored(std::uint32_t *pixels) const;

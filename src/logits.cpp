@@ -11,13 +11,13 @@
 namespace cseval {
 namespace {
 
-template <std::size_t Bytes>
-void gather(const LogitsView &logits, const std::uint8_t *pixels, std::size_t count,
-            std::uint8_t *planes) {
+template <std::size_t FloatBytes>
+void gather_planes(const LogitsView &logits, const std::uint8_t *pixels, std::size_t count,
+                   std::uint8_t *planes) {
   const std::ptrdiff_t stride = logits.plane.column_stride;
   for (std::size_t index = 0; index < logits.classes; ++index, pixels += logits.class_stride) {
-    for (std::size_t x = 0; x < count; ++x, planes += Bytes) {
-      std::memcpy(planes, pixels + static_cast<std::ptrdiff_t>(x) * stride, Bytes);
+    for (std::size_t x = 0; x < count; ++x, planes += FloatBytes) {
+      std::memcpy(planes, pixels + static_cast<std::ptrdiff_t>(x) * stride, FloatBytes);
     }
   }
 }
@@ -30,22 +30,23 @@ bool argmax(const LogitsView &logits, const std::uint8_t *pixels, std::size_t co
   const std::ptrdiff_t pixel_stride = logits.plane.column_stride;
   if (pixel_stride == item_stride) {
     return backend.argmax_planes[bytes](
-        {pixels, logits.class_stride, logits.classes, logits.infinity}, count, best);
+        {pixels, logits.class_stride, logits.classes, logits.float_format}, count, best);
   }
   if (logits.class_stride == item_stride && backend.argmax_packed[bytes] != nullptr &&
       logits.classes * bytes >= simd::min_packed_bytes) {
-    return backend.argmax_packed[bytes]({pixels, pixel_stride, logits.classes, logits.infinity},
+    return backend.argmax_packed[bytes]({pixels, pixel_stride, logits.classes, logits.float_format},
                                         count, best);
   }
-  constexpr std::size_t tile = 128; // stays in the first-level cache with the usual few classes
-  scratch.resize(tile * logits.classes * bytes);
-  constexpr std::array gatherers{gather<2>, gather<4>, gather<8>};
+  constexpr std::size_t tile_pixels =
+      128; // stays in the first-level cache with the usual few classes
+  scratch.resize(tile_pixels * logits.classes * bytes);
+  constexpr std::array gatherers{gather_planes<2>, gather_planes<4>, gather_planes<8>};
   const auto copy = gatherers.at(bytes / 4);
-  for (std::size_t done = 0; done < count; done += tile) {
-    const std::size_t size = std::min(tile, count - done);
+  for (std::size_t done = 0; done < count; done += tile_pixels) {
+    const std::size_t size = std::min(tile_pixels, count - done);
     copy(logits, pixels + static_cast<std::ptrdiff_t>(done) * pixel_stride, size, scratch.data());
-    const simd::Logits planes{scratch.data(), static_cast<std::ptrdiff_t>(size * bytes),
-                              logits.classes, logits.infinity};
+    const simd::ArgmaxInput planes{scratch.data(), static_cast<std::ptrdiff_t>(size * bytes),
+                                   logits.classes, logits.float_format};
     if (!backend.argmax_planes[bytes](planes, size, best + done)) {
       return false;
     }
@@ -68,13 +69,13 @@ void logits_to_runs(const LogitsView &logits, std::size_t first, LabelMap &band)
   std::array<std::uint16_t, simd::argmax_pixels> best; // NOLINT(*-member-init)
   std::vector<std::uint8_t> scratch;
   for (std::size_t done = 0; done < band.area();) {
-    const Stretch stretch =
-        stretch_at(logits.plane, first + done, std::min(best.size(), band.area() - done));
-    if (!argmax(logits, stretch.pixels, stretch.count, best.data(), scratch)) {
+    const StridedPixels piece =
+        pixels_at(logits.plane, first + done, std::min(best.size(), band.area() - done));
+    if (!argmax(logits, piece.pixels, piece.count, best.data(), scratch)) {
       throw std::invalid_argument("holds NaN, so it has no best class");
     }
-    append_classes(band, static_cast<std::uint32_t>(done), best.data(), stretch.count);
-    done += stretch.count;
+    append_classes(band, static_cast<std::uint32_t>(done), best.data(), piece.count);
+    done += piece.count;
   }
   band.finish();
 }

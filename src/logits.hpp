@@ -12,7 +12,7 @@ struct LogitsView {
   ArrayView plane;
   std::size_t classes;
   std::ptrdiff_t class_stride;
-  std::int64_t infinity; // the bits of that float; greater magnitudes are NaN
+  std::int64_t float_format; // the bits of that float; greater magnitudes are NaN
 };
 
 // Fills `band` with the best classes from pixel `first` on; the first class wins a tie. Throws

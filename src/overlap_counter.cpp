@@ -24,7 +24,7 @@ void check_layers(const Layers &layers) {
   }
 }
 
-void check_rows(std::size_t rows) {
+void check_row_count(std::size_t rows) {
   if (rows > max_table_rows) {
     throw std::invalid_argument("has too many distinct values to be a label image");
   }
@@ -64,42 +64,42 @@ CSEVAL_NOINLINE const Run *run_at(const LabelMap &map, std::uint32_t offset) {
 }
 
 // The runs that cover one offset, in each of `Count` layers.
-template <std::size_t Count> struct Cursor {
-  std::array<const Run *, Count> runs{};
+template <std::size_t LayerCount> struct Cursor {
+  std::array<const Run *, LayerCount> runs{};
   std::uint32_t offset = 0;
 
   Cursor(const Layers &layers, std::uint32_t start) : offset(start) {
-    for (std::size_t i = 0; i < Count; ++i) {
+    for (std::size_t i = 0; i < LayerCount; ++i) {
       runs[i] = run_at(*layers[i], start);
     }
   }
 
   // Moves to the next offset where any layer starts a run, without a branch.
   void advance() {
-    if constexpr (Count == 1) {
+    if constexpr (LayerCount == 1) {
       offset = (++runs[0])->start;
-    } else if constexpr (Count == 2) {
-      offset = take_smaller(runs[0][1].start, runs[0], runs[1][1].start, runs[1]);
+    } else if constexpr (LayerCount == 2) {
+      offset = merge_step(runs[0][1].start, runs[0], runs[1][1].start, runs[1]);
     } else {
-      offset = smaller(smaller(runs[0][1].start, runs[1][1].start), runs[2][1].start);
-      runs = {past(runs[0]), past(runs[1]), past(runs[2])};
+      offset = branchless_min(branchless_min(runs[0][1].start, runs[1][1].start), runs[2][1].start);
+      runs = {run_at_offset(runs[0]), run_at_offset(runs[1]), run_at_offset(runs[2])};
     }
   }
 
-  [[nodiscard]] const Run *past(const Run *run) const {
-    return if_equal(run[1].start, offset, run + 1, run);
+  [[nodiscard]] const Run *run_at_offset(const Run *run) const {
+    return select_if_equal(run[1].start, offset, run + 1, run);
   }
 };
 
 } // namespace
 
-OverlapCounter::OverlapCounter() : slots_(std::size_t{1} << slot_bits), used_{0} {}
+OverlapCounter::OverlapCounter() : slots_(std::size_t{1} << slot_bits), used_slots_{0} {}
 
-OverlapCounter::Slot OverlapCounter::key_of(const Values &values) {
+OverlapCounter::Slot OverlapCounter::key_of(const LayerValues &values) {
   return {std::uint64_t{values[0]} << 32 | values[1], values[2], 0};
 }
 
-std::size_t OverlapCounter::home_of(const Slot &key) {
+std::size_t OverlapCounter::home_slot(const Slot &key) {
   const std::uint64_t mixed = key.gt_and_pred + (std::uint64_t{key.instance} << 13);
   return mixed * 0x9E3779B97F4A7C15U >> (64 - slot_bits);
 }
@@ -107,29 +107,29 @@ std::size_t OverlapCounter::home_of(const Slot &key) {
 void OverlapCounter::add(const Layers &layers) {
   check_layers(layers);
   if (layers[1] == nullptr) {
-    merge<1>(layers);
+    count_runs<1>(layers);
   } else if (layers[2] == nullptr) {
-    merge<2>(layers);
+    count_runs<2>(layers);
   } else {
-    merge<3>(layers);
+    count_runs<3>(layers);
   }
 }
 
-template <std::size_t Count> void OverlapCounter::merge(const Layers &layers) {
+template <std::size_t LayerCount> void OverlapCounter::count_runs(const Layers &layers) {
   Slot *const slots = slots_.data();
-  const auto step = [&](Cursor<Count> &cursor) CSEVAL_INLINE_LAMBDA {
-    Values values{};
-    for (std::size_t i = 0; i < Count; ++i) {
+  const auto step = [&](Cursor<LayerCount> &cursor) CSEVAL_INLINE_LAMBDA {
+    LayerValues values{};
+    for (std::size_t i = 0; i < LayerCount; ++i) {
       values[i] = cursor.runs[i]->value;
     }
     const std::uint32_t begin = cursor.offset;
     cursor.advance();
     const Slot key = key_of(values);
-    Slot &slot = slots[home_of(key)];
+    Slot &slot = slots[home_slot(key)];
     // Dense runs never get a slot, so they cost the usual case nothing.
     if (CSEVAL_RARE(slot.gt_and_pred != key.gt_and_pred) ||
-        CSEVAL_RARE(Count == 3 && slot.instance != key.instance)) {
-      add_stretch(layers, key.gt_and_pred, key.instance, begin, cursor.offset);
+        CSEVAL_RARE(LayerCount == 3 && slot.instance != key.instance)) {
+      add_interval(layers, key.gt_and_pred, key.instance, begin, cursor.offset);
     } else {
       slot.pixels += cursor.offset - begin;
     }
@@ -137,23 +137,23 @@ template <std::size_t Count> void OverlapCounter::merge(const Layers &layers) {
   // Each step waits for the one before it, so two halves are walked side by side.
   const std::uint32_t end = layers[0]->area();
   const std::uint32_t middle = layers[0]->runs()[layers[0]->run_count() / 2].start;
-  Cursor<Count> upper(layers, 0);
-  Cursor<Count> lower(layers, middle);
-  while (upper.offset != middle && lower.offset != end) {
-    step(upper);
-    step(lower);
+  Cursor<LayerCount> first_half(layers, 0);
+  Cursor<LayerCount> second_half(layers, middle);
+  while (first_half.offset != middle && second_half.offset != end) {
+    step(first_half);
+    step(second_half);
   }
-  while (upper.offset != middle) {
-    step(upper);
+  while (first_half.offset != middle) {
+    step(first_half);
   }
-  while (lower.offset != end) {
-    step(lower);
+  while (second_half.offset != end) {
+    step(second_half);
   }
 }
 
-void OverlapCounter::add_pixels(const Values &values, std::uint32_t pixels) {
+void OverlapCounter::add_pixels(const LayerValues &values, std::uint32_t pixels) {
   const Slot key = key_of(values);
-  for (std::size_t index = home_of(key);; index = (index + 1) % (std::size_t{1} << slot_bits)) {
+  for (std::size_t index = home_slot(key);; index = (index + 1) % (std::size_t{1} << slot_bits)) {
     Slot &slot = slots_[index];
     if (slot.gt_and_pred == key.gt_and_pred && slot.instance == key.instance) {
       slot.pixels += pixels;
@@ -161,33 +161,33 @@ void OverlapCounter::add_pixels(const Values &values, std::uint32_t pixels) {
     }
     if (slot.pixels == 0 && index != 0) {
       slot = {key.gt_and_pred, key.instance, pixels};
-      used_.push_back(static_cast<std::uint32_t>(index));
-      if (used_.size() > slots_.size() / 2) {
-        spill();
+      used_slots_.push_back(static_cast<std::uint32_t>(index));
+      if (used_slots_.size() > slots_.size() / 2) {
+        flush_slots();
       }
       return;
     }
   }
 }
 
-void OverlapCounter::spill() {
-  for (const std::uint32_t index : used_) {
+void OverlapCounter::flush_slots() {
+  for (const std::uint32_t index : used_slots_) {
     const Slot slot = std::exchange(slots_[index], Slot{});
     rows_.push_back({static_cast<std::uint32_t>(slot.gt_and_pred >> 32),
                      static_cast<std::uint32_t>(slot.gt_and_pred), slot.instance, slot.pixels});
   }
-  used_.resize(1);
-  if (rows_.size() > compact_at_) {
+  used_slots_.resize(1);
+  if (rows_.size() > compaction_threshold_) {
     rows_ = OverlapTable(std::move(rows_)).rows();
-    compact_at_ = std::max(compact_at_, 2 * rows_.size());
-    check_rows(rows_.size());
+    compaction_threshold_ = std::max(compaction_threshold_, 2 * rows_.size());
+    check_row_count(rows_.size());
   }
 }
 
-void OverlapCounter::add_stretch(const Layers &layers, std::uint64_t gt_and_pred,
-                                 std::uint32_t instance, std::uint32_t begin, std::uint32_t end) {
-  const Values values{static_cast<std::uint32_t>(gt_and_pred >> 32),
-                      static_cast<std::uint32_t>(gt_and_pred), instance};
+void OverlapCounter::add_interval(const Layers &layers, std::uint64_t gt_and_pred,
+                                  std::uint32_t instance, std::uint32_t begin, std::uint32_t end) {
+  const LayerValues values{static_cast<std::uint32_t>(gt_and_pred >> 32),
+                           static_cast<std::uint32_t>(gt_and_pred), instance};
   std::array<const std::uint8_t *, 3> bytes{};
   std::size_t dense_count = 0;
   unsigned dense_layers = 0;
@@ -215,7 +215,7 @@ void OverlapCounter::add_stretch(const Layers &layers, std::uint64_t gt_and_pred
     count_pairs(bytes[0] + begin, bytes[1] + begin, end - begin, low_bits, counts);
   } else {
     for (std::size_t at = begin; at < end; ++at) {
-      Values pixel = values;
+      LayerValues pixel = values;
       for (std::size_t i = 0; i < layers.size(); ++i) {
         pixel[i] = (dense_layers >> i & 1) != 0 ? layers[i]->dense_pixels()[at] : values[i];
       }
@@ -230,25 +230,25 @@ std::uint32_t *OverlapCounter::histogram_for(const HistogramKey &key, std::size_
   if (found != histograms_.end()) {
     return found->second.data();
   }
-  if (bins_ + bins > max_bins) {
+  if (total_bins_ + bins > max_bins) {
     return nullptr;
   }
-  bins_ += bins;
+  total_bins_ += bins;
   return histograms_.try_emplace(key, bins).first->second.data();
 }
 
-void OverlapCounter::spill_histograms() {
+void OverlapCounter::flush_histograms() {
   for (const auto &[key, counts] : histograms_) {
     auto [values, dense_layers, low_bits] = key;
     const std::size_t first = (dense_layers & 1) != 0 ? 0 : 2 - (dense_layers >> 1 & 1);
     const std::size_t last = (dense_layers & 4) != 0 ? 2 : dense_layers >> 1;
-    constexpr std::size_t chunk = 32;
-    for (std::size_t start = 0; start < counts.size(); start += chunk) {
+    constexpr std::size_t bins_per_test = 32;
+    for (std::size_t start = 0; start < counts.size(); start += bins_per_test) {
       const std::uint32_t *const bins = &counts[start];
-      if (std::accumulate(bins, bins + chunk, 0U, std::bit_or<>()) == 0) {
+      if (std::accumulate(bins, bins + bins_per_test, 0U, std::bit_or<>()) == 0) {
         continue;
       }
-      for (auto bin = static_cast<std::uint32_t>(start); bin < start + chunk; ++bin) {
+      for (auto bin = static_cast<std::uint32_t>(start); bin < start + bins_per_test; ++bin) {
         if (counts[bin] != 0) {
           values[last] = bin & ((1U << low_bits) - 1); // with one dense layer, `first` is that too
           values[first] = bin >> low_bits;
@@ -258,15 +258,15 @@ void OverlapCounter::spill_histograms() {
     }
   }
   histograms_.clear();
-  bins_ = 0;
+  total_bins_ = 0;
 }
 
 OverlapTable OverlapCounter::finish(const Layers &layers) {
-  spill();
-  spill_histograms();
-  if (layers[0] != nullptr && !layers[0]->pairs.empty()) {
+  flush_slots();
+  flush_histograms();
+  if (layers[0] != nullptr && !layers[0]->truth_pairs.empty()) {
     for (Overlap &row : rows_) {
-      const auto [label, instance] = layers[0]->pairs.at(row.gt);
+      const auto [label, instance] = layers[0]->truth_pairs.at(row.gt);
       row = {label, row.pred, instance, row.pixels};
     }
   }
@@ -278,7 +278,7 @@ OverlapTable OverlapCounter::finish(const Layers &layers) {
     }
   }
   OverlapTable table(std::exchange(rows_, {}));
-  check_rows(table.rows().size());
+  check_row_count(table.rows().size());
   return table;
 }
 
@@ -289,23 +289,24 @@ std::optional<LabelMap> combine_truth(const LabelMap &labels, const LabelMap &in
       !instances.palette().empty()) {
     return std::nullopt;
   }
-  LabelMap both(labels.width(), labels.height());
+  LabelMap combined(labels.width(), labels.height());
   std::unordered_map<std::uint64_t, std::uint32_t> index_of;
-  Run *next = both.room_for(labels.run_count() + instances.run_count());
-  for (Cursor<2> cursor(layers, 0); cursor.offset != both.area(); cursor.advance()) {
+  Run *next = combined.reserve_runs(labels.run_count() + instances.run_count());
+  for (Cursor<2> cursor(layers, 0); cursor.offset != combined.area(); cursor.advance()) {
     const std::uint32_t label = cursor.runs[0]->value;
     const std::uint32_t instance = cursor.runs[1]->value;
-    const auto [entry, is_new] = index_of.try_emplace(
-        std::uint64_t{label} << 32 | instance, static_cast<std::uint32_t>(both.pairs.size()));
+    const auto [entry, is_new] =
+        index_of.try_emplace(std::uint64_t{label} << 32 | instance,
+                             static_cast<std::uint32_t>(combined.truth_pairs.size()));
     if (is_new) {
-      both.pairs.emplace_back(labels.palette().empty() ? label : labels.palette().at(label),
-                              instance);
+      combined.truth_pairs.emplace_back(
+          labels.palette().empty() ? label : labels.palette().at(label), instance);
     }
     *next++ = {cursor.offset, entry->second};
   }
-  both.keep_until(next);
-  both.shrink();
-  return both;
+  combined.commit_runs(next);
+  combined.shrink();
+  return combined;
 }
 
 OverlapTable count_overlaps(const Layers &layers) {

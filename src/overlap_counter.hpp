@@ -33,10 +33,10 @@ public:
   OverlapTable finish(const Layers &layers);
 
 private:
-  using Values = std::array<std::uint32_t, 3>;
+  using LayerValues = std::array<std::uint32_t, 3>;
   // The values of the other layers, a bit for each dense layer, and the bits of a bin that the
   // second dense layer takes.
-  using HistogramKey = std::tuple<Values, unsigned, unsigned>;
+  using HistogramKey = std::tuple<LayerValues, unsigned, unsigned>;
   struct Slot {
     std::uint64_t gt_and_pred;
     std::uint32_t instance;
@@ -44,27 +44,27 @@ private:
   };
   static constexpr unsigned slot_bits = 12;
 
-  static Slot key_of(const Values &values);
-  static std::size_t home_of(const Slot &key);
+  static Slot key_of(const LayerValues &values);
+  static std::size_t home_slot(const Slot &key);
 
-  template <std::size_t Count> void merge(const Layers &layers);
-  void add_pixels(const Values &values, std::uint32_t pixels);
-  void spill();
-  void add_stretch(const Layers &layers, std::uint64_t gt_and_pred, std::uint32_t instance,
-                   std::uint32_t begin, std::uint32_t end);
+  template <std::size_t LayerCount> void count_runs(const Layers &layers);
+  void add_pixels(const LayerValues &values, std::uint32_t pixels);
+  void flush_slots();
+  void add_interval(const Layers &layers, std::uint64_t gt_and_pred, std::uint32_t instance,
+                    std::uint32_t begin, std::uint32_t end);
   std::uint32_t *histogram_for(const HistogramKey &key, std::size_t bins);
-  void spill_histograms();
+  void flush_histograms();
 
   // Open addressing at a fixed size; when it fills up, it is emptied into `rows_`. An empty slot
   // has the key (0, 0, 0), whose own slot, the first, is never given to another key; so finding a
   // key at home needs no test for emptiness.
   std::vector<Slot> slots_;
-  std::vector<std::uint32_t> used_;
+  std::vector<std::uint32_t> used_slots_;
   std::vector<Overlap> rows_;
-  std::size_t compact_at_ = std::size_t{1} << 16;
+  std::size_t compaction_threshold_ = std::size_t{1} << 16;
 
   std::map<HistogramKey, std::vector<std::uint32_t>> histograms_; // of dense bytes
-  std::size_t bins_ = 0;
+  std::size_t total_bins_ = 0;
 };
 
 } // namespace cseval

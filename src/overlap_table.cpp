@@ -97,11 +97,11 @@ std::vector<InstanceCount> count_instances(const OverlapTable &table, std::uint3
     if (counts.empty() || counts.back().instance != row.instance) {
       counts.push_back({row.instance, 0, 0, 0});
     }
-    const std::uint32_t own = row.instance / ids_per_class;
-    const bool same_group =
-        own < classes && row.pred < classes && group_of_class[own] == group_of_class[row.pred];
+    const std::uint32_t instance_class = row.instance / ids_per_class;
+    const bool same_group = instance_class < classes && row.pred < classes &&
+                            group_of_class[instance_class] == group_of_class[row.pred];
     counts.back().pixels += row.pixels;
-    counts.back().class_hits += row.pred == own ? row.pixels : 0;
+    counts.back().class_hits += row.pred == instance_class ? row.pixels : 0;
     counts.back().group_hits += same_group ? row.pixels : 0;
   }
   return counts;

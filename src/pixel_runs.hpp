@@ -11,16 +11,17 @@ namespace cseval {
 constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();
 
 // A glance that saves marking what will be stored densely anyway.
-template <std::size_t Bytes> bool starts_with_noise(const std::uint8_t *pixels, std::size_t count) {
-  constexpr std::size_t glance = 32;
-  if (count <= glance) {
+template <std::size_t PixelBytes>
+bool starts_with_noise(const std::uint8_t *pixels, std::size_t count) {
+  constexpr std::size_t sample_pixels = 32;
+  if (count <= sample_pixels) {
     return false;
   }
   std::uint8_t changes = 0;
-  for (std::size_t x = 0; x < glance; ++x, pixels += Bytes) {
-    changes += pixels[0] != pixels[Bytes] ? 1 : 0;
+  for (std::size_t x = 0; x < sample_pixels; ++x, pixels += PixelBytes) {
+    changes += pixels[0] != pixels[PixelBytes] ? 1 : 0;
   }
-  return changes > glance / 3;
+  return changes > sample_pixels / 3;
 }
 
 // Appends the runs of `count` pixels that begin at offset `start`, and returns true. With more
@@ -34,13 +35,13 @@ bool append_runs(LabelMap &map, std::uint32_t start, const std::uint8_t *pixels,
   if (changes > limit) {
     return false;
   }
-  Run *next = map.room_for(changes + 1);
+  Run *next = map.reserve_runs(changes + 1);
   *next++ = {start, Pixel::load(pixels)};
   for (std::size_t i = 0; i < changes; ++i) {
     const std::uint32_t x = marks[i];
     *next++ = {start + x, Pixel::load(pixels + std::size_t{x} * Pixel::bytes)};
   }
-  map.keep_until(next);
+  map.commit_runs(next);
   return true;
 }
 

@@ -76,7 +76,7 @@ Png read_header(const Chunk &chunk) {
   return png;
 }
 
-void absorb(Png &png, const Chunk &chunk) {
+void apply_chunk(Png &png, const Chunk &chunk) {
   const std::uint8_t *end = chunk.data + chunk.size;
   if (chunk.type == "IDAT") {
     png.stream.insert(png.stream.end(), chunk.data, end);
@@ -137,7 +137,7 @@ Png parse_png(const std::uint8_t *file, std::size_t size, const Crc32 &crc32) {
   Png png = read_header(next_chunk());
   png.stream.reserve(size);
   for (Chunk chunk = next_chunk(); chunk.type != "IEND"; chunk = next_chunk()) {
-    absorb(png, chunk);
+    apply_chunk(png, chunk);
   }
   // Checked here so that a false size is refused before memory is set aside for it.
   constexpr std::size_t best_deflate_ratio = 1032;

@@ -20,27 +20,27 @@ inline int paeth(int left, int above, int corner) {
 
 // A whole pixel in one word: 16-bit grey as its number, colours as R + 256 G + 65536 B + 2^24 A.
 // The filters treat each byte alone, so the order of the bytes does not matter to them.
-template <std::size_t Bytes> struct PngPixel {
-  static constexpr std::size_t bytes = Bytes;
+template <std::size_t PixelBytes> struct PngPixel {
+  static constexpr std::size_t bytes = PixelBytes;
 
   static constexpr unsigned shift(std::size_t byte) {
-    return 8 * static_cast<unsigned>(Bytes == 2 ? 1 - byte : byte);
+    return 8 * static_cast<unsigned>(PixelBytes == 2 ? 1 - byte : byte);
   }
   static std::uint32_t load(const std::uint8_t *pixel) {
     std::uint32_t value = 0;
-    for (std::size_t byte = 0; byte < Bytes; ++byte) {
+    for (std::size_t byte = 0; byte < PixelBytes; ++byte) {
       value |= std::uint32_t{pixel[byte]} << shift(byte);
     }
     return value;
   }
   static void store(std::uint8_t *pixel, std::uint32_t value) {
-    for (std::size_t byte = 0; byte < Bytes; ++byte) {
+    for (std::size_t byte = 0; byte < PixelBytes; ++byte) {
       pixel[byte] = static_cast<std::uint8_t>(value >> shift(byte));
     }
   }
   // Byte by byte, with no carry from one to the next.
   static std::uint32_t add(std::uint32_t first, std::uint32_t second) {
-    if constexpr (Bytes == 1) {
+    if constexpr (PixelBytes == 1) {
       return static_cast<std::uint8_t>(first + second);
     } else {
       constexpr std::uint32_t low = 0x7F7F7F7FU;
@@ -49,7 +49,7 @@ template <std::size_t Bytes> struct PngPixel {
   }
   static std::uint32_t predict(std::uint32_t left, std::uint32_t above, std::uint32_t corner) {
     std::uint32_t value = 0;
-    for (unsigned bit = 0; bit < 8 * Bytes; bit += 8) {
+    for (unsigned bit = 0; bit < 8 * PixelBytes; bit += 8) {
       const auto byte = [bit](std::uint32_t pixel) { return static_cast<int>(pixel >> bit & 255); };
       value |= static_cast<std::uint32_t>(paeth(byte(left), byte(above), byte(corner))) << bit;
     }
@@ -58,14 +58,14 @@ template <std::size_t Bytes> struct PngPixel {
 };
 
 // Rebuilds `size` bytes of a row, one at a time.
-template <std::size_t Bytes>
+template <std::size_t PixelBytes>
 void unfilter(Filter filter, const std::uint8_t *residuals, const std::uint8_t *above,
               std::uint8_t *row, std::size_t size) {
   const auto rebuild = [=](auto predict) {
-    int left[Bytes] = {};
-    int corner[Bytes] = {};
-    for (std::size_t pixel = 0; pixel < size; pixel += Bytes) {
-      for (std::size_t byte = 0; byte < Bytes; ++byte) {
+    int left[PixelBytes] = {};
+    int corner[PixelBytes] = {};
+    for (std::size_t pixel = 0; pixel < size; pixel += PixelBytes) {
+      for (std::size_t byte = 0; byte < PixelBytes; ++byte) {
         const int up = above[pixel + byte];
         left[byte] = (residuals[pixel + byte] + predict(left[byte], up, corner[byte])) & 255;
         corner[byte] = up;

@@ -26,7 +26,7 @@ constexpr std::size_t strip_bytes = std::size_t{1} << 14;
 class Adler32 {
 public:
   void append(const simd::ByteSums &sums, std::size_t size) {
-    high_ = (high_ + size * (low_ + sums.bytes) - sums.moments) % modulus;
+    high_ = (high_ + size * (low_ + sums.bytes) - sums.weighted_bytes) % modulus;
     low_ = (low_ + sums.bytes) % modulus;
   }
   [[nodiscard]] std::uint32_t value() const {
@@ -39,30 +39,32 @@ private:
   std::uint64_t high_ = 0;
 };
 
-template <std::size_t Bytes> class Decoder {
+template <std::size_t PixelBytes> class ScanlineDecoder {
 public:
-  explicit Decoder(LabelMap &map)
-      : map_(map), width_(map.width()), stride_(1 + width_ * Bytes),
+  explicit ScanlineDecoder(LabelMap &map)
+      : map_(map), width_(map.width()), stride_(1 + width_ * PixelBytes),
         strip_rows_(std::max<std::size_t>(1, strip_bytes / (stride_ - 1))),
-        mark_limit_(strip_rows_ * width_ / 4), dense_limit_(Bytes == 1 ? width_ / 4 : no_limit),
+        mark_limit_(strip_rows_ * width_ / 4),
+        dense_limit_(PixelBytes == 1 ? width_ / 4 : no_limit),
         changes_(new std::uint32_t[width_ + simd::mark_slack]),
-        marks_(new std::uint32_t[mark_limit_ + simd::mark_slack]), row_(width_ * Bytes),
-        above_(width_ * Bytes) {}
+        marks_(new std::uint32_t[mark_limit_ + simd::mark_slack]), row_pixels_(width_ * PixelBytes),
+        pixels_above_(width_ * PixelBytes) {}
 
   // Returns the checksum of the scanlines.
   std::uint32_t decode(const std::uint8_t *line) {
     Adler32 checksum;
     // The top row has no runs above it, and the last ones leave no room for the scan to overread.
-    const std::size_t marked_rows =
+    const std::size_t scannable_rows =
         map_.height() - std::min<std::size_t>(map_.height(), simd::strip_overread / stride_ + 1);
     for (std::size_t y = 0; y < map_.height();) {
-      const std::size_t most =
-          y == 0 || y >= marked_rows ? 0 : std::min(marked_rows - y, strip_rows_);
+      const std::size_t most_rows =
+          y == 0 || y >= scannable_rows ? 0 : std::min(scannable_rows - y, strip_rows_);
       std::size_t rows = 0;
-      while (rows < most && filter_of(line + rows * stride_) != Filter::none) {
+      while (rows < most_rows && filter_of(line + rows * stride_) != Filter::none) {
         ++rows;
       }
-      const simd::ByteSums sums = rows == 0 ? decode_unmarked(line, 1) : decode_strip(line, rows);
+      const simd::ByteSums sums =
+          rows == 0 ? decode_without_marks(line, 1) : decode_strip(line, rows);
       rows = std::max<std::size_t>(rows, 1);
       checksum.append(sums, rows * stride_);
       line += rows * stride_;
@@ -72,7 +74,7 @@ public:
   }
 
 private:
-  using Pixel = PngPixel<Bytes>;
+  using Pixel = PngPixel<PixelBytes>;
 
   static Filter filter_of(const std::uint8_t *line) {
     if (*line > static_cast<std::uint8_t>(Filter::paeth)) {
@@ -81,11 +83,11 @@ private:
     return static_cast<Filter>(*line);
   }
 
-  simd::ByteSums decode_unmarked(const std::uint8_t *lines, std::size_t rows) {
+  simd::ByteSums decode_without_marks(const std::uint8_t *lines, std::size_t rows) {
     const simd::ByteSums sums = backend_.sum_bytes(lines, rows * stride_);
     for (const std::uint8_t *line = lines; line != lines + rows * stride_; line += stride_) {
       const std::size_t first_run = map_.run_count();
-      decode_plainly(filter_of(line), line + 1);
+      decode_whole_row(filter_of(line), line + 1);
       end_row(first_run);
     }
     return sums;
@@ -93,145 +95,147 @@ private:
 
   // A mark is the offset of the pixel above, so that it compares directly with the runs there.
   simd::ByteSums decode_strip(const std::uint8_t *line, std::size_t rows) {
-    if (above_is_plain_) { // noise seldom ends
-      return decode_unmarked(line, rows);
+    if (above_is_dense_) { // noise seldom ends
+      return decode_without_marks(line, rows);
     }
     simd::ByteSums sums{0, 0};
-    const simd::Strip strip{line, rows, width_, start_ - width_};
+    const simd::Strip strip{line, rows, width_, row_start_ - width_};
     const std::size_t count =
-        backend_.mark_residuals[Bytes](strip, mark_limit_, marks_.get(), sums);
+        backend_.mark_residuals[PixelBytes](strip, mark_limit_, marks_.get(), sums);
     if (count > mark_limit_) {
-      return decode_unmarked(line, rows);
+      return decode_without_marks(line, rows);
     }
     marks_[count] = std::numeric_limits<std::uint32_t>::max();
-    mark_ = marks_.get();
-    ahead_ = reinterpret_cast<std::uintptr_t>(line + rows * stride_);
+    next_mark_ = marks_.get();
+    prefetch_address_ = reinterpret_cast<std::uintptr_t>(line + rows * stride_);
     for (std::size_t row = 0; row < rows; ++row, line += stride_) {
       const std::size_t first_run = map_.run_count();
       const auto filter = static_cast<Filter>(*line);
-      if (above_is_plain_ || filter == Filter::average) {
-        decode_plainly(filter, line + 1);
+      if (above_is_dense_ || filter == Filter::average) {
+        decode_whole_row(filter, line + 1);
       } else {
-        decode_marked(filter, line + 1);
+        decode_row_at_marks(filter, line + 1);
       }
       end_row(first_run);
     }
     return sums;
   }
 
-  void decode_marked(Filter filter, const std::uint8_t *residuals) {
-    while (*mark_ <= start_ - width_) { // the first pixel is always evaluated
-      ++mark_;
+  void decode_row_at_marks(Filter filter, const std::uint8_t *residuals) {
+    while (*next_mark_ <= row_start_ - width_) { // the first pixel is always evaluated
+      ++next_mark_;
     }
-    Run *next = map_.room_for(width_ + 1);
+    Run *next = map_.reserve_runs(width_ + 1);
     if (filter == Filter::paeth) {
-      next = follow_above<Filter::paeth>(residuals, next);
+      next = decode_up_or_paeth_row<Filter::paeth>(residuals, next);
     } else if (filter == Filter::up) {
-      next = follow_above<Filter::up>(residuals, next);
+      next = decode_up_or_paeth_row<Filter::up>(residuals, next);
     } else {
-      next = follow_left(residuals, next);
+      next = decode_sub_row(residuals, next);
     }
-    map_.keep_until(next);
+    map_.commit_runs(next);
   }
 
-  Run *follow_left(const std::uint8_t *residuals, Run *next) {
-    const std::uint32_t start = start_;
+  Run *decode_sub_row(const std::uint8_t *residuals, Run *next) {
+    const std::uint32_t start = row_start_;
     const std::uint32_t width = width_;
-    const std::uint32_t *mark = mark_;
+    const std::uint32_t *mark = next_mark_;
     std::uint32_t value = Pixel::load(residuals);
     *next++ = {start, value};
-    std::uintptr_t ahead = ahead_;
-    for (std::uint32_t at = *mark; at < start; at = *++mark, ahead += 128) {
-      prefetch(ahead);
-      prefetch(ahead + 64);
-      value = Pixel::add(value, Pixel::load(residuals + std::size_t{at + width - start} * Bytes));
+    std::uintptr_t prefetch_address = prefetch_address_;
+    for (std::uint32_t at = *mark; at < start; at = *++mark, prefetch_address += 128) {
+      prefetch(prefetch_address);
+      prefetch(prefetch_address + 64);
+      value =
+          Pixel::add(value, Pixel::load(residuals + std::size_t{at + width - start} * PixelBytes));
       *next++ = {at + width, value};
     }
-    ahead_ = ahead;
-    mark_ = mark;
+    prefetch_address_ = prefetch_address;
+    next_mark_ = mark;
     return next;
   }
 
   // Walks the marks and the runs above in step.
   template <Filter Kind>
-  CSEVAL_NOINLINE Run *follow_above(const std::uint8_t *residuals, Run *next) {
+  CSEVAL_NOINLINE Run *decode_up_or_paeth_row(const std::uint8_t *residuals, Run *next) {
     const std::uint32_t width = width_;
-    const std::uint32_t start = start_;
-    const std::uint8_t *const row_end = residuals + std::size_t{width} * Bytes;
-    const std::uint32_t *mark = mark_;
-    const Run *above = map_.runs() + above_run_;
-    std::uintptr_t ahead = ahead_;
+    const std::uint32_t start = row_start_;
+    const std::uint8_t *const row_end = residuals + std::size_t{width} * PixelBytes;
+    const std::uint32_t *mark = next_mark_;
+    const Run *above = map_.runs() + first_run_above_;
+    std::uintptr_t prefetch_address = prefetch_address_;
     std::uint32_t corner = above->value;
     std::uint32_t left = Pixel::add(corner, Pixel::load(residuals));
     *next++ = {start, left}; // also ends the row above
     for (;;) {
-      const std::uint32_t at = take_smaller(above[1].start, above, *mark, mark);
+      const std::uint32_t at = merge_step(above[1].start, above, *mark, mark);
       const std::ptrdiff_t from_end = std::ptrdiff_t{at} - std::ptrdiff_t{start};
       if (from_end == 0) {
         break;
       }
       // This loop waits on itself, not on memory: a good time to fetch the next strip.
-      for (std::size_t line = 0; line < Bytes; ++line, ahead += 64) {
-        prefetch(ahead);
+      for (std::size_t line = 0; line < PixelBytes; ++line, prefetch_address += 64) {
+        prefetch(prefetch_address);
       }
       std::uint32_t value = above->value;
       if constexpr (Kind == Filter::paeth) {
         value = predict(left, value, std::exchange(corner, value));
       }
-      value = Pixel::add(value, Pixel::load(row_end + from_end * std::ptrdiff_t{Bytes}));
+      value = Pixel::add(value, Pixel::load(row_end + from_end * std::ptrdiff_t{PixelBytes}));
       *next = {at + width, value};
-      next = if_equal(value, left, next, next + 1);
+      next = select_if_equal(value, left, next, next + 1);
       left = value;
     }
-    ahead_ = ahead;
-    mark_ = mark;
+    prefetch_address_ = prefetch_address;
+    next_mark_ = mark;
     return next;
   }
 
   // Unless three regions meet here, two neighbours are equal and Paeth needs no arithmetic.
   static std::uint32_t predict(std::uint32_t left, std::uint32_t above, std::uint32_t corner) {
-    const std::uint32_t guess = if_equal(left, corner, above, left);
-    if (CSEVAL_RARE(if_equal(above, corner, above, guess) != above)) {
+    const std::uint32_t guess = select_if_equal(left, corner, above, left);
+    if (CSEVAL_RARE(select_if_equal(above, corner, above, guess) != above)) {
       return Pixel::predict(left, above, corner);
     }
     return guess;
   }
 
-  void decode_plainly(Filter filter, const std::uint8_t *residuals) {
+  void decode_whole_row(Filter filter, const std::uint8_t *residuals) {
     const std::uint8_t *pixels = residuals;
     if (filter != Filter::none) {
-      if (!above_is_plain_ && filter != Filter::sub) {
+      if (!above_is_dense_ && filter != Filter::sub) {
         expand_above();
       }
-      unfilter<Bytes>(filter, residuals, above_.data(), row_.data(), row_.size());
-      pixels = row_.data();
+      unfilter<PixelBytes>(filter, residuals, pixels_above_.data(), row_pixels_.data(),
+                           row_pixels_.size());
+      pixels = row_pixels_.data();
     }
     const bool is_still_noise =
-        Bytes == 1 && above_is_plain_ && starts_with_noise<1>(pixels, width_);
-    above_is_plain_ = is_still_noise || !append_runs<Pixel>(map_, start_, pixels, width_,
+        PixelBytes == 1 && above_is_dense_ && starts_with_noise<1>(pixels, width_);
+    above_is_dense_ = is_still_noise || !append_runs<Pixel>(map_, row_start_, pixels, width_,
                                                             dense_limit_, changes_.get());
-    if (above_is_plain_) {
-      std::copy_n(pixels, width_, map_.append_dense(start_));
-      std::copy_n(pixels, width_, above_.begin());
+    if (above_is_dense_) {
+      std::copy_n(pixels, width_, map_.append_dense(row_start_));
+      std::copy_n(pixels, width_, pixels_above_.begin());
     }
   }
 
   void expand_above() {
-    std::uint8_t *const pixels = above_.data();
+    std::uint8_t *const pixels = pixels_above_.data();
     std::size_t end = width_;
-    for (std::size_t i = map_.run_count(); i-- > above_run_;) {
+    for (std::size_t i = map_.run_count(); i-- > first_run_above_;) {
       const Run run = map_.runs()[i];
-      const std::size_t begin = run.start - (start_ - width_);
+      const std::size_t begin = run.start - (row_start_ - width_);
       for (std::size_t x = begin; x < end; ++x) {
-        Pixel::store(pixels + x * Bytes, run.value);
+        Pixel::store(pixels + x * PixelBytes, run.value);
       }
       end = begin;
     }
   }
 
   void end_row(std::size_t first_run) {
-    above_run_ = first_run;
-    start_ += width_;
+    first_run_above_ = first_run;
+    row_start_ += width_;
   }
 
   LabelMap &map_;
@@ -243,37 +247,38 @@ private:
   std::size_t dense_limit_;
   std::unique_ptr<std::uint32_t[]> changes_;
   std::unique_ptr<std::uint32_t[]> marks_;
-  const std::uint32_t *mark_ = nullptr;
-  std::uintptr_t ahead_ = 0;
-  std::vector<std::uint8_t> row_;
-  std::vector<std::uint8_t> above_;
-  std::uint32_t start_ = 0;
-  std::size_t above_run_ = 0;
+  const std::uint32_t *next_mark_ = nullptr;
+  std::uintptr_t prefetch_address_ = 0;
+  std::vector<std::uint8_t> row_pixels_;
+  std::vector<std::uint8_t> pixels_above_;
+  std::uint32_t row_start_ = 0;
+  std::size_t first_run_above_ = 0;
   // The row above is in `above_` and has no runs: it is noise, or the zeros above the image.
-  bool above_is_plain_ = true;
+  bool above_is_dense_ = true;
 };
 
-template <std::size_t Bytes> std::uint32_t decode_rows(LabelMap &map, const std::uint8_t *lines) {
-  return Decoder<Bytes>(map).decode(lines);
+template <std::size_t PixelBytes>
+std::uint32_t decode_rows(LabelMap &map, const std::uint8_t *lines) {
+  return ScanlineDecoder<PixelBytes>(map).decode(lines);
 }
 
 // A map of bytes that each hold several palette indices, to a map of the indices.
 LabelMap unpacked(const LabelMap &bytes, std::uint32_t width, unsigned bits) {
   LabelMap map(width, bytes.height());
-  map.room_for(2 * bytes.run_count());
+  map.reserve_runs(2 * bytes.run_count());
   const std::uint32_t per_byte = 8 / bits;
   const std::uint32_t mask = (1U << bits) - 1;
   for_each_span(bytes, [&](const Span &span) {
     const std::uint32_t first = span.begin * per_byte;
     const bool is_flat = span.value == (span.value & mask) * (255 / mask);
     const std::uint32_t end = is_flat ? first + 1 : std::min(span.end * per_byte, width);
-    Run *next = map.room_for(end - first);
+    Run *next = map.reserve_runs(end - first);
     for (std::uint32_t x = first; x < end; ++x) {
       const std::uint32_t index = span.value >> (8 - bits - x * bits % 8) & mask;
       *next = {span.y * width + x, index};
       next += static_cast<std::size_t>(x == 0 || next[-1].value != index);
     }
-    map.keep_until(next);
+    map.commit_runs(next);
   });
   map.finish();
   return map;
@@ -282,9 +287,9 @@ LabelMap unpacked(const LabelMap &bytes, std::uint32_t width, unsigned bits) {
 } // namespace
 
 bool is_common_form(const Png &png) {
-  const bool deep_grey = png.color_type == ColorType::grey && png.bit_depth == 16;
+  const bool is_16_bit_grey = png.color_type == ColorType::grey && png.bit_depth == 16;
   return !png.interlaced && !png.animated && png.has_plain_zlib_header() &&
-         (deep_grey || png.color_type == ColorType::palette ||
+         (is_16_bit_grey || png.color_type == ColorType::palette ||
           (png.bit_depth == 8 && png.color_type != ColorType::grey_alpha));
 }
 
@@ -297,7 +302,7 @@ std::optional<LabelMap> decode_scanlines(const Png &png, const std::uint8_t *sca
   const bool is_packed = png.bit_depth < 8;
   LabelMap map(is_packed ? size / png.height - 1 : png.width, png.height);
   constexpr std::size_t usual_pixels_per_run = 128;
-  map.room_for(map.area() / usual_pixels_per_run);
+  map.reserve_runs(map.area() / usual_pixels_per_run);
   constexpr std::array decoders{decode_rows<1>, decode_rows<2>, decode_rows<3>, decode_rows<4>};
   if (decoders.at((png.pixel_bits() - 1) / 8)(map, scanlines) != png.stated_adler32()) {
     return std::nullopt;

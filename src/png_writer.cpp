@@ -11,9 +11,9 @@ namespace cseval {
 namespace {
 
 // Under the filter Sub, a run is one difference followed by zeros.
-template <std::size_t Bytes>
+template <std::size_t PixelBytes>
 void write_rows(const LabelMap &map, const ValueMap &values, std::uint8_t *scanlines) {
-  const std::size_t stride = 1 + map.width() * Bytes;
+  const std::size_t stride = 1 + map.width() * PixelBytes;
   std::fill_n(scanlines, stride * map.height(), 0);
   std::uint32_t left = 0;
   for_each_span(map, [&](const Span &span) {
@@ -26,9 +26,9 @@ void write_rows(const LabelMap &map, const ValueMap &values, std::uint8_t *scanl
       *line = static_cast<std::uint8_t>(Filter::sub);
       left = 0;
     }
-    for (std::size_t byte = 0; byte < Bytes; ++byte) {
-      const unsigned shift = PngPixel<Bytes>::shift(byte);
-      line[1 + span.begin * Bytes + byte] =
+    for (std::size_t byte = 0; byte < PixelBytes; ++byte) {
+      const unsigned shift = PngPixel<PixelBytes>::shift(byte);
+      line[1 + span.begin * PixelBytes + byte] =
           static_cast<std::uint8_t>((found->second >> shift) - (left >> shift));
     }
     left = found->second;

@@ -12,7 +12,7 @@ using Offsets = std::vector<std::uint32_t>;
 
 // Where the ones of each column begin and end, as column × (height + 1) + row.
 Offsets column_edges(const RunLengths &lengths, std::uint32_t height, std::uint32_t area) {
-  const auto misfit = [area] {
+  const auto wrong_total = [area] {
     return std::invalid_argument("has counts that do not add up to its " + std::to_string(area) +
                                  " pixels");
   };
@@ -20,7 +20,7 @@ Offsets column_edges(const RunLengths &lengths, std::uint32_t height, std::uint3
   std::uint32_t at = 0;
   for (std::size_t i = 0; i < lengths.size(); ++i) {
     if (lengths[i] < 0 || lengths[i] > std::int64_t{area - at}) {
-      throw misfit();
+      throw wrong_total();
     }
     const std::uint32_t end = at + static_cast<std::uint32_t>(lengths[i]);
     while (i % 2 == 1 && at < end) {
@@ -32,7 +32,7 @@ Offsets column_edges(const RunLengths &lengths, std::uint32_t height, std::uint3
     at = end;
   }
   if (at != area) {
-    throw misfit();
+    throw wrong_total();
   }
   return edges;
 }
@@ -64,7 +64,7 @@ Offsets row_edges(const Offsets &edges, std::uint32_t width, std::uint32_t heigh
 // follow. From the fourth on, a number is the change from the length two places before it.
 RunLengths parse_run_lengths(std::string_view text) {
   constexpr int most_bits = 35;
-  const auto damage = [] {
+  const auto damaged_counts = [] {
     return std::invalid_argument("has damaged counts; expected COCO's compressed run lengths");
   };
   RunLengths lengths;
@@ -73,7 +73,7 @@ RunLengths parse_run_lengths(std::string_view text) {
   for (const char character : text) {
     const int code = character - '0';
     if (code < 0 || code >= 64 || bits == most_bits) {
-      throw damage();
+      throw damaged_counts();
     }
     number += std::int64_t{code % 32} << bits;
     bits += 5;
@@ -81,14 +81,14 @@ RunLengths parse_run_lengths(std::string_view text) {
       number -= code >= 16 ? std::int64_t{1} << bits : 0;
       number += lengths.size() > 2 ? lengths[lengths.size() - 2] : 0;
       if (number < 0 || number > static_cast<std::int64_t>(max_pixels)) {
-        throw damage();
+        throw damaged_counts();
       }
       lengths.push_back(std::exchange(number, 0));
       bits = 0;
     }
   }
   if (bits != 0) {
-    throw damage();
+    throw damaged_counts();
   }
   return lengths;
 }
@@ -97,7 +97,7 @@ LabelMap run_lengths_to_runs(const RunLengths &lengths, std::size_t width, std::
   LabelMap map(width, height);
   const Offsets offsets =
       row_edges(column_edges(lengths, map.height(), map.area()), map.width(), map.height());
-  Run *const first = map.room_for(offsets.size() + 1);
+  Run *const first = map.reserve_runs(offsets.size() + 1);
   Run *next = first;
   *next++ = {0, 0};
   for (const std::uint32_t offset : offsets) {
@@ -113,7 +113,7 @@ LabelMap run_lengths_to_runs(const RunLengths &lengths, std::size_t width, std::
       ++next;
     }
   }
-  map.keep_until(next);
+  map.commit_runs(next);
   map.finish();
   return map;
 }

@@ -20,12 +20,13 @@ struct Avx2 {
   template <std::size_t> static __m256i join(__m256i first, __m256i second) {
     return _mm256_packs_epi16(first, second);
   }
-  static std::uint16_t nonzero(__m256i summary) {
+  static std::uint16_t busy_bits(__m256i summary) {
     const auto zero = static_cast<std::uint32_t>(
         _mm256_movemask_epi8(_mm256_cmpeq_epi8(summary, _mm256_setzero_si256())));
     return static_cast<std::uint16_t>(~(zero & zero >> 16));
   }
-  template <class Other> static std::uint64_t differing(const std::uint8_t *block, Other other) {
+  template <class Other>
+  static std::uint64_t differing_bytes(const std::uint8_t *block, Other other) {
     const auto equal = [=](std::size_t i) -> std::uint64_t {
       return static_cast<std::uint32_t>(
           _mm256_movemask_epi8(_mm256_cmpeq_epi8(load(block + i), load(other + i))));
@@ -34,41 +35,41 @@ struct Avx2 {
   }
 
   static constexpr bool has_lanes = true;
-  template <std::size_t Bytes> struct Lanes {
-    static constexpr std::size_t count = 32 / Bytes;
-    static constexpr std::size_t bits_per_lane = Bytes == 2 ? 2 : 1;
+  template <std::size_t LaneBytes> struct Lanes {
+    static constexpr std::size_t count = 32 / LaneBytes;
+    static constexpr std::size_t bits_per_lane = LaneBytes == 2 ? 2 : 1;
 
     static __m256i load(const std::uint8_t *bytes) { return Avx2::load(bytes); }
     static __m256i zero() { return _mm256_setzero_si256(); }
     static __m256i max(__m256i a, __m256i b) {
-      return Bytes == 2 ? _mm256_max_epi16(a, b) : _mm256_max_epi32(a, b);
+      return LaneBytes == 2 ? _mm256_max_epi16(a, b) : _mm256_max_epi32(a, b);
     }
     static __m256i magnitude(__m256i bits) {
-      return _mm256_and_si256(bits, _mm256_set1_epi32(Bytes == 2 ? 0x7FFF7FFF : 0x7FFFFFFF));
+      return _mm256_and_si256(bits, _mm256_set1_epi32(LaneBytes == 2 ? 0x7FFF7FFF : 0x7FFFFFFF));
     }
-    static __m256i signed_like(__m256i values, __m256i bits) {
-      return Bytes == 2 ? _mm256_sign_epi16(values, bits) : _mm256_sign_epi32(values, bits);
+    static __m256i with_sign_of(__m256i values, __m256i bits) {
+      return LaneBytes == 2 ? _mm256_sign_epi16(values, bits) : _mm256_sign_epi32(values, bits);
     }
-    static __m256i spread_max(__m256i values) {
+    static __m256i broadcast_max(__m256i values) {
       values = max(values, _mm256_permute2x128_si256(values, values, 1));
       values = max(values, _mm256_shuffle_epi32(values, 0x4E));
       values = max(values, _mm256_shuffle_epi32(values, 0xB1));
-      return Bytes == 2 ? max(values, _mm256_alignr_epi8(values, values, 2)) : values;
+      return LaneBytes == 2 ? max(values, _mm256_alignr_epi8(values, values, 2)) : values;
     }
-    static std::int64_t first(__m256i values) {
-      return _mm256_cvtsi256_si32(values) >> (32 - 8 * Bytes);
+    static std::int64_t any_lane(__m256i values) {
+      return _mm256_cvtsi256_si32(values) >> (32 - 8 * LaneBytes);
     }
     static std::uint64_t equal(__m256i a, __m256i b) {
       return static_cast<std::uint32_t>(
-          Bytes == 2 ? _mm256_movemask_epi8(_mm256_cmpeq_epi16(a, b))
-                     : _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(a, b))));
+          LaneBytes == 2 ? _mm256_movemask_epi8(_mm256_cmpeq_epi16(a, b))
+                         : _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(a, b))));
     }
   };
 
   struct Sums {
     __m256i bytes = _mm256_setzero_si256();
-    __m256i moments = _mm256_setzero_si256();
-    __m256i inner_moments = _mm256_setzero_si256(); // within blocks, in 32-bit lanes
+    __m256i weighted_bytes = _mm256_setzero_si256();
+    __m256i inner_weighted_bytes = _mm256_setzero_si256(); // within blocks, in 32-bit lanes
 
     void add(const std::uint8_t *block, const std::uint8_t *keep, std::uint32_t offset) {
       const __m256i low = _mm256_and_si256(load(block), load(keep));
@@ -76,17 +77,18 @@ struct Avx2 {
       const __m256i zero = _mm256_setzero_si256();
       const __m256i sum = _mm256_add_epi64(_mm256_sad_epu8(low, zero), _mm256_sad_epu8(high, zero));
       bytes = _mm256_add_epi64(bytes, sum);
-      moments = _mm256_add_epi64(moments, _mm256_mul_epu32(sum, _mm256_set1_epi64x(offset)));
+      weighted_bytes =
+          _mm256_add_epi64(weighted_bytes, _mm256_mul_epu32(sum, _mm256_set1_epi64x(offset)));
       const auto weighted = [](__m256i values, const std::uint8_t *weights) {
         return _mm256_madd_epi16(_mm256_maddubs_epi16(values, load(weights)), _mm256_set1_epi16(1));
       };
-      inner_moments =
-          _mm256_add_epi32(inner_moments, _mm256_add_epi32(weighted(low, places.bytes),
-                                                           weighted(high, places.bytes + 32)));
+      inner_weighted_bytes = _mm256_add_epi32(
+          inner_weighted_bytes, _mm256_add_epi32(weighted(low, byte_indices.bytes),
+                                                 weighted(high, byte_indices.bytes + 32)));
     }
     [[nodiscard]] ByteSums total() const {
-      return {add_lanes<std::uint64_t>(bytes),
-              add_lanes<std::uint64_t>(moments) + add_lanes<std::uint32_t>(inner_moments)};
+      return {add_lanes<std::uint64_t>(bytes), add_lanes<std::uint64_t>(weighted_bytes) +
+                                                   add_lanes<std::uint32_t>(inner_weighted_bytes)};
     }
   };
 };

@@ -26,30 +26,31 @@ namespace {
 constexpr std::size_t block_bytes = 64;
 
 // Blocks overlap where a pixel would straddle two.
-template <std::size_t Bytes> constexpr std::size_t block_step = block_bytes / Bytes * Bytes;
+template <std::size_t PixelBytes>
+constexpr std::size_t block_step = block_bytes / PixelBytes * PixelBytes;
 
 // Each byte's place in its block.
-struct Places {
+struct ByteIndices {
   std::uint8_t bytes[block_bytes] = {};
 
-  constexpr Places() {
+  constexpr ByteIndices() {
     for (std::size_t i = 0; i < block_bytes; ++i) {
       bytes[i] = static_cast<std::uint8_t>(i);
     }
   }
 };
-constexpr Places places;
+constexpr ByteIndices byte_indices;
 
 struct Zeros {
   Zeros operator+(std::size_t /*offset*/) const { return {}; }
 };
 
 // A block whose first `count` bytes are 255 and whose others are zero.
-struct Prefixes {
+struct PrefixMasks {
   std::uint8_t bytes[2 * block_bytes] = {};
   std::uint64_t bits[block_bytes + 1] = {};
 
-  constexpr Prefixes() {
+  constexpr PrefixMasks() {
     for (std::size_t i = 0; i < block_bytes; ++i) {
       bytes[i] = 255;
       bits[i + 1] = bits[i] << 1 | 1;
@@ -59,7 +60,7 @@ struct Prefixes {
     return bytes + block_bytes - count;
   }
 };
-constexpr Prefixes prefixes;
+constexpr PrefixMasks prefix_masks;
 
 template <class Lane, class Vector> std::uint64_t add_lanes(const Vector &vector) {
   Lane lanes[sizeof(Vector) / sizeof(Lane)];

@@ -11,21 +11,21 @@
 namespace cseval::simd {
 namespace {
 
-inline std::size_t lesser(std::size_t a, std::size_t b) { return a < b ? a : b; }
+inline std::size_t min_size(std::size_t a, std::size_t b) { return a < b ? a : b; }
 
 // For each byte: the places of its set bits, lowest first, one to a byte.
-struct BitPlaces {
+struct SetBitIndices {
   std::uint64_t of[256] = {};
 
-  constexpr BitPlaces() {
+  constexpr SetBitIndices() {
     for (unsigned bits = 0; bits < 256; ++bits) {
-      for (unsigned place = 8; place-- > 0;) {
-        of[bits] = (bits >> place & 1) != 0 ? of[bits] << 8 | place : of[bits];
+      for (unsigned index = 8; index-- > 0;) {
+        of[bits] = (bits >> index & 1) != 0 ? of[bits] << 8 | index : of[bits];
       }
     }
   }
 };
-constexpr BitPlaces bit_places;
+constexpr SetBitIndices set_bit_indices;
 
 // Any number for zero.
 inline std::uint32_t lowest_bit(std::uint64_t bits) {
@@ -50,36 +50,36 @@ inline std::size_t count_bits(std::uint64_t bits) {
 #endif
 }
 
-template <std::size_t Bytes> constexpr std::uint64_t first_byte_bits() {
+template <std::size_t PixelBytes> constexpr std::uint64_t first_byte_bits() {
   std::uint64_t bits = 0;
-  for (std::size_t byte = 0; byte + Bytes <= block_bytes; byte += Bytes) {
+  for (std::size_t byte = 0; byte + PixelBytes <= block_bytes; byte += PixelBytes) {
     bits |= std::uint64_t{1} << byte;
   }
   return bits;
 }
 
 // Leaves one bit a pixel, at the pixel's first byte.
-template <std::size_t Bytes> std::uint64_t fold_to_pixels(std::uint64_t bits) {
-  if constexpr (Bytes == 3) {
+template <std::size_t PixelBytes> std::uint64_t fold_to_pixels(std::uint64_t bits) {
+  if constexpr (PixelBytes == 3) {
     bits |= (bits >> 1) | (bits >> 2);
   } else {
-    for (std::size_t shift = 1; shift < Bytes; shift *= 2) {
+    for (std::size_t shift = 1; shift < PixelBytes; shift *= 2) {
       bits |= bits >> shift;
     }
   }
-  constexpr std::uint64_t kept = first_byte_bits<Bytes>();
+  constexpr std::uint64_t kept = first_byte_bits<PixelBytes>();
   return bits & kept;
 }
 
 // Writes four marks at a time whether or not they exist: few blocks hold more, so the one branch
 // here is predictable.
-template <std::size_t Bytes>
+template <std::size_t PixelBytes>
 std::uint32_t *write_marks(std::uint64_t byte_bits, std::uint32_t first, std::uint32_t *marks) {
-  std::uint64_t bits = fold_to_pixels<Bytes>(byte_bits);
+  std::uint64_t bits = fold_to_pixels<PixelBytes>(byte_bits);
   std::uint32_t *const end = marks + count_bits(bits);
   do {
     for (int i = 0; i < 4; ++i) {
-      *marks++ = first + lowest_bit(bits) / static_cast<std::uint32_t>(Bytes);
+      *marks++ = first + lowest_bit(bits) / static_cast<std::uint32_t>(PixelBytes);
       bits &= bits - 1;
     }
   } while (bits != 0);
@@ -87,14 +87,14 @@ std::uint32_t *write_marks(std::uint64_t byte_bits, std::uint32_t first, std::ui
 }
 
 // One summary of `Blocks` blocks, joined in pairs.
-template <class Isa, std::size_t Blocks, std::size_t First = 0, class Summarize>
-CSEVAL_INLINE auto joined(const Summarize &summarize) {
+template <class Ops, std::size_t Blocks, std::size_t First = 0, class Summarize>
+CSEVAL_INLINE auto join_summaries(const Summarize &summarize) {
   if constexpr (Blocks == 1) {
     return summarize(First);
   } else {
     constexpr std::size_t half = Blocks / 2;
-    return Isa::template join<half>(joined<Isa, half, First>(summarize),
-                                    joined<Isa, half, First + half>(summarize));
+    return Ops::template join<half>(join_summaries<Ops, half, First>(summarize),
+                                    join_summaries<Ops, half, First + half>(summarize));
   }
 }
 
@@ -110,18 +110,18 @@ struct BusyBlocks {
   const std::uint8_t *list() {
     std::uint8_t *next = listed;
     for (std::size_t i = 0; i < 2 * group_count; ++i) {
-      const std::uint8_t eight = reinterpret_cast<const std::uint8_t *>(groups)[i];
-      const std::uint64_t blocks = bit_places.of[eight] + i * 0x0808080808080808U;
+      const std::uint8_t busy_bits = reinterpret_cast<const std::uint8_t *>(groups)[i];
+      const std::uint64_t blocks = set_bit_indices.of[busy_bits] + i * 0x0808080808080808U;
       std::memcpy(next, &blocks, sizeof blocks);
-      next += count_bits(eight);
+      next += count_bits(busy_bits);
     }
     return next;
   }
 };
 
 // A bit for each of a group's blocks that starts within `size` bytes.
-template <std::size_t Bytes> unsigned blocks_within(std::size_t size) {
-  return (1U << lesser(16, (size + block_step<Bytes> - 1) / block_step<Bytes>)) - 1;
+template <std::size_t PixelBytes> unsigned blocks_within(std::size_t size) {
+  return (1U << min_size(16, (size + block_step<PixelBytes> - 1) / block_step<PixelBytes>)) - 1;
 }
 
 } // namespace

@@ -18,8 +18,9 @@ struct Scalar {
   template <std::size_t Blocks> static unsigned join(unsigned first, unsigned second) {
     return first | second << Blocks;
   }
-  static std::uint16_t nonzero(unsigned summary) { return static_cast<std::uint16_t>(summary); }
-  template <class Other> static std::uint64_t differing(const std::uint8_t *block, Other other) {
+  static std::uint16_t busy_bits(unsigned summary) { return static_cast<std::uint16_t>(summary); }
+  template <class Other>
+  static std::uint64_t differing_bytes(const std::uint8_t *block, Other other) {
     std::uint64_t bits = 0;
     for (std::size_t i = 0; i < block_bytes; ++i) {
       bits |= static_cast<std::uint64_t>(block[i] != load(other + i)) << i;
@@ -36,7 +37,7 @@ struct Scalar {
       for (std::size_t i = 0; i < block_bytes; ++i) {
         const std::uint64_t byte = block[i] & keep[i];
         sums.bytes += byte;
-        sums.moments += (std::uint64_t{offset} + places.bytes[i]) * byte;
+        sums.weighted_bytes += (std::uint64_t{offset} + byte_indices.bytes[i]) * byte;
       }
     }
     [[nodiscard]] ByteSums total() const { return sums; }

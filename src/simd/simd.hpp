@@ -13,14 +13,14 @@ constexpr std::size_t mark_slack = 72;
 // before, and returns how many there are. If there are more than `limit`, it may stop early: the
 // result is then some number above `limit` and `marks` is unspecified. `marks` holds mark_slack
 // entries more than the lesser of `count` and `limit`.
-using Marker = std::size_t (*)(const std::uint8_t *pixels, std::size_t count, std::size_t limit,
-                               std::uint32_t *marks);
+using ChangeMarker = std::size_t (*)(const std::uint8_t *pixels, std::size_t count,
+                                     std::size_t limit, std::uint32_t *marks);
 
 // What a stretch of bytes adds to an Adler-32 checksum. Zeros add nothing. Stretches stay under
 // 2 MB, or the vector lanes would overflow.
 struct ByteSums {
   std::uint64_t bytes;
-  std::uint64_t moments; // each byte times its offset
+  std::uint64_t weighted_bytes; // each byte times its offset
 };
 
 // Rows of a PNG file: each a filter byte and `width` pixels of residuals.
@@ -42,22 +42,22 @@ using ResidualMarker = std::size_t (*)(const Strip &strip, std::size_t limit, st
 
 // Floats of one size. `stride` is the bytes from class to class for planes, whose pixels are
 // contiguous, and from pixel to pixel where the classes are packed.
-struct Logits {
+struct ArgmaxInput {
   const std::uint8_t *data;
   std::ptrdiff_t stride;
   std::size_t classes;
-  std::int64_t infinity;
+  std::int64_t float_format;
 };
 constexpr std::size_t argmax_pixels = 2048;
 constexpr std::size_t min_packed_bytes = 32; // a pixel's classes must fill the widest vector
 
 // Writes the first best class of up to argmax_pixels pixels. Returns false if there is a NaN.
-using Argmax = bool (*)(const Logits &logits, std::size_t count, std::uint16_t *classes);
+using Argmax = bool (*)(const ArgmaxInput &logits, std::size_t count, std::uint16_t *classes);
 
 // Tables are indexed by the bytes in a pixel or a float; sizes that never occur are null.
 struct Backend {
   const char *name;
-  Marker mark_changes[9];
+  ChangeMarker mark_changes[9];
   ResidualMarker mark_residuals[5];
   ByteSums (*sum_bytes)(const std::uint8_t *bytes, std::size_t size);
   Argmax argmax_planes[9];

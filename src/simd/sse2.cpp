@@ -23,11 +23,12 @@ struct Sse2 {
   template <std::size_t> static __m128i join(__m128i first, __m128i second) {
     return _mm_packs_epi16(first, second);
   }
-  static std::uint16_t nonzero(__m128i summary) {
+  static std::uint16_t busy_bits(__m128i summary) {
     return static_cast<std::uint16_t>(
         ~_mm_movemask_epi8(_mm_cmpeq_epi8(summary, _mm_setzero_si128())));
   }
-  template <class Other> static std::uint64_t differing(const std::uint8_t *block, Other other) {
+  template <class Other>
+  static std::uint64_t differing_bytes(const std::uint8_t *block, Other other) {
     std::uint64_t equal = 0;
     for (std::size_t i = 0; i < block_bytes; i += 16) {
       const int bits = _mm_movemask_epi8(_mm_cmpeq_epi8(load(block + i), load(other + i)));
@@ -37,44 +38,44 @@ struct Sse2 {
   }
 
   static constexpr bool has_lanes = true;
-  template <std::size_t Bytes> struct Lanes {
-    static constexpr std::size_t count = 16 / Bytes;
-    static constexpr std::size_t bits_per_lane = Bytes == 2 ? 2 : 1;
+  template <std::size_t LaneBytes> struct Lanes {
+    static constexpr std::size_t count = 16 / LaneBytes;
+    static constexpr std::size_t bits_per_lane = LaneBytes == 2 ? 2 : 1;
 
     static __m128i load(const std::uint8_t *bytes) { return Sse2::load(bytes); }
     static __m128i zero() { return _mm_setzero_si128(); }
     static __m128i max(__m128i a, __m128i b) {
       const __m128i swap = _mm_and_si128(_mm_cmpgt_epi32(b, a), _mm_xor_si128(a, b));
-      return Bytes == 2 ? _mm_max_epi16(a, b) : _mm_xor_si128(a, swap);
+      return LaneBytes == 2 ? _mm_max_epi16(a, b) : _mm_xor_si128(a, swap);
     }
     static __m128i magnitude(__m128i bits) {
-      return _mm_and_si128(bits, _mm_set1_epi32(Bytes == 2 ? 0x7FFF7FFF : 0x7FFFFFFF));
+      return _mm_and_si128(bits, _mm_set1_epi32(LaneBytes == 2 ? 0x7FFF7FFF : 0x7FFFFFFF));
     }
-    static __m128i signed_like(__m128i values, __m128i bits) {
-      const __m128i sign = Bytes == 2 ? _mm_srai_epi16(bits, 15) : _mm_srai_epi32(bits, 31);
+    static __m128i with_sign_of(__m128i values, __m128i bits) {
+      const __m128i sign = LaneBytes == 2 ? _mm_srai_epi16(bits, 15) : _mm_srai_epi32(bits, 31);
       const __m128i flipped = _mm_xor_si128(values, sign);
-      return Bytes == 2 ? _mm_sub_epi16(flipped, sign) : _mm_sub_epi32(flipped, sign);
+      return LaneBytes == 2 ? _mm_sub_epi16(flipped, sign) : _mm_sub_epi32(flipped, sign);
     }
-    static __m128i spread_max(__m128i values) {
+    static __m128i broadcast_max(__m128i values) {
       values = max(values, _mm_shuffle_epi32(values, 0x4E));
       values = max(values, _mm_shuffle_epi32(values, 0xB1));
       const __m128i swapped = _mm_or_si128(_mm_slli_epi32(values, 16), _mm_srli_epi32(values, 16));
-      return Bytes == 2 ? max(values, swapped) : values;
+      return LaneBytes == 2 ? max(values, swapped) : values;
     }
-    static std::int64_t first(__m128i values) {
-      return _mm_cvtsi128_si32(values) >> (32 - 8 * Bytes);
+    static std::int64_t any_lane(__m128i values) {
+      return _mm_cvtsi128_si32(values) >> (32 - 8 * LaneBytes);
     }
     static std::uint64_t equal(__m128i a, __m128i b) {
       return static_cast<std::uint32_t>(
-          Bytes == 2 ? _mm_movemask_epi8(_mm_cmpeq_epi16(a, b))
-                     : _mm_movemask_ps(_mm_castsi128_ps(_mm_cmpeq_epi32(a, b))));
+          LaneBytes == 2 ? _mm_movemask_epi8(_mm_cmpeq_epi16(a, b))
+                         : _mm_movemask_ps(_mm_castsi128_ps(_mm_cmpeq_epi32(a, b))));
     }
   };
 
   struct Sums {
     __m128i bytes = _mm_setzero_si128();
-    __m128i moments = _mm_setzero_si128();
-    __m128i inner_moments = _mm_setzero_si128(); // within vectors, in 32-bit lanes
+    __m128i weighted_bytes = _mm_setzero_si128();
+    __m128i inner_weighted_bytes = _mm_setzero_si128(); // within vectors, in 32-bit lanes
 
     void add(const std::uint8_t *block, const std::uint8_t *keep, std::uint32_t offset) {
       const __m128i zero = _mm_setzero_si128();
@@ -84,18 +85,20 @@ struct Sse2 {
         const __m128i values = _mm_and_si128(load(block + i), load(keep + i));
         const __m128i sum = _mm_sad_epu8(values, zero);
         bytes = _mm_add_epi64(bytes, sum);
-        moments = _mm_add_epi64(moments, _mm_mul_epu32(sum, _mm_set1_epi64x(offset + i)));
+        weighted_bytes =
+            _mm_add_epi64(weighted_bytes, _mm_mul_epu32(sum, _mm_set1_epi64x(offset + i)));
         low = _mm_add_epi16(low, _mm_unpacklo_epi8(values, zero));
         high = _mm_add_epi16(high, _mm_unpackhi_epi8(values, zero));
       }
-      const __m128i weights = load(places.bytes);
-      inner_moments = _mm_add_epi32(
-          inner_moments, _mm_add_epi32(_mm_madd_epi16(low, _mm_unpacklo_epi8(weights, zero)),
-                                       _mm_madd_epi16(high, _mm_unpackhi_epi8(weights, zero))));
+      const __m128i weights = load(byte_indices.bytes);
+      inner_weighted_bytes =
+          _mm_add_epi32(inner_weighted_bytes,
+                        _mm_add_epi32(_mm_madd_epi16(low, _mm_unpacklo_epi8(weights, zero)),
+                                      _mm_madd_epi16(high, _mm_unpackhi_epi8(weights, zero))));
     }
     [[nodiscard]] ByteSums total() const {
-      return {add_lanes<std::uint64_t>(bytes),
-              add_lanes<std::uint64_t>(moments) + add_lanes<std::uint32_t>(inner_moments)};
+      return {add_lanes<std::uint64_t>(bytes), add_lanes<std::uint64_t>(weighted_bytes) +
+                                                   add_lanes<std::uint32_t>(inner_weighted_bytes)};
     }
   };
 };

@@ -39,8 +39,8 @@ private:
   const std::uint8_t *end_;
 };
 
-void require(bool holds, const char *claim) {
-  if (!holds) {
+void require(bool is_true, const char *claim) {
+  if (!is_true) {
     std::fprintf(stderr, "not true on %s: %s\n", simd::active().name, claim);
     std::abort();
   }
@@ -66,7 +66,7 @@ void fuzz_container(Recipe &recipe) {
   const std::uint32_t width = recipe.number(4);
   const std::uint32_t height = recipe.number(4);
   const Bytes form = recipe.bytes(3);
-  std::vector<Chunk> chunks{
+  std::vector<PlainChunk> chunks{
       header_chunk(width, height, 1U << form[0] % 6, form[1] % 8, form[2] % 3)};
   for (int left = recipe.byte() % 6; left > 0; --left) {
     chunks.push_back({types[recipe.byte() % types.size()], recipe.bytes(recipe.number(2) % 800)});
@@ -125,7 +125,8 @@ std::optional<LabelMap> decode_on_every_back_end(const Bytes &lines, const Shape
     simd::select((*backend)->name);
     try {
       map = decode_scanlines(png, lines.data(), lines.size());
-      require(!has_unknown_filter && map && holds(*map, expected), "the pixels are the oracle's");
+      require(!has_unknown_filter && map && map_holds(*map, expected),
+              "the pixels are the oracle's");
     } catch (const std::invalid_argument &) {
       require(has_unknown_filter, "only an unknown filter is refused");
     }

@@ -5,7 +5,7 @@
 
 namespace cseval::test {
 
-bool holds(const LabelMap &map, const Values &values) {
+bool map_holds(const LabelMap &map, const Values &values) {
   const Run *runs = map.runs();
   if (runs[0].start != 0 || runs[map.run_count()].start != map.area()) {
     return false;

@@ -8,7 +8,7 @@
 namespace cseval::test {
 
 // Whether `map` shows `values`, in runs that start at zero, are never empty and end in a sentinel.
-bool holds(const LabelMap &map, const Values &values);
+bool map_holds(const LabelMap &map, const Values &values);
 
 bool has_dense_run(const LabelMap &map);
 

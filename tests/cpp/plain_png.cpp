@@ -5,7 +5,7 @@
 namespace cseval::test {
 namespace {
 
-int paeth(int left, int above, int corner) {
+int plain_paeth(int left, int above, int corner) {
   const int estimate = left + above - corner;
   const int to_left = std::abs(estimate - left);
   const int to_above = std::abs(estimate - above);
@@ -31,7 +31,7 @@ int prediction(int filter, const Bytes &pixels, const Shape &shape, std::size_t 
   case 3:
     return (left + above) / 2;
   case 4:
-    return paeth(left, above, corner);
+    return plain_paeth(left, above, corner);
   default:
     return 0;
   }
@@ -114,8 +114,8 @@ std::uint32_t crc32(const std::uint8_t *bytes, std::size_t size) {
   return ~crc;
 }
 
-Chunk header_chunk(std::uint32_t width, std::uint32_t height, std::uint8_t bit_depth,
-                   std::uint8_t color_type, std::uint8_t interlace) {
+PlainChunk header_chunk(std::uint32_t width, std::uint32_t height, std::uint8_t bit_depth,
+                        std::uint8_t color_type, std::uint8_t interlace) {
   Bytes data;
   append_word(data, width);
   append_word(data, height);
@@ -123,9 +123,9 @@ Chunk header_chunk(std::uint32_t width, std::uint32_t height, std::uint8_t bit_d
   return {"IHDR", data};
 }
 
-Bytes file_of(const std::vector<Chunk> &chunks) {
+Bytes file_of(const std::vector<PlainChunk> &chunks) {
   Bytes file{137, 80, 78, 71, 13, 10, 26, 10};
-  for (const Chunk &chunk : chunks) {
+  for (const PlainChunk &chunk : chunks) {
     append_word(file, chunk.data.size());
     const std::size_t checked_from = file.size();
     file.insert(file.end(), chunk.type.begin(), chunk.type.end());

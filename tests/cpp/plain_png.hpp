@@ -32,13 +32,13 @@ Png png_for(const Bytes &scanlines, const Shape &shape);
 
 std::uint32_t crc32(const std::uint8_t *bytes, std::size_t size);
 
-struct Chunk {
+struct PlainChunk {
   std::string type;
   Bytes data;
 };
 
-Chunk header_chunk(std::uint32_t width, std::uint32_t height, std::uint8_t bit_depth,
-                   std::uint8_t color_type, std::uint8_t interlace = 0);
-Bytes file_of(const std::vector<Chunk> &chunks);
+PlainChunk header_chunk(std::uint32_t width, std::uint32_t height, std::uint8_t bit_depth,
+                        std::uint8_t color_type, std::uint8_t interlace = 0);
+Bytes file_of(const std::vector<PlainChunk> &chunks);
 
 } // namespace cseval::test

@@ -8,7 +8,7 @@ namespace cseval::test {
 namespace {
 
 // The floats -infinity, -1, the smallest below zero, both zeros, and the same above, by rank.
-template <class Int> struct Ranked {
+template <class Int> struct RankedFloat {
   Int bits;
   int rank;
 };
@@ -21,14 +21,14 @@ void check_argmax(Int infinity, std::size_t classes, bool is_packed, std::size_t
   constexpr auto sign = std::numeric_limits<Int>::min();
   const auto negative = [](Int bits) { return static_cast<Int>(bits | sign); };
   const Int finite = infinity / 2;
-  const std::vector<Ranked<Int>> floats{{negative(infinity), 0},
-                                        {negative(finite), 1},
-                                        {negative(1), 2},
-                                        {sign, 3},
-                                        {0, 3},
-                                        {1, 4},
-                                        {finite, 5},
-                                        {infinity, 6}};
+  const std::vector<RankedFloat<Int>> floats{{negative(infinity), 0},
+                                             {negative(finite), 1},
+                                             {negative(1), 2},
+                                             {sign, 3},
+                                             {0, 3},
+                                             {1, 4},
+                                             {finite, 5},
+                                             {infinity, 6}};
   const std::size_t pixel_step = is_packed ? classes : 1;
   const std::size_t class_step = is_packed ? 1 : width;
   std::minstd_rand random(classes);
@@ -37,7 +37,7 @@ void check_argmax(Int infinity, std::size_t classes, bool is_packed, std::size_t
   for (std::size_t x = 0; x < width; ++x) {
     int best_rank = -1;
     for (std::size_t index = 0; index < classes; ++index) {
-      const Ranked<Int> value = floats[random() % (1 + x % floats.size())];
+      const RankedFloat<Int> value = floats[random() % (1 + x % floats.size())];
       logits[x * pixel_step + index * class_step] = value.bits;
       best[x] = value.rank > best_rank ? static_cast<std::uint16_t>(index) : best[x];
       best_rank = std::max(best_rank, value.rank);

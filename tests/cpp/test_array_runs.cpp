@@ -45,7 +45,7 @@ void check_layout(const Numbers &numbers, std::ptrdiff_t width, ItemType type,
   const LabelMap map =
       array_to_runs({origin, static_cast<std::size_t>(width), static_cast<std::size_t>(height),
                      row_step * item, column_step * item, type.bytes, type.is_signed});
-  REQUIRE(holds(map, Values(numbers.begin(), numbers.end())));
+  REQUIRE(map_holds(map, Values(numbers.begin(), numbers.end())));
 }
 
 TEST_CASE("arrays of every integer type and memory layout are read") {
@@ -144,8 +144,8 @@ TEST_CASE("colors give the values of a png file") {
       for (const Content content : all_contents) {
         INFO("bytes ", bytes, ", width ", width, ", content ", content);
         const Bytes pixels = scene(content, {width, 5, bytes}, random);
-        REQUIRE(holds(colors_to_runs(pixels.data(), pixels.size(), width, 5),
-                      values_of(pixels, bytes)));
+        REQUIRE(map_holds(colors_to_runs(pixels.data(), pixels.size(), width, 5),
+                          values_of(pixels, bytes)));
       }
     }
   }

@@ -18,7 +18,7 @@ def test_tables_from_a_generator_outlive_the_call():
     assert _core.relabel(fresh_tables(), {}, {}, {}) == list(fresh_tables())
 
 
-@pytest.mark.parametrize("stranger", [None, 7])
-def test_only_tables_are_summed(stranger):
+@pytest.mark.parametrize("not_a_table", [None, 7])
+def test_only_tables_are_summed(not_a_table):
     with pytest.raises(TypeError, match="expected tables"):
-        _core.sum_pairs([stranger])
+        _core.sum_pairs([not_a_table])

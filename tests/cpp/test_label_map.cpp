@@ -34,7 +34,7 @@ TEST_CASE("resized takes the nearest pixel") {
           expected[at] = values[nearest(at / width, height, shape.height) * shape.width +
                                 nearest(at % width, width, shape.width)];
         }
-        REQUIRE(holds(map.resized(width, height), expected));
+        REQUIRE(map_holds(map.resized(width, height), expected));
       }
     }
     REQUIRE_REFUSED(map.resized(0, 1), "no pixels");
@@ -49,7 +49,7 @@ TEST_CASE("shrink keeps the pixels") {
     const Bytes pixels = scene(content, shape, random);
     LabelMap map = decoded(pixels, shape, random);
     map.shrink();
-    REQUIRE(holds(map, values_of(pixels, 1)));
+    REQUIRE(map_holds(map, values_of(pixels, 1)));
   }
 }
 

@@ -128,9 +128,9 @@ TEST_CASE("a color equal to the dense value is a color") {
 
 TEST_CASE("the largest image is counted whole") {
   LabelMap map(8192, max_pixels / 8192);
-  Run *run = map.room_for(1);
+  Run *run = map.reserve_runs(1);
   *run = {0, 7};
-  map.keep_until(run + 1);
+  map.commit_runs(run + 1);
   map.finish();
   REQUIRE(count_overlaps({&map, &map, &map}).rows() == std::vector<Overlap>{{7, 7, 7, max_pixels}});
 }
@@ -158,11 +158,11 @@ TEST_CASE("layers that do not fit are refused") {
 TEST_CASE("a combined truth gives the same table") {
   const auto striped = [](std::uint32_t run, std::uint32_t values) {
     LabelMap map(61, 7);
-    Run *next = map.room_for(map.area());
+    Run *next = map.reserve_runs(map.area());
     for (std::uint32_t start = 0; start < map.area(); start += run) {
       *next++ = {start, start % values};
     }
-    map.keep_until(next);
+    map.commit_runs(next);
     map.finish();
     return map;
   };

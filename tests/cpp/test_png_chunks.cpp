@@ -9,8 +9,8 @@ namespace {
 
 Png parse(const Bytes &file) { return parse_png(file.data(), file.size(), crc32); }
 
-Bytes file_with(const Chunk &header, const std::vector<Chunk> &others = {}) {
-  std::vector<Chunk> chunks{header};
+Bytes file_with(const PlainChunk &header, const std::vector<PlainChunk> &others = {}) {
+  std::vector<PlainChunk> chunks{header};
   chunks.insert(chunks.end(), others.begin(), others.end());
   chunks.push_back({"IDAT", {0x78, 0x9C, 0, 0, 1, 2, 3, 4}});
   chunks.push_back({"IEND", {}});
@@ -60,7 +60,7 @@ TEST_CASE("a file that is cut anywhere or has any bit flipped is refused") {
 }
 
 TEST_CASE("the message for a broken file ends with the remedy") {
-  const Chunk header = header_chunk(2, 2, 8, 0);
+  const PlainChunk header = header_chunk(2, 2, 8, 0);
   REQUIRE_THROWS_WITH(parse(file_of({header})),
                       "is cut short: it ends before its last chunk; write or copy it again");
   REQUIRE_THROWS_WITH(parse(file_of({header, {"IEND", {}}})),
@@ -89,8 +89,8 @@ TEST_CASE("only the standard depths are accepted") {
 }
 
 TEST_CASE("bad structure is refused") {
-  const Chunk header = header_chunk(2, 2, 8, 3);
-  const Chunk palette{"PLTE", Bytes(3)};
+  const PlainChunk header = header_chunk(2, 2, 8, 3);
+  const PlainChunk palette{"PLTE", Bytes(3)};
   REQUIRE_REFUSED(parse(file_with(palette)), "header");
   REQUIRE_REFUSED(parse(file_with({"IHDR", {}})), "header");
   REQUIRE_REFUSED(parse(file_with(header_chunk(2, 2, 8, 0, 2))), "header");
@@ -115,7 +115,7 @@ TEST_CASE("false sizes are refused") {
 
 TEST_CASE("an animation has several frames") {
   for (const std::uint8_t frames : {1, 2}) {
-    const Chunk control{"acTL", {0, 0, 0, frames, 0, 0, 0, 0}};
+    const PlainChunk control{"acTL", {0, 0, 0, frames, 0, 0, 0, 0}};
     REQUIRE(parse(file_with(header_chunk(2, 2, 8, 0), {control})).animated == (frames == 2));
   }
 }

@@ -13,7 +13,7 @@ std::optional<LabelMap> decode(const Png &png, const Bytes &lines) {
 void check_decodes(const Bytes &lines, const Shape &shape, const Bytes &pixels) {
   const auto map = decode(png_for(lines, shape), lines);
   REQUIRE(map.has_value());
-  REQUIRE(holds(*map, values_of(pixels, shape.pixel_bytes)));
+  REQUIRE(map_holds(*map, values_of(pixels, shape.pixel_bytes)));
 }
 
 void check_scene(const Shape &shape, Content content, std::size_t mix, Random &random) {
@@ -182,7 +182,7 @@ TEST_CASE("a palette gives index and color") {
   png.palette = {1, 2, 3, 4, 5, 6};
   const auto map = decode(png, lines);
   REQUIRE(map.has_value());
-  REQUIRE(holds(*map, {0x030201, 0x01060504, 0x02000000 | no_color, 0xFF000000 | no_color}));
+  REQUIRE(map_holds(*map, {0x030201, 0x01060504, 0x02000000 | no_color, 0xFF000000 | no_color}));
 }
 
 TEST_CASE("noise is stored as one dense run") {

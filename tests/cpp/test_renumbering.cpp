@@ -21,7 +21,7 @@ TEST_CASE("renumbering joins equal neighbours") {
         runs += at == 0 || expected[at] != expected[at - 1] ? 1 : 0;
       }
       const LabelMap map = renumbered(decoded(pixels, shape, random), values);
-      REQUIRE(holds(map, expected));
+      REQUIRE(map_holds(map, expected));
       REQUIRE(map.run_count() == runs);
     }
   }

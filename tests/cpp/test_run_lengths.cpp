@@ -31,12 +31,12 @@ TEST_CASE("run lengths go down the columns") {
         for (std::size_t round = 0; round < 10; ++round) {
           INFO("width ", width, ", height ", height, ", longest ", longest, ", round ", round);
           const auto [lengths, values] = random_mask(width, height, longest, random);
-          REQUIRE(holds(run_lengths_to_runs(lengths, width, height), values));
+          REQUIRE(map_holds(run_lengths_to_runs(lengths, width, height), values));
         }
       }
     }
   }
-  REQUIRE(holds(run_lengths_to_runs({0, 6}, 3, 2), Values(6, 1)));
+  REQUIRE(map_holds(run_lengths_to_runs({0, 6}, 3, 2), Values(6, 1)));
 }
 
 TEST_CASE("run lengths must cover the mask") {

@@ -9,7 +9,7 @@ namespace cseval::test {
 namespace {
 
 // In pixels: all short ones, then around blocks, groups of 16 blocks and sweeps of 16 groups.
-std::vector<std::size_t> edge_lengths(std::size_t pixel_bytes) {
+std::vector<std::size_t> boundary_lengths(std::size_t pixel_bytes) {
   const std::size_t block = 64 / pixel_bytes;
   std::vector<std::size_t> lengths;
   for (std::size_t length = 1; length <= 2 * block + 3; ++length) {
@@ -35,12 +35,12 @@ Bytes sparse_bytes(std::size_t size, std::size_t spacing, Random &random) {
 
 bool are_sums_of(const simd::ByteSums &sums, const std::uint8_t *bytes, std::size_t size) {
   std::uint64_t total = 0;
-  std::uint64_t moments = 0;
+  std::uint64_t weighted_bytes = 0;
   for (std::size_t offset = 0; offset < size; ++offset) {
     total += bytes[offset];
-    moments += std::uint64_t{offset} * bytes[offset];
+    weighted_bytes += std::uint64_t{offset} * bytes[offset];
   }
-  return sums.bytes == total && sums.moments == moments;
+  return sums.bytes == total && sums.weighted_bytes == weighted_bytes;
 }
 
 void check_changes(const std::uint8_t *pixels, std::size_t count, std::size_t pixel_bytes) {
@@ -107,7 +107,7 @@ void check_residuals(const Bytes &lines, const Shape &shape, std::size_t misalig
 TEST_CASE("mark_changes is right at lengths around the block boundaries") {
   Random random(1);
   for (const std::size_t pixel_bytes : {1, 2, 3, 4, 8}) {
-    for (const std::size_t count : edge_lengths(pixel_bytes)) {
+    for (const std::size_t count : boundary_lengths(pixel_bytes)) {
       for (const std::size_t spacing : {0, 1, 9, 300}) {
         const std::size_t offset = random.below(2) * random.below(64);
         INFO("bytes ", pixel_bytes, ", count ", count, ", spacing ", spacing, ", offset ", offset);
@@ -141,7 +141,7 @@ TEST_CASE("markers find a lone byte anywhere") {
 TEST_CASE("mark_residuals is right at lengths around the block boundaries") {
   Random random(2);
   for (const std::size_t pixel_bytes : {1, 2, 3, 4}) {
-    for (const std::size_t width : edge_lengths(pixel_bytes)) {
+    for (const std::size_t width : boundary_lengths(pixel_bytes)) {
       for (const std::size_t spacing : {0, 1, 9, 300}) {
         const Shape shape{width, 1 + random.below(width < 200 ? 35 : 3), pixel_bytes};
         INFO("bytes ", pixel_bytes, ", width ", width, ", rows ", shape.height, ", spacing ",
@@ -159,7 +159,7 @@ TEST_CASE("mark_residuals is right at lengths around the block boundaries") {
 TEST_CASE("sum_bytes is right at lengths around the block boundaries") {
   Random random(3);
   REQUIRE(are_sums_of(simd::active().sum_bytes(nullptr, 0), nullptr, 0));
-  for (const std::size_t size : edge_lengths(1)) {
+  for (const std::size_t size : boundary_lengths(1)) {
     for (const std::size_t offset : {0, 1, 15, 33}) {
       INFO("size ", size, ", offset ", offset);
       const Bytes bytes = sparse_bytes(offset + size, 1, random);

@@ -13,22 +13,22 @@ namespace {
 TEST_CASE("threads decode and count against shared maps" * doctest::test_suite("threads")) {
   Random random(1);
   const Shape shape{300, 70, 1};
-  const Shape deep{300, 70, 2};
+  const Shape shape_16_bit{300, 70, 2};
   const Bytes gt_pixels = scene(Content::half_noise, shape, random);
   const Bytes pred_pixels = scene(Content::half_noise, shape, random);
-  const Bytes instance_pixels = scene(Content::regions, deep, random);
+  const Bytes instance_pixels = scene(Content::regions, shape_16_bit, random);
   const LabelMap gt = decoded(gt_pixels, shape, random);
-  const LabelMap instances = decoded(instance_pixels, deep, random);
+  const LabelMap instances = decoded(instance_pixels, shape_16_bit, random);
   const Values pred_values = values_of(pred_pixels, 1);
   const std::vector<Overlap> expected =
       plain_overlaps({values_of(gt_pixels, 1), pred_values, values_of(instance_pixels, 2)});
 
   const auto work = [&](std::uint64_t seed) {
-    Random own(seed);
+    Random own_random(seed);
     for (int turn = 0; turn < 4; ++turn) {
       simd::select(simd::active().name);
-      const LabelMap pred =
-          turn % 2 == 0 ? decoded(pred_pixels, shape, own) : map_of(pred_values, shape.width);
+      const LabelMap pred = turn % 2 == 0 ? decoded(pred_pixels, shape, own_random)
+                                          : map_of(pred_values, shape.width);
       CHECK(count_overlaps({&gt, &pred, &instances}).rows() == expected);
       CHECK(gt.resized(30, 7).area() == 210);
     }
