@@ -1,5 +1,20 @@
-// The best class of each pixel. Floats are compared as integers: that needs no half-precision
-// instructions, and does not depend on whether the process flushes tiny numbers to zero.
+// Finds the class with the highest logit at each pixel.
+//
+// The floats are compared as integers. That needs no half-precision instructions, treats float16
+// and bfloat16 alike, and does not depend on whether the process flushes tiny numbers to zero.
+//
+// It works because a float is a sign bit followed by a magnitude, and magnitudes sort in the same
+// order as their bits do when read as an integer. A float's key is that integer, negated if the
+// sign bit is set. Keys then sort exactly as the floats do. In float16:
+//
+//   float    -2.0     -1.0     -0.0     0.0      1.0      infinity
+//   bits     0xC000   0xBC00   0x8000   0x0000   0x3C00   0x7C00
+//   key      -16384   -15360   0        0        15360    31744
+//
+// Every magnitude above that of infinity is a NaN. So the kernels track the largest magnitude that
+// they see, and compare it with `float_format`, the bits of infinity, once at the end.
+//
+// The rule on linkage in blocks.hpp holds here too.
 #pragma once
 
 #include "simd/marks.hpp"
@@ -8,27 +23,24 @@
 namespace cseval::simd {
 namespace {
 
-// For contiguous classes, a back end with `has_lanes` has Lanes<Bytes>, of 2- or 4-byte integers:
-//   count, Vector, load(bytes), zero(), max(a, b)
-//   magnitude(bits)            without the sign bit
-//   signed_like(values, bits)  negated where `bits` is negative
-//   spread_max(values)         the largest lane in every lane
-//   first(values)              a lane of a vector whose lanes are all equal
-//   equal(a, b)                bits_per_lane bits for each lane
-
+// All the bits of `Int` but the sign bit.
 template <class Int>
 constexpr Int magnitude_mask = static_cast<Int>(~std::uint64_t{0} >> (65 - 8 * sizeof(Int)));
 
+// Implements Argmax for the planes layout; `Int` is the signed integer as wide as the floats. It
+// keeps the best key and class so far for every pixel, and updates them plane by plane. The loop
+// over the pixels has no branch, so the compiler vectorises it for each back end.
 template <class Int>
 bool argmax_planes(const ArgmaxInput &logits, std::size_t count, std::uint16_t *classes) {
   Int best[argmax_pixels];
-  Int best_class[argmax_pixels];
+  Int best_class[argmax_pixels]; // as wide as the keys, so that both fill the same lanes
   for (std::size_t x = 0; x < count; ++x) {
-    best[x] = -magnitude_mask<Int>;
+    best[x] = -magnitude_mask<Int>; // This is below the key of negative infinity.
     best_class[x] = 0;
   }
   Int largest_magnitude = 0;
-  // Several planes at a time keep the memory busy. The last one may be taken again: ties lose.
+  // Reading several planes at once keeps more requests to memory in flight. If fewer are left, the
+  // last plane is repeated. That is harmless, since only a strictly greater key replaces the best.
   constexpr std::size_t planes_per_pass = 4;
   for (std::size_t first = 0; first < logits.classes; first += planes_per_pass) {
     const std::uint8_t *planes[planes_per_pass];
@@ -59,8 +71,24 @@ bool argmax_planes(const ArgmaxInput &logits, std::size_t count, std::uint16_t *
   return largest_magnitude <= logits.float_format;
 }
 
-// A pixel's classes are taken in `Chunks` vectors, or in as many as they need if that is 0. The
-// last vector is moved back to end with the last class.
+// Implements Argmax for the packed layout, one pixel at a time: it finds the largest key, and then
+// the first class that has that key.
+//
+// A pixel's logits fill `Vectors` vectors; if `Vectors` is 0, the number is worked out at run time.
+// The last vector is moved back to end with the last class, so that nothing past the pixel is read.
+// With 19 classes and 8 lanes, the vectors hold the classes 0-7, 8-15 and 11-18. Seeing a class
+// twice changes neither the maximum nor the first class that reaches it.
+//
+// A back end that sets `has_lanes` supplies `Lanes`, for vectors of 2- or 4-byte signed integers:
+//
+//   count                       the number of lanes in a vector
+//   load(bytes), zero()         a vector from memory, and a vector of zeros
+//   max(a, b)                   the larger value in each lane
+//   magnitude(bits)             each lane without its sign bit
+//   with_sign_of(values, bits)  `values`, negated in the lanes where `bits` is negative
+//   broadcast_max(values)       the largest value, in every lane
+//   any_lane(values)            the value of a vector whose lanes are all equal
+//   equal(a, b)                 a word with bits_per_lane set bits for each lane where a equals b
 template <class Lanes, std::size_t FloatBytes, std::size_t Vectors>
 bool argmax_in_vectors(const ArgmaxInput &logits, std::size_t count, std::uint16_t *classes) {
   const std::size_t vectors =
@@ -79,23 +107,28 @@ bool argmax_in_vectors(const ArgmaxInput &logits, std::size_t count, std::uint16
     const auto keys = [=](std::size_t vector) {
       return Lanes::with_sign_of(Lanes::magnitude(bits(vector)), bits(vector));
     };
+    // Step 1: find the largest key, and copy it to every lane.
     auto best = keys(0);
     for (std::size_t vector = 0; vector < vectors; ++vector) {
       largest_magnitude = Lanes::max(largest_magnitude, Lanes::magnitude(bits(vector)));
       best = vector == 0 ? best : Lanes::max(best, keys(vector));
     }
     best = Lanes::broadcast_max(best);
+    // Step 2: find the first class with that key.
     if constexpr (Vectors != 0 && Vectors * Lanes::count * Lanes::bits_per_lane <= 64) {
+      // The comparisons of all classes fit in one word, whose lowest set bit gives the answer.
       std::uint64_t equal = 0;
       for (std::size_t vector = 0; vector < vectors; ++vector) {
         equal |= Lanes::equal(best, keys(vector)) << start(vector) * Lanes::bits_per_lane;
       }
       classes[x] = static_cast<std::uint16_t>(lowest_bit(equal) / Lanes::bits_per_lane);
     } else {
+      // Go through the vectors backwards, so that the first match is the last to be stored.
       std::size_t found = 0;
       for (std::size_t vector = vectors; vector-- > 0;) {
         const std::uint64_t equal = Lanes::equal(best, keys(vector));
         const std::size_t here = start(vector) + lowest_bit(equal) / Lanes::bits_per_lane;
+        // This is `if (equal != 0) found = here`, without a branch to mispredict.
         found ^= (found ^ here) & (0 - static_cast<std::size_t>(equal != 0));
       }
       classes[x] = static_cast<std::uint16_t>(found);
@@ -104,6 +137,8 @@ bool argmax_in_vectors(const ArgmaxInput &logits, std::size_t count, std::uint16
   return Lanes::any_lane(Lanes::broadcast_max(largest_magnitude)) <= logits.float_format;
 }
 
+// Picks an unrolled kernel if there is one. The 19 classes of Cityscapes take 2, 3 or 5 vectors of
+// 16, 8 or 4 lanes.
 template <class Lanes, std::size_t FloatBytes>
 bool argmax_packed(const ArgmaxInput &logits, std::size_t count, std::uint16_t *classes) {
   switch ((logits.classes + Lanes::count - 1) / Lanes::count) {

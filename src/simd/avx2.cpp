@@ -1,4 +1,5 @@
-// Built with AVX2 and the bit instructions that came with it; dispatch.cpp checks for them.
+// The AVX2 back end. blocks.hpp and argmax.hpp describe its operations. This file is compiled with
+// AVX2, BMI1, BMI2 and POPCNT, so it may run only after dispatch.cpp has checked the processor.
 #include "simd/loops.hpp"
 
 #include <immintrin.h>
@@ -16,10 +17,13 @@ struct Avx2 {
     return _mm256_or_si256(_mm256_xor_si256(load(block), load(other)),
                            _mm256_xor_si256(load(block + 32), load(other + 32)));
   }
-  // Packing saturates, so what is not zero stays so. It works on each half of a vector alone.
+  // Packing narrows each 16-bit lane to a byte. It saturates, so a lane that is not zero stays so.
+  // It also treats the two halves of a vector separately: after four rounds, block i has become
+  // byte i of each half.
   template <std::size_t> static __m256i join(__m256i first, __m256i second) {
     return _mm256_packs_epi16(first, second);
   }
+  // A block is busy unless its byte is zero in both halves.
   static std::uint16_t busy_bits(__m256i summary) {
     const auto zero = static_cast<std::uint32_t>(
         _mm256_movemask_epi8(_mm256_cmpeq_epi8(summary, _mm256_setzero_si256())));
@@ -50,6 +54,7 @@ struct Avx2 {
     static __m256i with_sign_of(__m256i values, __m256i bits) {
       return LaneBytes == 2 ? _mm256_sign_epi16(values, bits) : _mm256_sign_epi32(values, bits);
     }
+    // Each step compares every lane with a partner that is half as far away as in the step before.
     static __m256i broadcast_max(__m256i values) {
       values = max(values, _mm256_permute2x128_si256(values, values, 1));
       values = max(values, _mm256_shuffle_epi32(values, 0x4E));
@@ -66,15 +71,19 @@ struct Avx2 {
     }
   };
 
+  // A byte's offset is that of its block plus its index in the block. The first part is applied to
+  // the sum of the block, in `weighted_bytes`, and the second to each byte, in
+  // `inner_weighted_bytes`.
   struct Sums {
     __m256i bytes = _mm256_setzero_si256();
     __m256i weighted_bytes = _mm256_setzero_si256();
-    __m256i inner_weighted_bytes = _mm256_setzero_si256(); // within blocks, in 32-bit lanes
+    __m256i inner_weighted_bytes = _mm256_setzero_si256(); // in 32-bit lanes
 
     void add(const std::uint8_t *block, const std::uint8_t *keep, std::uint32_t offset) {
       const __m256i low = _mm256_and_si256(load(block), load(keep));
       const __m256i high = _mm256_and_si256(load(block + 32), load(keep + 32));
       const __m256i zero = _mm256_setzero_si256();
+      // The sum of absolute differences from zero adds up each eight bytes in one instruction.
       const __m256i sum = _mm256_add_epi64(_mm256_sad_epu8(low, zero), _mm256_sad_epu8(high, zero));
       bytes = _mm256_add_epi64(bytes, sum);
       weighted_bytes =

@@ -1,8 +1,27 @@
-// What a back end provides, and the constants that it works with.
+// The operations that each back end must supply, and the constants that they share.
 //
-// Each back end compiles its own copy of this header and those that include it with its own flags.
-// So nothing in them may have external linkage or call inline library code: the linker could hand
-// an AVX2 copy to a processor that lacks it.
+// The kernels in loops.hpp are written once, as templates over a class `Ops`. It hides the width of
+// the vectors by working on blocks of 64 bytes, a size at which one bit per byte fills a 64-bit
+// word. Below, `other` is either a pointer to a second block or Zeros.
+//
+//   differing_bytes(block, other)
+//       Returns a word whose bit i is set if the two blocks differ in byte i.
+//   summarize(block, other)
+//       Returns a summary, which tells only whether the blocks differ at all. A block that
+//       differs is called busy. A summary is cheaper than differing_bytes, because it can stay
+//       in a vector register.
+//   join<N>(first, second)
+//       Takes two summaries of N blocks each, and returns one summary of all 2 N, in order.
+//   busy_bits(summary)
+//       Takes the summary of a group of 16 blocks, and sets bit i if block i is busy.
+//   Sums
+//       Accumulates ByteSums. add(block, keep, offset) adds the bytes of `block` for which the
+//       mask `keep` holds 255, counting the first as lying at `offset`. total() returns the sums.
+//
+// The rule on linkage: each back end compiles its own copy of this header, and of those that
+// include it, with its own compiler flags. Nothing in them may have external linkage or call an
+// inline function of the standard library. The linker keeps only one copy of such a function, and
+// if it kept the AVX2 copy, a processor without AVX2 would crash.
 #pragma once
 
 #include <cstddef>
@@ -16,20 +35,14 @@
 namespace cseval::simd {
 namespace {
 
-// A back end works on blocks of this size. `other` is a second block, or Zeros.
-//   differing(block, other)  a bit for each byte in which they differ
-//   summarize(block, other)  a summary that is zero only if they are equal
-//   join<N>(first, second)   one summary of two that stand for N blocks each
-//   nonzero(summary)         a bit for each of the 16 blocks that it stands for
-//   Sums                     add(block, keep, offset) sums the bytes of `block` where `keep` is
-//                            255, at offsets from `offset` on; total() gives the ByteSums
 constexpr std::size_t block_bytes = 64;
 
-// Blocks overlap where a pixel would straddle two.
+// The distance from one block to the next. It is a whole number of pixels, so that every block
+// starts with a pixel. For 3-byte pixels it is 63, and neighbouring blocks overlap by one byte.
 template <std::size_t PixelBytes>
 constexpr std::size_t block_step = block_bytes / PixelBytes * PixelBytes;
 
-// Each byte's place in its block.
+// The numbers 0 to 63, which are the weights of a block's bytes in ByteSums::weighted_bytes.
 struct ByteIndices {
   std::uint8_t bytes[block_bytes] = {};
 
@@ -41,11 +54,14 @@ struct ByteIndices {
 };
 constexpr ByteIndices byte_indices;
 
+// Stands in for a pointer to a block of zeros, so that comparing with zero needs no load.
 struct Zeros {
   Zeros operator+(std::size_t /*offset*/) const { return {}; }
 };
 
-// A block whose first `count` bytes are 255 and whose others are zero.
+// Masks that keep the first `count` bytes of a block, for a block that reaches past the end of its
+// row. bits[count] has its lowest `count` bits set. block(count) points to `count` bytes of 255
+// that are followed by zeros; it is a window into 64 bytes of 255 and 64 zeros.
 struct PrefixMasks {
   std::uint8_t bytes[2 * block_bytes] = {};
   std::uint64_t bits[block_bytes + 1] = {};
@@ -62,6 +78,7 @@ struct PrefixMasks {
 };
 constexpr PrefixMasks prefix_masks;
 
+// Returns the sum of a vector's lanes. It runs only at the end of a scan, so it need not be fast.
 template <class Lane, class Vector> std::uint64_t add_lanes(const Vector &vector) {
   Lane lanes[sizeof(Vector) / sizeof(Lane)];
   std::memcpy(lanes, &vector, sizeof lanes);

@@ -1,3 +1,4 @@
+// Finds out which back ends the processor can run, and keeps track of the active one.
 #include "simd/simd.hpp"
 
 #include <atomic>
@@ -14,6 +15,7 @@ namespace cseval::simd {
 namespace {
 
 #ifdef CSEVAL_X86
+// Checks for the instruction sets that avx2.cpp is compiled with.
 bool runs_avx2() {
 #ifdef _MSC_VER
   int basic[4];
@@ -21,6 +23,7 @@ bool runs_avx2() {
   __cpuid(basic, 1);
   __cpuidex(extended, 7, 0);
   constexpr int bmi_avx2_bmi2 = (1 << 3) | (1 << 5) | (1 << 8);
+  // AVX2 is usable only if the operating system saves the 256-bit registers when it switches tasks.
   const bool system_saves_ymm = (basic[2] & (1 << 27)) != 0 && (_xgetbv(0) & 6) == 6;
   return system_saves_ymm && (extended[1] & bmi_avx2_bmi2) == bmi_avx2_bmi2;
 #else
@@ -48,6 +51,7 @@ const std::vector<const Backend *> &supported() {
 }
 
 std::atomic<const Backend *> &chosen() {
+  // The default is the fastest back end, which is the last entry before the null pointer.
   static std::atomic<const Backend *> backend{supported()[supported().size() - 2]};
   return backend;
 }

@@ -1,4 +1,5 @@
-// The baseline of every 64-bit Arm processor.
+// The NEON back end, which every 64-bit Arm processor can run. blocks.hpp and argmax.hpp describe
+// its operations.
 #include "simd/loops.hpp"
 
 #include <arm_neon.h>
@@ -14,10 +15,13 @@ struct Neon {
     const auto part = [=](std::size_t i) { return veorq_u8(load(block + i), load(other + i)); };
     return vorrq_u8(vorrq_u8(part(0), part(16)), vorrq_u8(part(32), part(48)));
   }
+  // The maximum of two neighbouring bytes is zero only if both are. After four rounds, block i has
+  // become byte i.
   template <std::size_t> static uint8x16_t join(uint8x16_t first, uint8x16_t second) {
     return vpmaxq_u8(first, second);
   }
-  // NEON cannot gather one bit a lane, so each lane keeps its own bit and the lanes are added up.
+  // NEON has no instruction that collects one bit from each lane. Instead, lane i becomes 1 << (i %
+  // 8) if it is not zero, and the caller adds up each eight lanes into one byte.
   static uint8x16_t lane_flags(uint8x16_t lanes) {
     return vandq_u8(vtstq_u8(lanes, lanes), vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201U)));
   }
@@ -40,6 +44,7 @@ struct Neon {
     static constexpr std::size_t count = 16 / LaneBytes;
     static constexpr std::size_t bits_per_lane = 4 * LaneBytes;
 
+    // Vectors of either lane size are passed as int32x4_t. These casts change no bits.
     static int16x8_t as_16_bit(int32x4_t values) { return vreinterpretq_s16_s32(values); }
     static int32x4_t as_32_bit(int16x8_t values) { return vreinterpretq_s32_s16(values); }
 
@@ -68,6 +73,7 @@ struct Neon {
     static std::uint64_t equal(int32x4_t a, int32x4_t b) {
       const uint16x8_t same = LaneBytes == 2 ? vceqq_s16(as_16_bit(a), as_16_bit(b))
                                              : vreinterpretq_u16_u32(vceqq_s32(a, b));
+      // Narrowing halves the comparison to 64 bits, which leaves four bits for each byte of a lane.
       return vget_lane_u64(vreinterpret_u64_u8(vmovn_u16(same)), 0);
     }
   };
@@ -87,6 +93,7 @@ struct Neon {
       }
       const std::uint64_t sum = vaddvq_u16(bytes);
       sums.bytes += sum;
+      // A byte's offset is that of its block plus its index in the block.
       sums.weighted_bytes += sum * offset + vaddvq_u32(weighted_bytes);
     }
     [[nodiscard]] ByteSums total() const { return sums; }

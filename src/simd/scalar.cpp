@@ -1,4 +1,5 @@
-// For processors without a vector back end.
+// The back end in plain C++, for processors that have no other. It is also the simplest statement
+// of the operations that blocks.hpp describes.
 #include "simd/loops.hpp"
 
 namespace cseval::simd {
@@ -8,6 +9,7 @@ struct Scalar {
   static std::uint8_t load(const std::uint8_t *byte) { return *byte; }
   static std::uint8_t load(Zeros /*unused*/) { return 0; }
 
+  // A summary has one bit for each block.
   template <class Other> static unsigned summarize(const std::uint8_t *block, Other other) {
     std::uint8_t any = 0;
     for (std::size_t i = 0; i < block_bytes; ++i) {

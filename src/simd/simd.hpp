@@ -1,4 +1,9 @@
-// The vector primitives, chosen once at run time.
+// The primitives that read every byte of an image, and so are worth vector instructions. A back end
+// is one implementation of them all, for one instruction set. The fastest one that the processor
+// can run is chosen at run time.
+//
+// A mark is the number of a pixel at which a run may start. A marker scans an image and lists its
+// marks, so that later steps need to look at those few pixels only.
 #pragma once
 
 #include <cstddef>
@@ -6,70 +11,86 @@
 
 namespace cseval::simd {
 
-// A marker may write this many entries past the ones that it reports.
+// A marker checks its limit only once per block of up to 64 pixels, and writes marks four at a
+// time. Its output buffer therefore needs this many spare entries.
 constexpr std::size_t mark_slack = 72;
 
-// Writes to `marks`, in rising order, each x in [1, count) whose pixel differs from the one
-// before, and returns how many there are. If there are more than `limit`, it may stop early: the
-// result is then some number above `limit` and `marks` is unspecified. `marks` holds mark_slack
-// entries more than the lesser of `count` and `limit`.
+// Writes to `marks`, in rising order, each x in [1, count) whose pixel differs from the one before
+// it, and returns how many there are. For the pixels 7 7 9 9 9 7, the marks are 2 and 5.
+//
+// If there are more than `limit`, it may stop early. The result is then some number above `limit`,
+// and the content of `marks` is unspecified. `marks` must have room for min(count, limit) +
+// mark_slack entries.
 using ChangeMarker = std::size_t (*)(const std::uint8_t *pixels, std::size_t count,
                                      std::size_t limit, std::uint32_t *marks);
 
-// What a stretch of bytes adds to an Adler-32 checksum. Zeros add nothing. Stretches stay under
-// 2 MB, or the vector lanes would overflow.
+// The two sums from which the Adler-32 checksum of some bytes follows (see png_runs.cpp). A zero
+// byte adds nothing to either. One call may sum less than 2 MB, or the vector lanes could overflow.
 struct ByteSums {
-  std::uint64_t bytes;
-  std::uint64_t weighted_bytes; // each byte times its offset
+  std::uint64_t bytes;          // the sum of the bytes
+  std::uint64_t weighted_bytes; // the sum of each byte times its offset
 };
 
-// Rows of a PNG file: each a filter byte and `width` pixels of residuals.
+// Consecutive scanlines of a PNG file. Each is a filter byte followed by `width` pixels of
+// residuals, which are the differences between the pixels and the filter's predictions.
 struct Strip {
   const std::uint8_t *lines;
   std::size_t rows;
   std::uint32_t width;
-  std::uint32_t first_mark; // the number of the first pixel; the others count on from it
+  // The number given to the strip's first pixel. The others count on from it, row by row.
+  std::uint32_t first_mark;
 };
 
-// A residual marker reads, and ignores, up to this many bytes past a strip.
+// A residual marker reads whole groups of blocks, so this many bytes after a strip must be
+// readable. Their values are ignored.
 constexpr std::size_t strip_overread = 1024;
 
-// Marks each pixel that is not zero and, in a row filtered by Up, the pixel after it, which may so
-// be marked twice. Otherwise like a Marker, but `marks` always holds mark_slack entries more than
-// `limit`. Unless it stops early, it sums the strip's bytes too.
+// Marks each pixel whose residual is not zero. In a row with the Up filter it also marks the pixel
+// after each of those, so a mark may appear twice in succession.
+//
+// The result and `limit` mean the same as for a ChangeMarker, but `marks` must always have room for
+// limit + mark_slack entries. Unless it stops early, it also sets `sums` to the sums of all the
+// strip's bytes, including the filter bytes.
 using ResidualMarker = std::size_t (*)(const Strip &strip, std::size_t limit, std::uint32_t *marks,
                                        ByteSums &sums);
 
-// Floats of one size. `stride` is the bytes from class to class for planes, whose pixels are
-// contiguous, and from pixel to pixel where the classes are packed.
+// The logits of some pixels, in one of two layouts:
+//
+//   planes  One class's logits are contiguous, and `stride` is the bytes from class to class.
+//   packed  One pixel's logits are contiguous, and `stride` is the bytes from pixel to pixel.
 struct ArgmaxInput {
   const std::uint8_t *data;
   std::ptrdiff_t stride;
   std::size_t classes;
-  std::int64_t float_format;
+  std::int64_t float_format; // as in LogitsView: the bits of positive infinity
 };
+// The most pixels that one call of an Argmax may be given.
 constexpr std::size_t argmax_pixels = 2048;
-constexpr std::size_t min_packed_bytes = 32; // a pixel's classes must fill the widest vector
+// The packed layout needs the logits of one pixel to fill the widest vector of any back end.
+constexpr std::size_t min_packed_bytes = 32;
 
-// Writes the first best class of up to argmax_pixels pixels. Returns false if there is a NaN.
+// Writes the class with the highest logit for each of `count` pixels. The lowest class wins a tie.
+// Returns false if any logit is NaN.
 using Argmax = bool (*)(const ArgmaxInput &logits, std::size_t count, std::uint16_t *classes);
 
-// Tables are indexed by the bytes in a pixel or a float; sizes that never occur are null.
+// The arrays are indexed by the size in bytes of a pixel or a float. An entry is null if the back
+// end has no kernel for that size.
 struct Backend {
   const char *name;
   ChangeMarker mark_changes[9];
   ResidualMarker mark_residuals[5];
   ByteSums (*sum_bytes)(const std::uint8_t *bytes, std::size_t size);
   Argmax argmax_planes[9];
-  Argmax argmax_packed[9]; // null without vector instructions
+  Argmax argmax_packed[9]; // all null in the scalar back end
 };
 
+// Returns the back end in use, which all threads share.
 const Backend &active();
 
-// The back ends that this processor can run, slowest first, ending with a null pointer.
+// Returns the back ends that this processor can run, slowest first. A null pointer ends the list.
 const Backend *const *available();
 
-// Throws std::invalid_argument if `name` is not available.
+// Makes the named back end the active one. Throws std::invalid_argument if it is not available.
 void select(const char *name);
 
 extern const Backend scalar;

@@ -1,4 +1,5 @@
-// The baseline of every x86-64 processor.
+// The SSE2 back end, which every x86-64 processor can run. blocks.hpp and argmax.hpp describe its
+// operations.
 #include "simd/loops.hpp"
 
 #include <emmintrin.h>
@@ -19,7 +20,8 @@ struct Sse2 {
     }
     return any;
   }
-  // Packing saturates, so what is not zero stays so.
+  // Packing narrows each 16-bit lane to a byte. It saturates, so a lane that is not zero stays so.
+  // After four rounds, block i has become byte i.
   template <std::size_t> static __m128i join(__m128i first, __m128i second) {
     return _mm_packs_epi16(first, second);
   }
@@ -45,6 +47,7 @@ struct Sse2 {
     static __m128i load(const std::uint8_t *bytes) { return Sse2::load(bytes); }
     static __m128i zero() { return _mm_setzero_si128(); }
     static __m128i max(__m128i a, __m128i b) {
+      // SSE2 has no maximum of 32-bit lanes, so `a` is turned into `b` wherever `b` is greater.
       const __m128i swap = _mm_and_si128(_mm_cmpgt_epi32(b, a), _mm_xor_si128(a, b));
       return LaneBytes == 2 ? _mm_max_epi16(a, b) : _mm_xor_si128(a, swap);
     }
@@ -52,10 +55,12 @@ struct Sse2 {
       return _mm_and_si128(bits, _mm_set1_epi32(LaneBytes == 2 ? 0x7FFF7FFF : 0x7FFFFFFF));
     }
     static __m128i with_sign_of(__m128i values, __m128i bits) {
+      // `sign` is -1 in the negative lanes and 0 elsewhere, and (x ^ -1) - (-1) equals -x.
       const __m128i sign = LaneBytes == 2 ? _mm_srai_epi16(bits, 15) : _mm_srai_epi32(bits, 31);
       const __m128i flipped = _mm_xor_si128(values, sign);
       return LaneBytes == 2 ? _mm_sub_epi16(flipped, sign) : _mm_sub_epi32(flipped, sign);
     }
+    // Each step compares every lane with a partner that is half as far away as in the step before.
     static __m128i broadcast_max(__m128i values) {
       values = max(values, _mm_shuffle_epi32(values, 0x4E));
       values = max(values, _mm_shuffle_epi32(values, 0xB1));
@@ -72,10 +77,13 @@ struct Sse2 {
     }
   };
 
+  // A byte's offset is that of its vector plus its index in the vector. The first part is applied
+  // to the sum of the vector, in `weighted_bytes`, and the second to each byte, in
+  // `inner_weighted_bytes`.
   struct Sums {
     __m128i bytes = _mm_setzero_si128();
     __m128i weighted_bytes = _mm_setzero_si128();
-    __m128i inner_weighted_bytes = _mm_setzero_si128(); // within vectors, in 32-bit lanes
+    __m128i inner_weighted_bytes = _mm_setzero_si128(); // in 32-bit lanes
 
     void add(const std::uint8_t *block, const std::uint8_t *keep, std::uint32_t offset) {
       const __m128i zero = _mm_setzero_si128();
@@ -83,6 +91,7 @@ struct Sse2 {
       __m128i high = zero;
       for (std::uint32_t i = 0; i < block_bytes; i += 16) {
         const __m128i values = _mm_and_si128(load(block + i), load(keep + i));
+        // The sum of absolute differences from zero adds up each eight bytes in one instruction.
         const __m128i sum = _mm_sad_epu8(values, zero);
         bytes = _mm_add_epi64(bytes, sum);
         weighted_bytes =
