@@ -1,4 +1,4 @@
-// Plain pixels to runs: the step that arrays and unfiltered PNG rows share.
+// Turns pixels in memory into runs. Arrays and PNG rows that are decoded whole share this step.
 #pragma once
 
 #include "label_map.hpp"
@@ -10,7 +10,8 @@ namespace cseval {
 
 constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();
 
-// A glance that saves marking what will be stored densely anyway.
+// Guesses from the first few pixels whether the rest is noise. That saves marking pixels that will
+// be stored as dense pixels anyway. A wrong guess costs only time.
 template <std::size_t PixelBytes>
 bool starts_with_noise(const std::uint8_t *pixels, std::size_t count) {
   constexpr std::size_t sample_pixels = 32;
@@ -24,9 +25,11 @@ bool starts_with_noise(const std::uint8_t *pixels, std::size_t count) {
   return changes > sample_pixels / 3;
 }
 
-// Appends the runs of `count` pixels that begin at offset `start`, and returns true. With more
-// than `limit` changes of value it appends nothing and returns false.
-// `Pixel` has `bytes` and `load(const std::uint8_t *)`.
+// Appends the runs of `count` pixels, the first of which has the offset `start` in the map, and
+// returns true. If the value changes more than `limit` times, it appends nothing and returns false.
+//
+// `Pixel::bytes` is the size of a pixel, and `Pixel::load` reads its value. `marks` is scratch
+// space, of the size that simd::ChangeMarker asks for.
 template <class Pixel>
 bool append_runs(LabelMap &map, std::uint32_t start, const std::uint8_t *pixels, std::size_t count,
                  std::size_t limit, std::uint32_t *marks) {

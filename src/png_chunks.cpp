@@ -30,6 +30,7 @@ std::uint32_t big_endian(const std::uint8_t *bytes) {
          std::uint32_t{bytes[2]} << 8 | bytes[3];
 }
 
+// Reads and checks the chunk at `start`, where `left` bytes of the file remain.
 Chunk read_chunk(const std::uint8_t *start, std::size_t left, const Crc32 &crc32) {
   if (left < chunk_overhead || big_endian(start) > left - chunk_overhead) {
     refuse_broken_png("is cut short: it ends before its last chunk");
@@ -61,6 +62,8 @@ bool is_valid_depth(std::uint8_t color_type, std::uint8_t depth) {
 }
 
 Png read_header(const Chunk &chunk) {
+  // The fields are the width and the height, of four bytes each, and then one byte each for the bit
+  // depth, the colour type, and the methods of compression, filtering and interlacing.
   const std::uint8_t *field = chunk.data;
   if (chunk.type != "IHDR" || chunk.size != 13 || !is_valid_depth(field[9], field[8]) ||
       field[10] != 0 || field[11] != 0 || field[12] > 1) {
@@ -76,6 +79,7 @@ Png read_header(const Chunk &chunk) {
   return png;
 }
 
+// Stores in `png` what a chunk after the header says.
 void apply_chunk(Png &png, const Chunk &chunk) {
   const std::uint8_t *end = chunk.data + chunk.size;
   if (chunk.type == "IDAT") {
@@ -89,7 +93,7 @@ void apply_chunk(Png &png, const Chunk &chunk) {
     png.transparency.assign(chunk.data, end);
   } else if (chunk.type == "acTL") {
     png.animated = chunk.size >= 4 && big_endian(chunk.data) > 1;
-  } else if (chunk.type[0] <= 'Z') { // a capital marks a chunk that readers may not skip
+  } else if (chunk.type[0] <= 'Z') { // A capital first letter means that readers may not skip it.
     refuse_damaged_png("it has an unexpected " + std::string(chunk.type) + " chunk");
   }
 }
@@ -99,11 +103,13 @@ void apply_chunk(Png &png, const Chunk &chunk) {
 void refuse_damaged_png(const std::string &reason) { refuse_broken_png("is damaged: " + reason); }
 
 std::size_t Png::pixel_bits() const {
+  // The index is the colour type; 1 and 5 do not exist.
   constexpr std::array<std::size_t, 7> channels{1, 0, 3, 1, 2, 0, 4};
   return channels[static_cast<std::size_t>(color_type)] * bit_depth;
 }
 
 std::size_t Png::scanline_bytes() const {
+  // A pass holds the pixels from (x, y) on, at the given steps. An interlaced image has seven.
   const auto pass = [this](std::size_t x, std::size_t y, std::size_t x_step, std::size_t y_step) {
     const std::size_t columns = (width + x_step - 1 - x) / x_step;
     const std::size_t rows = (height + y_step - 1 - y) / y_step;
@@ -117,7 +123,8 @@ std::size_t Png::scanline_bytes() const {
 }
 
 bool Png::has_plain_zlib_header() const {
-  // Deflate with a window of at most 32 kB, no preset dictionary, and valid check bits.
+  // The header must state deflate with a window of at most 32 kB and no preset dictionary, and its
+  // check bits must make it a multiple of 31.
   const unsigned header = stream[0] << 8 | stream[1];
   return (header & 0x8F20) == 0x0800 && header % 31 == 0;
 }
@@ -139,7 +146,8 @@ Png parse_png(const std::uint8_t *file, std::size_t size, const Crc32 &crc32) {
   for (Chunk chunk = next_chunk(); chunk.type != "IEND"; chunk = next_chunk()) {
     apply_chunk(png, chunk);
   }
-  // Checked here so that a false size is refused before memory is set aside for it.
+  // Deflate cannot compress by more than this ratio. A file that claims a larger image is refused
+  // here, before any memory is set aside for it.
   constexpr std::size_t best_deflate_ratio = 1032;
   constexpr std::size_t shortest_zlib_stream = 8;
   if (png.stream.size() < shortest_zlib_stream ||

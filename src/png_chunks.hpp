@@ -1,4 +1,4 @@
-// The container of a PNG file: its header, palette and compressed stream.
+// Reads the chunks of a PNG file: its header, its palette and its compressed image data.
 #pragma once
 
 #include <cstddef>
@@ -24,10 +24,11 @@ struct Png {
 
   [[nodiscard]] std::size_t pixel_bits() const;
 
-  // What `stream` must inflate to.
+  // Returns the size that `stream` must inflate to.
   [[nodiscard]] std::size_t scanline_bytes() const;
 
-  // A zlib stream (RFC 1950) is a header, deflate data, and the checksum of what they inflate to.
+  // A zlib stream (RFC 1950) consists of a header, deflate data, and the Adler-32 checksum of the
+  // inflated bytes.
   static constexpr std::size_t zlib_header_bytes = 2;
   [[nodiscard]] bool has_plain_zlib_header() const;
   [[nodiscard]] std::uint32_t stated_adler32() const;
@@ -36,10 +37,12 @@ struct Png {
 // Throws std::invalid_argument for a damaged file. The message gives `reason` and the remedy.
 [[noreturn]] void refuse_damaged_png(const std::string &reason);
 
+// The caller supplies the CRC-32, so that this library needs no compression library of its own.
 using Crc32 = std::function<std::uint32_t(const std::uint8_t *bytes, std::size_t size)>;
 
-// Checks the structure and every chunk's checksum. Throws std::invalid_argument with a text that
-// reads on from the file's name.
+// Checks the structure of the file and the checksum of every chunk, but inflates nothing. Throws
+// std::invalid_argument with a message that is meant to follow the file's name, such as "is
+// damaged: its header is not valid; write or copy it again".
 Png parse_png(const std::uint8_t *file, std::size_t size, const Crc32 &crc32);
 
 } // namespace cseval

@@ -1,4 +1,6 @@
-// The arithmetic of PNG's row filters.
+// The arithmetic of PNG's row filters. A filter predicts each byte from the same byte of three
+// neighbouring pixels: the one to the left, the one above, and the corner between those two. The
+// file stores the residual, which is the byte minus the prediction, modulo 256.
 #pragma once
 
 #include <cstddef>
@@ -9,6 +11,7 @@ namespace cseval {
 
 enum class Filter : std::uint8_t { none, sub, up, average, paeth };
 
+// Returns the neighbour that is nearest to left + above - corner. Ties go to left, then to above.
 inline int paeth(int left, int above, int corner) {
   const int from_left = std::abs(above - corner);
   const int from_above = std::abs(left - corner);
@@ -18,8 +21,9 @@ inline int paeth(int left, int above, int corner) {
   return from_corner < distance ? corner : nearer;
 }
 
-// A whole pixel in one word: 16-bit grey as its number, colours as R + 256 G + 65536 B + 2^24 A.
-// The filters treat each byte alone, so the order of the bytes does not matter to them.
+// Works on a whole pixel in one word. A 16-bit grey pixel is its number, and a colour is R + 256 G
+// + 65536 B + 2^24 A. The filters treat each byte alone, so the order of the bytes in the word does
+// not matter to them.
 template <std::size_t PixelBytes> struct PngPixel {
   static constexpr std::size_t bytes = PixelBytes;
 
@@ -38,7 +42,8 @@ template <std::size_t PixelBytes> struct PngPixel {
       pixel[byte] = static_cast<std::uint8_t>(value >> shift(byte));
     }
   }
-  // Byte by byte, with no carry from one to the next.
+  // Adds each byte modulo 256. The low seven bits are added first, so that no carry can reach the
+  // next byte, and the top bits are then added by exclusive or.
   static std::uint32_t add(std::uint32_t first, std::uint32_t second) {
     if constexpr (PixelBytes == 1) {
       return static_cast<std::uint8_t>(first + second);
@@ -47,6 +52,7 @@ template <std::size_t PixelBytes> struct PngPixel {
       return ((first & low) + (second & low)) ^ ((first ^ second) & ~low);
     }
   }
+  // Applies the Paeth filter to each byte.
   static std::uint32_t predict(std::uint32_t left, std::uint32_t above, std::uint32_t corner) {
     std::uint32_t value = 0;
     for (unsigned bit = 0; bit < 8 * PixelBytes; bit += 8) {
@@ -57,7 +63,7 @@ template <std::size_t PixelBytes> struct PngPixel {
   }
 };
 
-// Rebuilds `size` bytes of a row, one at a time.
+// Rebuilds the `size` bytes of `row` from its residuals and the row above, one byte at a time.
 template <std::size_t PixelBytes>
 void unfilter(Filter filter, const std::uint8_t *residuals, const std::uint8_t *above,
               std::uint8_t *row, std::size_t size) {

@@ -1,6 +1,27 @@
-// The filters Sub, Up and Paeth leave a zero wherever a pixel continues its region. So one vector
-// scan finds the few bytes that are not zero, and a value can change only near those ("marks") or,
-// for Up and Paeth, where the row above starts a run. Only those columns are evaluated.
+// Decodes PNG scanlines straight to runs, without rebuilding most of the pixels.
+//
+// A scanline stores residuals: each pixel minus a prediction from its neighbours to the left,
+// above, and above left (the "corner"). Inside a flat region the prediction is right and the
+// residual is zero, so the scanlines of a label image are almost all zeros. A pixel can differ from
+// the one to its left only in these places:
+//
+//   Sub    Where its residual is not zero, since the prediction is the left pixel.
+//   Paeth  Where its residual is not zero, or the row above starts a run. Everywhere else the
+//          pixel above equals the corner, and Paeth then predicts the left pixel.
+//   Up     Where its residual or the one before it is not zero, or the row above starts a run.
+//          Everywhere else both pixels are copies of the same run above.
+//
+// A vector scan (simd::ResidualMarker) lists the places that depend on the residuals; they are
+// called marks. The runs of the row above are already known. The filter is evaluated only at those
+// two kinds of column and at the first one. For example, with Up:
+//
+//   column       0 1 2 3 4 5 6 7
+//   row above    7 7 7 7 9 9 9 9    a run starts at column 4
+//   residuals    0 0 2 2 0 0 0 0    the marks are 2, 3 and 4
+//   evaluated    7 . 9 9 9 . . .    so this row has a run of 7 from 0 and a run of 9 from 2
+//
+// Some rows are decoded whole instead, and then searched for changes of value: those with the
+// filters None or Average, those in or just below noise, and the first and last few of the image.
 #include "png_runs.hpp"
 
 #include "hints.hpp"
@@ -18,11 +39,16 @@
 namespace cseval {
 namespace {
 
-// Rows are scanned in strips: loops over a single row would mispredict their end on every row.
+// About this many bytes of rows are scanned at once, as a strip. A scan of each row alone would run
+// short loops, and the processor would mispredict the end of each.
 constexpr std::size_t strip_bytes = std::size_t{1} << 14;
 
-// A byte's part in the checksum depends only on its value and position, so the scan that skips the
-// zeros can supply it. The inflater's own check reads every byte again: a sixth of a frame's time.
+// The checksum of a zlib stream, built from the sums that the scan for marks yields anyway. Leaving
+// it to the inflater would mean reading every byte again, which costs a sixth of a frame's time.
+//
+// Adler-32 keeps two numbers: for each byte, `low += byte` and then `high += low`. Over n bytes,
+// the old `low` is added to `high` n times, and the byte at offset i is added n - i times. So
+// `high` grows by n * (low + the sum of the bytes) - (the sum of each byte times its offset).
 class Adler32 {
 public:
   void append(const simd::ByteSums &sums, std::size_t size) {
@@ -39,6 +65,8 @@ private:
   std::uint64_t high_ = 0;
 };
 
+// Appends the runs of an image to an empty map. Every row that is not dense starts a new run, even
+// if its value continues, so that its runs can serve as the row above the next.
 template <std::size_t PixelBytes> class ScanlineDecoder {
 public:
   explicit ScanlineDecoder(LabelMap &map)
@@ -53,10 +81,12 @@ public:
   // Returns the checksum of the scanlines.
   std::uint32_t decode(const std::uint8_t *line) {
     Adler32 checksum;
-    // The top row has no runs above it, and the last ones leave no room for the scan to overread.
+    // The scan reads past the end of its strip, so it must stay away from the last rows.
     const std::size_t scannable_rows =
         map_.height() - std::min<std::size_t>(map_.height(), simd::strip_overread / stride_ + 1);
     for (std::size_t y = 0; y < map_.height();) {
+      // The top row has no runs above it to follow. A row with the filter None holds pixels rather
+      // than residuals, so it ends the strip. Both are decoded alone.
       const std::size_t most_rows =
           y == 0 || y >= scannable_rows ? 0 : std::min(scannable_rows - y, strip_rows_);
       std::size_t rows = 0;
@@ -83,6 +113,7 @@ private:
     return static_cast<Filter>(*line);
   }
 
+  // Decodes `rows` rows whole, and returns the sums of their scanlines.
   simd::ByteSums decode_without_marks(const std::uint8_t *lines, std::size_t rows) {
     const simd::ByteSums sums = backend_.sum_bytes(lines, rows * stride_);
     for (const std::uint8_t *line = lines; line != lines + rows * stride_; line += stride_) {
@@ -93,18 +124,23 @@ private:
     return sums;
   }
 
-  // A mark is the offset of the pixel above, so that it compares directly with the runs there.
+  // Decodes `rows` rows, none of which has the filter None, and returns the sums of their
+  // scanlines.
   simd::ByteSums decode_strip(const std::uint8_t *line, std::size_t rows) {
-    if (above_is_dense_) { // noise seldom ends
+    // A noisy row is usually followed by more, so skip the scan for residuals.
+    if (above_is_dense_) {
       return decode_without_marks(line, rows);
     }
     simd::ByteSums sums{0, 0};
+    // The marks are numbered one row too low: a mark is the offset of the pixel above the marked
+    // one. It can then be compared directly with the starts of the runs in the row above.
     const simd::Strip strip{line, rows, width_, row_start_ - width_};
     const std::size_t count =
         backend_.mark_residuals[PixelBytes](strip, mark_limit_, marks_.get(), sums);
     if (count > mark_limit_) {
       return decode_without_marks(line, rows);
     }
+    // This sentinel lies beyond every row, so the loops over the marks need no other bound.
     marks_[count] = std::numeric_limits<std::uint32_t>::max();
     next_mark_ = marks_.get();
     prefetch_address_ = reinterpret_cast<std::uintptr_t>(line + rows * stride_);
@@ -121,8 +157,11 @@ private:
     return sums;
   }
 
+  // Decodes a row with the filter Sub, Up or Paeth. The row above must not be dense.
   void decode_row_at_marks(Filter filter, const std::uint8_t *residuals) {
-    while (*next_mark_ <= row_start_ - width_) { // the first pixel is always evaluated
+    // Skip the marks left over from earlier rows, and any at the first column, which is always
+    // evaluated.
+    while (*next_mark_ <= row_start_ - width_) {
       ++next_mark_;
     }
     Run *next = map_.reserve_runs(width_ + 1);
@@ -136,6 +175,8 @@ private:
     map_.commit_runs(next);
   }
 
+  // Writes the row's runs from `next` on, and returns their end. Under Sub, every residual that is
+  // not zero changes the value, so every mark starts a run.
   Run *decode_sub_row(const std::uint8_t *residuals, Run *next) {
     const std::uint32_t start = row_start_;
     const std::uint32_t width = width_;
@@ -143,6 +184,7 @@ private:
     std::uint32_t value = Pixel::load(residuals);
     *next++ = {start, value};
     std::uintptr_t prefetch_address = prefetch_address_;
+    // The marks are numbered one row too low, so those of this row are the ones below `start`.
     for (std::uint32_t at = *mark; at < start; at = *++mark, prefetch_address += 128) {
       prefetch(prefetch_address);
       prefetch(prefetch_address + 64);
@@ -155,7 +197,10 @@ private:
     return next;
   }
 
-  // Walks the marks and the runs above in step.
+  // Writes the row's runs from `next` on, and returns their end. The marks and the starts of the
+  // runs above are both sorted, so merging them visits every column where the value can change,
+  // from left to right. Between two such columns neither row changes. The values at the previous
+  // one are therefore the `left` and `corner` of the next.
   template <Filter Kind>
   CSEVAL_NOINLINE Run *decode_up_or_paeth_row(const std::uint8_t *residuals, Run *next) {
     const std::uint32_t width = width_;
@@ -166,14 +211,19 @@ private:
     std::uintptr_t prefetch_address = prefetch_address_;
     std::uint32_t corner = above->value;
     std::uint32_t left = Pixel::add(corner, Pixel::load(residuals));
-    *next++ = {start, left}; // also ends the row above
+    // The first column has zeros to its left, so both filters predict the pixel above. Its run
+    // directly follows those of the row above, and so is also the sentinel that ends the merge.
+    *next++ = {start, left};
     for (;;) {
+      // After this step, `above` is the run that covers the column.
       const std::uint32_t at = merge_step(above[1].start, above, *mark, mark);
+      // `at` lies in the row above, which ends at `start`, so this is the column minus the width.
       const std::ptrdiff_t from_end = std::ptrdiff_t{at} - std::ptrdiff_t{start};
       if (from_end == 0) {
         break;
       }
-      // This loop waits on itself, not on memory: a good time to fetch the next strip.
+      // Each turn waits for the result of the one before and leaves the memory idle, so this is a
+      // good time to fetch the next strip.
       for (std::size_t line = 0; line < PixelBytes; ++line, prefetch_address += 64) {
         prefetch(prefetch_address);
       }
@@ -182,6 +232,7 @@ private:
         value = predict(left, value, std::exchange(corner, value));
       }
       value = Pixel::add(value, Pixel::load(row_end + from_end * std::ptrdiff_t{PixelBytes}));
+      // Always write a run, but keep it only if the value changed. A branch would be unpredictable.
       *next = {at + width, value};
       next = select_if_equal(value, left, next, next + 1);
       left = value;
@@ -191,15 +242,19 @@ private:
     return next;
   }
 
-  // Unless three regions meet here, two neighbours are equal and Paeth needs no arithmetic.
+  // Returns Paeth's prediction. Unless three regions meet here, two of the neighbours are equal,
+  // and the answer needs no arithmetic: it is `above` if left equals corner, and otherwise `left`.
   static std::uint32_t predict(std::uint32_t left, std::uint32_t above, std::uint32_t corner) {
     const std::uint32_t guess = select_if_equal(left, corner, above, left);
+    // This tests with a single branch whether all three neighbours differ.
     if (CSEVAL_RARE(select_if_equal(above, corner, above, guess) != above)) {
       return Pixel::predict(left, above, corner);
     }
     return guess;
   }
 
+  // Rebuilds every pixel of a row, as an ordinary decoder would. It appends the row as runs, or as
+  // dense pixels if it changes value too often.
   void decode_whole_row(Filter filter, const std::uint8_t *residuals) {
     const std::uint8_t *pixels = residuals;
     if (filter != Filter::none) {
@@ -220,6 +275,8 @@ private:
     }
   }
 
+  // Writes the runs of the row above into `pixels_above_`. It goes from right to left, because the
+  // last run has no successor yet to say where it ends.
   void expand_above() {
     std::uint8_t *const pixels = pixels_above_.data();
     std::size_t end = width_;
@@ -241,19 +298,22 @@ private:
   LabelMap &map_;
   const simd::Backend &backend_ = simd::active();
   std::uint32_t width_;
-  std::uint32_t stride_;
+  std::uint32_t stride_; // the bytes in a scanline, with its filter byte
   std::size_t strip_rows_;
+  // A strip with more marks than this is decoded whole.
   std::size_t mark_limit_;
+  // A row with more changes of value than this is stored as dense pixels, which only bytes can be.
   std::size_t dense_limit_;
-  std::unique_ptr<std::uint32_t[]> changes_;
-  std::unique_ptr<std::uint32_t[]> marks_;
+  std::unique_ptr<std::uint32_t[]> changes_; // the marks of a row that is decoded whole
+  std::unique_ptr<std::uint32_t[]> marks_;   // the marks of the current strip
   const std::uint32_t *next_mark_ = nullptr;
   std::uintptr_t prefetch_address_ = 0;
   std::vector<std::uint8_t> row_pixels_;
   std::vector<std::uint8_t> pixels_above_;
-  std::uint32_t row_start_ = 0;
-  std::size_t first_run_above_ = 0;
-  // The row above is in `above_` and has no runs: it is noise, or the zeros above the image.
+  std::uint32_t row_start_ = 0;     // the offset of the current row's first pixel
+  std::size_t first_run_above_ = 0; // the index of the first run in the row above
+  // Whether the row above is in `pixels_above_` and has no runs of its own. That holds for a noisy
+  // row, and for the row of zeros that PNG imagines above the image.
   bool above_is_dense_ = true;
 };
 
@@ -262,7 +322,8 @@ std::uint32_t decode_rows(LabelMap &map, const std::uint8_t *lines) {
   return ScanlineDecoder<PixelBytes>(map).decode(lines);
 }
 
-// A map of bytes that each hold several palette indices, to a map of the indices.
+// Takes a map whose values are bytes that each pack several palette indices of `bits` bits, with
+// the leftmost pixel in the highest bits. Returns the map of the indices.
 LabelMap unpacked(const LabelMap &bytes, std::uint32_t width, unsigned bits) {
   LabelMap map(width, bytes.height());
   map.reserve_runs(2 * bytes.run_count());
@@ -270,6 +331,7 @@ LabelMap unpacked(const LabelMap &bytes, std::uint32_t width, unsigned bits) {
   const std::uint32_t mask = (1U << bits) - 1;
   for_each_span(bytes, [&](const Span &span) {
     const std::uint32_t first = span.begin * per_byte;
+    // If the byte repeats one index, the whole span is one run, and its first pixel is enough.
     const bool is_flat = span.value == (span.value & mask) * (255 / mask);
     const std::uint32_t end = is_flat ? first + 1 : std::min(span.end * per_byte, width);
     Run *next = map.reserve_runs(end - first);
@@ -298,7 +360,8 @@ std::optional<LabelMap> decode_scanlines(const Png &png, const std::uint8_t *sca
   if (!is_common_form(png) || size != png.scanline_bytes()) {
     return std::nullopt;
   }
-  // Filters work on whole bytes, also where a byte holds several pixels.
+  // Filters work on whole bytes, even where a byte holds several pixels. Such an image is decoded
+  // as an image of bytes and unpacked afterwards.
   const bool is_packed = png.bit_depth < 8;
   LabelMap map(is_packed ? size / png.height - 1 : png.width, png.height);
   constexpr std::size_t usual_pixels_per_run = 128;

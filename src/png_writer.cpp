@@ -10,7 +10,8 @@
 namespace cseval {
 namespace {
 
-// Under the filter Sub, a run is one difference followed by zeros.
+// Every row gets the Sub filter, under which a run is one difference followed by zeros. So after
+// the buffer is cleared, only the first pixel of each span has to be written.
 template <std::size_t PixelBytes>
 void write_rows(const LabelMap &map, const ValueMap &values, std::uint8_t *scanlines) {
   const std::size_t stride = 1 + map.width() * PixelBytes;

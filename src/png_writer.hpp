@@ -1,4 +1,4 @@
-// Runs to the scanlines of a PNG file.
+// Encodes runs as the scanlines of a PNG file. The caller compresses them and adds the chunks.
 #pragma once
 
 #include "label_map.hpp"
@@ -6,10 +6,12 @@
 
 namespace cseval {
 
+// Returns how many bytes write_scanlines writes. Throws std::invalid_argument unless `pixel_bytes`
+// is 1, 2 or 3.
 std::size_t scanline_size(const LabelMap &map, std::size_t pixel_bytes);
 
-// Writes `values[value]` for each pixel, as 8-bit grey, 16-bit grey or RGB for 1, 2 or 3 bytes a
-// pixel. Throws std::invalid_argument for a value that `values` lacks.
+// Writes `values[value]` for each pixel. A `pixel_bytes` of 1 gives 8-bit grey, 2 gives 16-bit
+// grey, and 3 gives RGB. Throws std::invalid_argument for a value that `values` lacks.
 void write_scanlines(const LabelMap &map, const ValueMap &values, std::size_t pixel_bytes,
                      std::uint8_t *scanlines);
 
