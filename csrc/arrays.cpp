@@ -1,3 +1,4 @@
+// The bindings that count overlaps straight from arrays.
 #include "array_overlap.hpp"
 #include "bindings.hpp"
 
@@ -25,6 +26,8 @@ LogitsView logits_of(const py::buffer_info &buffer, std::int64_t float_format) {
   return {plane, extent(0), buffer.strides[0], float_format};
 }
 
+// `float_format` is zero if `pred` holds ids. Otherwise `pred` holds logits, in the format that
+// LogitsView::float_format describes. The buffer cannot tell, since it has no code for bfloat16.
 OverlapTable overlap_arrays(const py::buffer &gt, const py::buffer &pred,
                             const std::optional<py::buffer> &instances, std::int64_t float_format,
                             std::size_t threads) {
@@ -43,6 +46,8 @@ OverlapTable overlap_arrays(const py::buffer &gt, const py::buffer &pred,
 } // namespace
 
 ArrayView view_of(const py::buffer_info &buffer) {
+  // The format is that of Python's struct module: an optional byte order, and then a letter for the
+  // type, which is lower case for signed integers.
   const std::string_view format = buffer.format;
   const bool native = format.size() == 1 || format[0] == '@' || format[0] == '=' ||
                       format[0] == (PY_LITTLE_ENDIAN != 0 ? '<' : '>');

@@ -1,4 +1,5 @@
-// One registering function for each topic, and the buffer checks that they share.
+// What the Python bindings share. Each topic has one function that registers its names. A binding
+// checks its buffers, releases the GIL for long work, calls the library and wraps the result.
 #pragma once
 
 #include "array_runs.hpp"
@@ -18,7 +19,8 @@ void register_images(py::module_ &module);
 void register_masks(py::module_ &module);
 void register_tables(py::module_ &module);
 
-// Holds the buffer, so that its bytes stay in place while the GIL is released.
+// The contiguous bytes of a Python object. While this exists, Python can neither free nor resize
+// them, so they may be read without the GIL.
 class HeldBuffer {
 public:
   explicit HeldBuffer(const py::buffer &buffer) {
@@ -43,7 +45,8 @@ template <class Item> py::bytes to_bytes(const std::vector<Item> &items) {
   return {reinterpret_cast<const char *>(items.data()), items.size() * sizeof(Item)};
 }
 
-// Valid as long as `buffer` is.
+// Returns a view that is valid as long as `buffer` is. Raises TypeError unless the buffer is a
+// two-dimensional array of integers or booleans in native byte order.
 ArrayView view_of(const py::buffer_info &buffer);
 
 } // namespace cseval::bindings

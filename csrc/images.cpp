@@ -1,3 +1,4 @@
+// The bindings for label maps and PNG files.
 #include "array_runs.hpp"
 #include "bindings.hpp"
 #include "overlap_counter.hpp"
@@ -10,6 +11,7 @@
 namespace cseval::bindings {
 namespace {
 
+// Lends bytes to Python without a copy. The function that receives the view must not keep it.
 py::memoryview memoryview_of(const std::uint8_t *bytes, std::size_t size) {
   return py::memoryview::from_memory(bytes, static_cast<py::ssize_t>(size));
 }
@@ -21,7 +23,12 @@ Png parse(const py::buffer &file, const py::function &crc32) {
   });
 }
 
-// One call for the whole usual case: after each image the interpreter runs from cold caches.
+// Returns (map, colour type, bit depth, tRNS chunk). Returns None for a rare form, and for
+// scanlines of the wrong size or checksum; the caller then takes a slower path that finds out which
+// it is.
+//
+// All the steps are in one call, because an image pushes the interpreter out of the processor's
+// caches, which makes any Python code between the steps slow.
 py::object decode_common_png(const py::buffer &file, const py::function &crc32,
                              const py::function &inflate) {
   const Png png = parse(file, crc32);
@@ -43,7 +50,6 @@ py::object decode_common_png(const py::buffer &file, const py::function &crc32,
                         to_bytes(png.transparency));
 }
 
-// Valid as long as `buffer` is.
 LabelMap from_array(const py::buffer &array) {
   const py::buffer_info buffer = array.request();
   const ArrayView view = view_of(buffer);

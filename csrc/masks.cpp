@@ -1,3 +1,4 @@
+// The bindings that decode COCO's run-length masks and renumber maps.
 #include "bindings.hpp"
 #include "renumbering.hpp"
 #include "run_lengths.hpp"

@@ -1,3 +1,4 @@
+// The bindings for overlap tables and their sums.
 #include "bindings.hpp"
 #include "overlap_counter.hpp"
 
@@ -9,8 +10,9 @@
 namespace cseval::bindings {
 namespace {
 
-// Keeps the tables alive. pybind11's own conversion to pointers does not, so those from a generator
-// would be freed before they are read.
+// Pointers to the tables of a Python iterable, together with references that keep the tables alive.
+// pybind11's own conversion keeps no references, so tables from a generator would be freed before
+// they are read.
 class HeldTables {
 public:
   explicit HeldTables(const py::iterable &tables) : owners_(tables) {
@@ -70,6 +72,7 @@ py::list pairs(const py::iterable &tables) {
   });
 }
 
+// Returns (class, pixels, class hits, group hits) for each instance in each table.
 py::list instances(const py::iterable &tables, std::uint32_t ids_per_class,
                    const std::vector<std::int32_t> &group_of_class) {
   const HeldTables held(tables);
@@ -79,7 +82,7 @@ py::list instances(const py::iterable &tables, std::uint32_t ids_per_class,
     counts.insert(counts.end(), more.begin(), more.end());
   }
   return to_list(counts, [ids_per_class](const InstanceCount &count) {
-    // As floats, which hold them exactly: Python multiplies those faster.
+    // The counts become floats, which hold them exactly and which Python multiplies faster.
     return py::make_tuple(count.instance / ids_per_class, 1.0 * count.pixels,
                           1.0 * count.class_hits, 1.0 * count.group_hits);
   });

@@ -14,9 +14,11 @@ namespace {
 
 constexpr std::size_t band_pixels = std::size_t{1} << 16;
 
-// Starting a thread takes about as long as reading a quarter of this.
+// Each thread must have at least this much to read. Starting one takes about as long as reading a
+// quarter of it.
 constexpr std::size_t bytes_per_thread = std::size_t{1} << 20;
 
+// Runs `work`, and puts `name` in front of the message of any std::invalid_argument that it throws.
 template <class Work> void with_name_in_errors(const char *name, Work work) {
   try {
     work();
@@ -25,6 +27,8 @@ template <class Work> void with_name_in_errors(const char *name, Work work) {
   }
 }
 
+// The work of one thread: it claims bands from the shared `next_band_start` until none is left, and
+// returns their table. A band is held as a map of a single row.
 OverlapTable count_bands(const FrameArrays &arrays, std::atomic<std::size_t> &next_band_start) {
   const std::size_t area = arrays.gt.width * arrays.gt.height;
   OverlapCounter counter;
@@ -75,7 +79,8 @@ OverlapTable count_array_overlaps(FrameArrays arrays, std::size_t threads) {
     }
     pixel_bytes += view->item_bytes;
   }
-  // The counts do not depend on the order of the pixels, so take them as they lie in memory.
+  // The counts do not depend on the order of the pixels. If all the arrays are stored column by
+  // column, transposing them lets the scan read memory in order.
   const auto is_by_column = [](const ArrayView *view) {
     return std::abs(view->row_stride) < std::abs(view->column_stride);
   };

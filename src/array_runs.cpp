@@ -26,6 +26,7 @@ template <class Item> struct ArrayPixel {
     const Item value = item(pixel);
     if constexpr (bytes >= 4) {
       constexpr Item highest = std::numeric_limits<std::int32_t>::max();
+      // -2^31 is left out because it would become dense_value.
       constexpr Item lowest = std::is_signed_v<Item> ? Item{0} - highest : 0;
       if (std::clamp(value, lowest, highest) != value) {
         throw std::invalid_argument(
@@ -33,10 +34,11 @@ template <class Item> struct ArrayPixel {
             ", which is not an id; ids lie between -2147483647 and 2147483647");
       }
     }
-    return static_cast<std::uint32_t>(value); // NOLINT(bugprone-signed-char-misuse): a number
+    return static_cast<std::uint32_t>(value); // NOLINT(bugprone-signed-char-misuse): not text
   }
 };
 
+// Appends contiguous pixels as runs if the value seldom changes, and otherwise as dense pixels.
 template <class Item>
 void append_piece(LabelMap &map, std::uint32_t start, const std::uint8_t *pixels,
                   std::size_t count) {
@@ -46,6 +48,8 @@ void append_piece(LabelMap &map, std::uint32_t start, const std::uint8_t *pixels
       append_runs<Pixel>(map, start, pixels, count, count / 8, marks.data())) {
     return;
   }
+  // The piece is noisy. Dense pixels are bytes, so if any value lies outside 0 to 255, the piece
+  // has to be stored as runs after all.
   Item all_bits = 0;
   for (std::size_t x = 0; x < count && !std::is_same_v<Item, std::uint8_t>; ++x) {
     all_bits |= Pixel::item(pixels + x * Pixel::bytes);
@@ -64,6 +68,7 @@ template <class Item> void append_array(const ArrayView &array, std::size_t firs
   std::array<std::uint8_t, piece_pixels * sizeof(Item)> gathered; // NOLINT(*-member-init)
   for (std::size_t done = 0; done < map.area();) {
     auto [pixels, size] = pixels_at(array, first + done, std::min(piece_pixels, map.area() - done));
+    // The vector scan needs contiguous pixels, so others are copied together first.
     if (array.column_stride != sizeof(Item)) {
       const std::ptrdiff_t stride = array.column_stride;
       for (std::size_t i = 0; i < size; ++i) {

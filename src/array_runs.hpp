@@ -1,4 +1,4 @@
-// Integer arrays in memory to runs.
+// Converts integer arrays in memory to runs.
 #pragma once
 
 #include "label_map.hpp"
@@ -17,28 +17,33 @@ struct ArrayView {
   bool is_signed;
 };
 
-// Arrays are taken in pieces that stay in the first-level cache between the scan and the look-ups.
+// An array is converted in pieces of at most this many pixels. A piece is read twice, to find the
+// marks and to fetch the values there, and is small enough to stay in the first-level cache.
 constexpr std::size_t piece_pixels = 2048;
 
-// Up to `most` pixels that lie a column stride apart, from `offset` in reading order.
+// `count` pixels that lie one column stride apart.
 struct StridedPixels {
   const std::uint8_t *pixels;
   std::size_t count;
 };
+// Returns up to `most` pixels from `offset` on, in reading order. It stops at the end of the row,
+// unless the next row follows at the same stride.
 StridedPixels pixels_at(const ArrayView &array, std::size_t offset, std::size_t most);
 
-// Appends at most one piece.
+// Appends `count` classes, at most piece_pixels, the first of which has the offset `start`.
 void append_classes(LabelMap &map, std::uint32_t start, const std::uint16_t *classes,
                     std::size_t count);
 
-// Negative values become 2^32 + value. Throws std::invalid_argument for a value that has no place
-// in 32 bits: it is never wrapped.
+// A negative value becomes 2^32 + value. Throws std::invalid_argument for a value whose magnitude
+// is 2^31 or more, rather than let it wrap around to another id.
 LabelMap array_to_runs(const ArrayView &array);
 
-// The same for the pixels from `first` on, as many as the empty `band` has room for.
+// Does the same for a band of the array: the band.area() pixels from offset `first` on. `band` must
+// have no runs yet.
 void array_to_runs(const ArrayView &array, std::size_t first, LabelMap &band);
 
-// Packed RGB or RGBA bytes, with the values that a PNG file of them would give.
+// Converts `size` bytes of RGB or RGBA pixels. The values are those that a PNG file of the same
+// pixels would give.
 LabelMap colors_to_runs(const std::uint8_t *pixels, std::size_t size, std::size_t width,
                         std::size_t height);
 

@@ -1,4 +1,4 @@
-// What the hot loops need to tell the compiler and the processor.
+// Hints that the hot loops give to the compiler and the processor. None of them changes a result.
 #pragma once
 
 #include <cstddef>
@@ -20,8 +20,9 @@
 
 namespace cseval {
 
-// Choices without a branch. Compilers for x86 would make branches of them, and on label images
-// those are mispredicted half of the time.
+// The next three functions choose between values without a branch. On label images such a branch
+// would be mispredicted half of the time. Compilers for x86 tend to emit one anyway, so the
+// conditional moves are written in assembly there. The versions after #else say the same in C++.
 #if defined(__GNUC__) && defined(__x86_64__)
 
 inline std::uint32_t branchless_min(std::uint32_t a, std::uint32_t b) {
@@ -29,12 +30,14 @@ inline std::uint32_t branchless_min(std::uint32_t a, std::uint32_t b) {
   return a;
 }
 
+// Returns `chosen` if a equals b, and `otherwise` if not.
 template <class T> T select_if_equal(std::uint32_t a, std::uint32_t b, T chosen, T otherwise) {
   __asm__("cmp %2, %1\n\tcmove %3, %0" : "+r"(otherwise) : "r"(a), "r"(b), "r"(chosen) : "cc");
   return otherwise;
 }
 
-// One step of a merge: moves on from whichever head is smaller, or from both, and returns it.
+// Makes one step in the merge of two sorted lists, whose next values are `a_head` and `b_head`.
+// Returns the smaller value and advances its pointer, or both pointers if the values are equal.
 template <class A, class B>
 std::uint32_t merge_step(std::uint32_t a_head, A *&a, std::uint32_t b_head, B *&b) {
   __asm__("cmp %3, %0\n\tcmovbe %4, %1\n\tcmovae %5, %2\n\tcmova %3, %0"
@@ -61,7 +64,8 @@ std::uint32_t merge_step(std::uint32_t a_head, A *&a, std::uint32_t b_head, B *&
 
 #endif
 
-// The address need not be valid.
+// Asks the processor to start loading an address into its cache. The address need not be valid. The
+// function is static because of the rule on linkage in simd/blocks.hpp.
 static inline void prefetch([[maybe_unused]] std::uintptr_t address) {
 #ifdef __GNUC__
   __builtin_prefetch(reinterpret_cast<const void *>(address)); // NOLINT(*-no-int-to-ptr)

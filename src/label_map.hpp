@@ -1,4 +1,10 @@
-// A label image kept as runs of equal pixels.
+// A LabelMap, or "map" for short, is a label image that is stored as runs of equal pixels.
+//
+// Noise would cost one run for each pixel, so noisy parts are stored as one byte per pixel instead.
+// Those are the map's dense pixels, and a single dense run stands for any number of them in a row.
+//
+// To build a map, call reserve_runs(), write runs through the pointer that it returns, and pass
+// their end to commit_runs(). Repeat that as often as needed, and then call finish().
 #pragma once
 
 #include <cstddef>
@@ -13,25 +19,26 @@ namespace cseval {
 constexpr std::size_t max_pixels = std::size_t{1} << 26;
 constexpr std::size_t max_side = std::size_t{1} << 18;
 
-// Throws std::invalid_argument for an empty image or one past the limits.
+// Throws std::invalid_argument if an image of this size is empty or exceeds the limits above.
 void check_size(std::size_t width, std::size_t height);
 
-// A run lasts until the next one starts. Offsets count pixels row by row from the top left.
+// A run lasts until the next one starts, which may be in a later row. `start` is an offset, which
+// counts pixels row by row from the top left. Neighbouring runs may have the same value.
 struct Run {
   std::uint32_t start;
   std::uint32_t value;
 };
 
-// In a map that has dense pixels, a run with this value stands for the bytes stored there.
-// Noise would otherwise cost one run a pixel.
+// The value of a dense run, whose pixels are at the same offsets in dense_pixels(). In a map
+// without dense pixels it is an ordinary value, such as an RGBA colour, so test with is_dense().
 constexpr std::uint32_t dense_value = 0x80000000U;
 
-// What an index past the end of its palette shows; no label table or usual palette has this colour.
+// The colour of an index past the end of its palette. No label table or usual palette has it.
 constexpr std::uint32_t no_color = 0x01FE02U;
 
 class LabelMap {
 public:
-  // Has no runs yet. Throws as check_size does.
+  // Creates a map that has no runs yet. Throws as check_size does.
   LabelMap(std::size_t width, std::size_t height);
 
   // Drops the runs but keeps their memory, for the next band of an image.
@@ -49,44 +56,53 @@ public:
   }
   [[nodiscard]] const std::uint8_t *dense_pixels() const { return dense_.get(); }
 
-  // Makes room for `count` more runs and returns where they go. Earlier pointers become invalid.
+  // Makes room for `count` more runs and the sentinel, and returns where the next run goes. Earlier
+  // pointers to runs become invalid.
   Run *reserve_runs(std::size_t count) {
     if (run_count_ + count >= run_capacity_) {
       reallocate(2 * (run_count_ + count) + 1);
     }
     return runs_.get() + run_count_;
   }
+  // Makes the runs that were written before `end` part of the map.
   void commit_runs(const Run *end) { run_count_ = static_cast<std::size_t>(end - runs_.get()); }
 
-  // Appends a dense run and returns where its bytes go.
+  // Makes the pixels from offset `start` on dense, and returns where the caller must write their
+  // bytes. If the last run is already dense, it is extended.
   std::uint8_t *append_dense(std::uint32_t start);
 
+  // Writes the sentinel. A map must be finished before it is read.
   void finish() { *reserve_runs(0) = {area(), 0}; }
 
-  // Returns spare room, for maps that are kept.
+  // Frees the unused room for runs, which is worthwhile for a map that is kept. Also finishes it.
   void shrink() { reallocate(run_count_ + 1); }
 
-  // Writes area() values.
+  // Writes the value of every pixel. `pixels` must have room for area() values.
   void expand(std::uint32_t *pixels) const;
 
-  // The nearest neighbour of each new pixel's centre.
+  // Returns the map at another size. Each new pixel takes the value of the old pixel under its
+  // centre.
   [[nodiscard]] LabelMap resized(std::size_t width, std::size_t height) const;
 
-  // With a palette, runs hold indices, while tables and expand() report both the index and what it
-  // shows: R + 256 G + 65536 B + 2^24 index. `colors` has three bytes an entry.
+  // Gives the map a palette; `colors` holds R, G and B for each entry. The runs keep their indices,
+  // but tables and expand() report R + 256 G + 65536 B + 2^24 index. The caller can then decide
+  // later whether the index or the colour is the label.
   void set_palette(const std::uint8_t *colors, std::size_t entries);
   [[nodiscard]] const std::vector<std::uint32_t> &palette() const { return palette_; }
 
-  // In a map from combine_truth, each run's value is an index into these labels and instances.
+  // This is empty unless the map comes from combine_truth. The value of each run is then an index
+  // into these pairs of a label and an instance.
   std::vector<std::pair<std::uint32_t, std::uint32_t>> truth_pairs;
 
 private:
+  // Works like expand(), but does not apply the palette.
   void expand_stored(std::uint32_t *pixels) const;
   void reallocate(std::size_t capacity);
 
   std::uint32_t width_;
   std::uint32_t height_;
-  // Not vectors: these are filled through pointers, and zeroing them first would cost time.
+  // The runs and the dense pixels are not in vectors, because a vector would spend time on zeroing
+  // memory that is about to be overwritten.
   std::unique_ptr<Run[]> runs_;
   std::size_t run_count_ = 0;
   std::size_t run_capacity_ = 0;

@@ -11,6 +11,7 @@
 namespace cseval {
 namespace {
 
+// Copies the logits of `count` pixels, whatever their strides, into one contiguous plane per class.
 template <std::size_t FloatBytes>
 void gather_planes(const LogitsView &logits, const std::uint8_t *pixels, std::size_t count,
                    std::uint8_t *planes) {
@@ -22,6 +23,8 @@ void gather_planes(const LogitsView &logits, const std::uint8_t *pixels, std::si
   }
 }
 
+// Writes the best class of `count` pixels with the kernel that suits their layout. Returns false if
+// a logit is NaN.
 bool argmax(const LogitsView &logits, const std::uint8_t *pixels, std::size_t count,
             std::uint16_t *best, std::vector<std::uint8_t> &scratch) {
   const simd::Backend &backend = simd::active();

@@ -1,22 +1,26 @@
-// Scores for each class to the best class.
+// Converts logits, which are a score for each class at each pixel, to runs of the best class.
 #pragma once
 
 #include "array_runs.hpp"
 
 namespace cseval {
 
+// The argmax of 2-byte floats keeps the class in a signed 16-bit integer.
 constexpr std::size_t max_classes = 32767;
 
-// The scores of the first class are `plane`; each further class lies `class_stride` bytes on.
+// `plane` holds the logits of class 0, and those of each further class lie `class_stride` bytes on.
 struct LogitsView {
   ArrayView plane;
   std::size_t classes;
   std::ptrdiff_t class_stride;
-  std::int64_t float_format; // the bits of that float; greater magnitudes are NaN
+  // The format of the floats, given as the bits of its positive infinity: 0x7C00 for float16 and
+  // 0x7F80 for bfloat16, for example. The kernels need nothing else to recognise a NaN.
+  std::int64_t float_format;
 };
 
-// Fills `band` with the best classes from pixel `first` on; the first class wins a tie. Throws
-// std::invalid_argument for NaN.
+// Fills the empty `band` with the best class of each pixel from offset `first` on. The lowest class
+// wins a tie. Throws std::invalid_argument if a logit is NaN, or if the number of classes or the
+// size of the floats is not supported.
 void logits_to_runs(const LogitsView &logits, std::size_t first, LabelMap &band);
 
 } // namespace cseval

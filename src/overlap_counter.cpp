@@ -1,3 +1,19 @@
+// Counts overlaps by merging the runs of the layers, as one would merge sorted lists.
+//
+// Between one start of a run, in any layer, and the next, no layer changes its value. Such an
+// interval adds its whole length to one combination of values, which is called its key:
+//
+//   offset       0 1 2 3 4 5 6 7
+//   truth        7 7 7 7 7 9 9 9
+//   prediction   7 7 7 9 9 9 9 9
+//   intervals    [0, 3) adds 3 to (7, 7); [3, 5) adds 2 to (7, 9); [5, 8) adds 3 to (9, 9)
+//
+// The work thus grows with the number of runs rather than of pixels. A frame has few distinct keys,
+// so they are counted in a small hash table, and nearly every interval finds its key in the first
+// slot that it tries. The hot loop handles only that case, and leaves the rest to add_interval.
+//
+// Where a layer has dense pixels, its value changes within an interval. Those pixels are counted in
+// histograms that their bytes index directly, which is much cheaper than hashing each pixel.
 #include "overlap_counter.hpp"
 
 #include "hints.hpp"
@@ -10,6 +26,7 @@
 namespace cseval {
 namespace {
 
+// All histograms together may have this many bins.
 constexpr std::size_t max_bins = std::size_t{1} << 20;
 
 void check_layers(const Layers &layers) {
@@ -30,18 +47,22 @@ void check_row_count(std::size_t rows) {
   }
 }
 
+// Returns a number of bits that is enough for each of the bytes.
 unsigned bits_needed(const std::uint8_t *bytes, std::size_t count) {
   std::uint8_t any = 0;
   for (std::size_t i = 0; i < count; ++i) {
     any |= bytes[i];
   }
-  unsigned bits = 5; // fewer would only make more histograms
+  // Each result gets histograms of its own, so results below 5 would only make more of them.
+  unsigned bits = 5;
   while (any >> bits != 0) {
     ++bits;
   }
   return bits;
 }
 
+// Counts each pair of bytes in the bin (high << low_bits) + low. The bins are computed in a loop of
+// their own, because that loop can be vectorised and the increments cannot.
 void count_pairs(const std::uint8_t *high, const std::uint8_t *low, std::size_t count,
                  unsigned low_bits, std::uint32_t *counts) {
   const auto factor = static_cast<std::uint16_t>(1U << low_bits);
@@ -58,12 +79,13 @@ void count_pairs(const std::uint8_t *high, const std::uint8_t *low, std::size_t 
   }
 }
 
+// Returns the run that covers the pixel at `offset`.
 CSEVAL_NOINLINE const Run *run_at(const LabelMap &map, std::uint32_t offset) {
   const auto starts_later = [](std::uint32_t at, const Run &run) { return at < run.start; };
   return std::upper_bound(map.runs(), map.runs() + map.run_count(), offset, starts_later) - 1;
 }
 
-// The runs that cover one offset, in each of `Count` layers.
+// A position in the merge: an offset, and the run that covers it in each layer.
 template <std::size_t LayerCount> struct Cursor {
   std::array<const Run *, LayerCount> runs{};
   std::uint32_t offset = 0;
@@ -74,7 +96,8 @@ template <std::size_t LayerCount> struct Cursor {
     }
   }
 
-  // Moves to the next offset where any layer starts a run, without a branch.
+  // Moves to the next offset at which any layer starts a run. Which layer that is cannot be
+  // predicted, so no branch depends on it. At the end, every layer arrives at its sentinel.
   void advance() {
     if constexpr (LayerCount == 1) {
       offset = (++runs[0])->start;
@@ -86,6 +109,7 @@ template <std::size_t LayerCount> struct Cursor {
     }
   }
 
+  // Returns the run after `run` if that one starts at `offset`, and otherwise `run` itself.
   [[nodiscard]] const Run *run_at_offset(const Run *run) const {
     return select_if_equal(run[1].start, offset, run + 1, run);
   }
@@ -99,6 +123,8 @@ OverlapCounter::Slot OverlapCounter::key_of(const LayerValues &values) {
   return {std::uint64_t{values[0]} << 32 | values[1], values[2], 0};
 }
 
+// Returns the first slot to try for a key. Multiplying by 2^64 divided by the golden ratio spreads
+// similar keys over the top bits. The key (0, 0, 0) gets slot 0, which `slots_` relies on.
 std::size_t OverlapCounter::home_slot(const Slot &key) {
   const std::uint64_t mixed = key.gt_and_pred + (std::uint64_t{key.instance} << 13);
   return mixed * 0x9E3779B97F4A7C15U >> (64 - slot_bits);
@@ -117,6 +143,7 @@ void OverlapCounter::add(const Layers &layers) {
 
 template <std::size_t LayerCount> void OverlapCounter::count_runs(const Layers &layers) {
   Slot *const slots = slots_.data();
+  // Counts the interval that starts at the cursor, and moves the cursor to its end.
   const auto step = [&](Cursor<LayerCount> &cursor) CSEVAL_INLINE_LAMBDA {
     LayerValues values{};
     for (std::size_t i = 0; i < LayerCount; ++i) {
@@ -126,7 +153,8 @@ template <std::size_t LayerCount> void OverlapCounter::count_runs(const Layers &
     cursor.advance();
     const Slot key = key_of(values);
     Slot &slot = slots[home_slot(key)];
-    // Dense runs never get a slot, so they cost the usual case nothing.
+    // The comparison fails for a new key, for a key that a collision has displaced, and for a dense
+    // run, whose key is never stored in a slot. So dense runs need no test of their own.
     if (CSEVAL_RARE(slot.gt_and_pred != key.gt_and_pred) ||
         CSEVAL_RARE(LayerCount == 3 && slot.instance != key.instance)) {
       add_interval(layers, key.gt_and_pred, key.instance, begin, cursor.offset);
@@ -134,7 +162,9 @@ template <std::size_t LayerCount> void OverlapCounter::count_runs(const Layers &
       slot.pixels += cursor.offset - begin;
     }
   };
-  // Each step waits for the one before it, so two halves are walked side by side.
+  // Each step of a merge needs the result of the one before. Merging the two halves of the image
+  // side by side gives the processor two independent chains of work. The halves meet at the start
+  // of a run, so the first cursor lands on `middle` exactly.
   const std::uint32_t end = layers[0]->area();
   const std::uint32_t middle = layers[0]->runs()[layers[0]->run_count() / 2].start;
   Cursor<LayerCount> first_half(layers, 0);
@@ -151,6 +181,8 @@ template <std::size_t LayerCount> void OverlapCounter::count_runs(const Layers &
   }
 }
 
+// Adds to the slot of a key, or claims the first free slot from its home on. There always is one,
+// because the table is emptied as soon as it is more than half full.
 void OverlapCounter::add_pixels(const LayerValues &values, std::uint32_t pixels) {
   const Slot key = key_of(values);
   for (std::size_t index = home_slot(key);; index = (index + 1) % (std::size_t{1} << slot_bits)) {
@@ -170,13 +202,16 @@ void OverlapCounter::add_pixels(const LayerValues &values, std::uint32_t pixels)
   }
 }
 
+// Moves the counts from the hash table to `rows_`, and leaves the hash table empty.
 void OverlapCounter::flush_slots() {
   for (const std::uint32_t index : used_slots_) {
     const Slot slot = std::exchange(slots_[index], Slot{});
     rows_.push_back({static_cast<std::uint32_t>(slot.gt_and_pred >> 32),
                      static_cast<std::uint32_t>(slot.gt_and_pred), slot.instance, slot.pixels});
   }
-  used_slots_.resize(1);
+  used_slots_.resize(1); // Slot 0 always counts as used.
+  // A key can be flushed many times. Adding up its rows now and then bounds the memory, and refuses
+  // an image with too many distinct values early.
   if (rows_.size() > compaction_threshold_) {
     rows_ = OverlapTable(std::move(rows_)).rows();
     compaction_threshold_ = std::max(compaction_threshold_, 2 * rows_.size());
@@ -184,6 +219,7 @@ void OverlapCounter::flush_slots() {
   }
 }
 
+// Counts the pixels in [begin, end) when their key is not in its home slot.
 void OverlapCounter::add_interval(const Layers &layers, std::uint64_t gt_and_pred,
                                   std::uint32_t instance, std::uint32_t begin, std::uint32_t end) {
   const LayerValues values{static_cast<std::uint32_t>(gt_and_pred >> 32),
@@ -201,7 +237,9 @@ void OverlapCounter::add_interval(const Layers &layers, std::uint64_t gt_and_pre
     add_pixels(values, end - begin);
     return;
   }
-  // Ids are small, so pairs are packed as tightly as they allow, to stay in the first-level cache.
+  // With two dense layers, a bin stands for a pair of bytes. Ids are usually small, so the second
+  // byte gets only the bits that it needs, which keeps the bins in use within the first-level
+  // cache. Three dense layers would need more than max_bins, so they never get a histogram.
   const unsigned low_bits = dense_count == 2 ? bits_needed(bytes[1] + begin, end - begin) : 0;
   const std::size_t bins = std::size_t{256} << (dense_count == 3 ? 16 : low_bits);
   std::uint32_t *counts = histogram_for({values, dense_layers, low_bits}, bins);
@@ -214,6 +252,7 @@ void OverlapCounter::add_interval(const Layers &layers, std::uint64_t gt_and_pre
   } else if (counts != nullptr) {
     count_pairs(bytes[0] + begin, bytes[1] + begin, end - begin, low_bits, counts);
   } else {
+    // There is no room for a histogram, so each pixel goes through the hash table.
     for (std::size_t at = begin; at < end; ++at) {
       LayerValues pixel = values;
       for (std::size_t i = 0; i < layers.size(); ++i) {
@@ -224,7 +263,8 @@ void OverlapCounter::add_interval(const Layers &layers, std::uint64_t gt_and_pre
   }
 }
 
-// Null once histograms would take too much memory.
+// Returns the histogram for `key`, which is created if it is new. Returns null if that would exceed
+// max_bins; the caller then counts each pixel in the hash table.
 std::uint32_t *OverlapCounter::histogram_for(const HistogramKey &key, std::size_t bins) {
   const auto found = histograms_.find(key);
   if (found != histograms_.end()) {
@@ -237,11 +277,14 @@ std::uint32_t *OverlapCounter::histogram_for(const HistogramKey &key, std::size_
   return histograms_.try_emplace(key, bins).first->second.data();
 }
 
+// Turns every bin that is not zero into a row of `rows_`, and drops the histograms.
 void OverlapCounter::flush_histograms() {
   for (const auto &[key, counts] : histograms_) {
     auto [values, dense_layers, low_bits] = key;
+    // These are the indices of the first and the last dense layer, which may be the same.
     const std::size_t first = (dense_layers & 1) != 0 ? 0 : 2 - (dense_layers >> 1 & 1);
     const std::size_t last = (dense_layers & 4) != 0 ? 2 : dense_layers >> 1;
+    // Most bins are zero, so many are tested at once and skipped together.
     constexpr std::size_t bins_per_test = 32;
     for (std::size_t start = 0; start < counts.size(); start += bins_per_test) {
       const std::uint32_t *const bins = &counts[start];
@@ -250,7 +293,8 @@ void OverlapCounter::flush_histograms() {
       }
       for (auto bin = static_cast<std::uint32_t>(start); bin < start + bins_per_test; ++bin) {
         if (counts[bin] != 0) {
-          values[last] = bin & ((1U << low_bits) - 1); // with one dense layer, `first` is that too
+          // With one dense layer, `low_bits` is 0 and the second assignment replaces the first.
+          values[last] = bin & ((1U << low_bits) - 1);
           values[first] = bin >> low_bits;
           rows_.push_back({values[0], values[1], values[2], counts[bin]});
         }
@@ -264,6 +308,8 @@ void OverlapCounter::flush_histograms() {
 OverlapTable OverlapCounter::finish(const Layers &layers) {
   flush_slots();
   flush_histograms();
+  // So far the rows hold the values as the runs store them. Indices into `truth_pairs` or a palette
+  // are looked up only now, once for each row.
   if (layers[0] != nullptr && !layers[0]->truth_pairs.empty()) {
     for (Overlap &row : rows_) {
       const auto [label, instance] = layers[0]->truth_pairs.at(row.gt);

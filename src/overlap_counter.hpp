@@ -1,4 +1,4 @@
-// The one pass over the runs of up to three images.
+// Builds the overlap table of up to three images in one pass over their runs.
 #pragma once
 
 #include "label_map.hpp"
@@ -13,29 +13,36 @@
 
 namespace cseval {
 
-// Truth, prediction and instances. Trailing ones may be null.
+// The images of one frame: the truth, the prediction and the instances. The instances may be null,
+// and if they are, so may the prediction.
 using Layers = std::array<const LabelMap *, 3>;
 
-// Palette indices are replaced by their entries. Throws std::invalid_argument if the sizes differ,
-// a layer follows a null one, or the table would have more than max_table_rows rows.
+// For a layer with a palette, the table holds the palette's entries rather than the bare indices.
+// Throws std::invalid_argument if the sizes differ, if a layer follows a null one, or if the table
+// would have more than max_table_rows rows.
 OverlapTable count_overlaps(const Layers &layers);
 
-// One map that gives the same tables, as the truth, as the two would as truth and instances.
-// Nothing if either has dense pixels.
+// Merges the labels and the instances into one map, for a truth that is scored many times. Counting
+// {combined, pred} gives the same table as {labels, pred, instances}, with one layer less to merge.
+// Returns nothing if either map has dense pixels, or if the instances have a palette.
 std::optional<LabelMap> combine_truth(const LabelMap &labels, const LabelMap &instances);
 
-// For an image in bands. It serves one set of layers only: slots left by others could be taken for
-// a dense run, or for a key with fewer layers.
+// Counts an image that arrives in bands: call add() for each band, and then finish().
+//
+// Use a counter for the bands of one set of layers only. A key that other layers left in a slot
+// could be mistaken for a dense run, or for a key of fewer layers.
 class OverlapCounter {
 public:
   OverlapCounter();
   void add(const Layers &layers);
+  // Returns the table. `layers` is needed only for its palettes and truth pairs, and may be all
+  // null.
   OverlapTable finish(const Layers &layers);
 
 private:
   using LayerValues = std::array<std::uint32_t, 3>;
-  // The values of the other layers, a bit for each dense layer, and the bits of a bin that the
-  // second dense layer takes.
+  // What the pixels in one histogram share: the values of the layers' runs, a mask with a bit for
+  // each dense layer, and the number of low bits of a bin that hold the second dense layer's byte.
   using HistogramKey = std::tuple<LayerValues, unsigned, unsigned>;
   struct Slot {
     std::uint64_t gt_and_pred;
@@ -55,15 +62,16 @@ private:
   std::uint32_t *histogram_for(const HistogramKey &key, std::size_t bins);
   void flush_histograms();
 
-  // Open addressing at a fixed size; when it fills up, it is emptied into `rows_`. An empty slot
-  // has the key (0, 0, 0), whose own slot, the first, is never given to another key; so finding a
-  // key at home needs no test for emptiness.
+  // A hash table of fixed size, with linear probing. An empty slot is all zeros, and so looks as if
+  // it held the key (0, 0, 0). That key's home is slot 0, which is never given to another key. A
+  // key that matches its home slot has therefore found the right place, and the hot loop needs no
+  // test for an empty slot.
   std::vector<Slot> slots_;
-  std::vector<std::uint32_t> used_slots_;
-  std::vector<Overlap> rows_;
+  std::vector<std::uint32_t> used_slots_; // the indices of the slots that a flush must visit
+  std::vector<Overlap> rows_;             // the flushed counts, in which a key may repeat
   std::size_t compaction_threshold_ = std::size_t{1} << 16;
 
-  std::map<HistogramKey, std::vector<std::uint32_t>> histograms_; // of dense bytes
+  std::map<HistogramKey, std::vector<std::uint32_t>> histograms_;
   std::size_t total_bins_ = 0;
 };
 

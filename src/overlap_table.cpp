@@ -6,7 +6,8 @@
 namespace cseval {
 namespace {
 
-// Tables repeat few keys, so each is summed in a small cache and reaches the map seldom.
+// Sums the pixels of all rows by key_of(row). The same few keys recur in every table, so they are
+// summed in a small array, and go to the slower hash map only when another key needs their place.
 template <class KeyOf> auto sum_by(const std::vector<const OverlapTable *> &tables, KeyOf key_of) {
   using Key = decltype(key_of(Overlap{}));
   std::unordered_map<Key, std::uint64_t> sums;
@@ -94,6 +95,7 @@ std::vector<InstanceCount> count_instances(const OverlapTable &table, std::uint3
     if (row.instance <= ids_per_class) {
       continue;
     }
+    // The rows are sorted by instance first, so those of one instance are adjacent.
     if (counts.empty() || counts.back().instance != row.instance) {
       counts.push_back({row.instance, 0, 0, 0});
     }

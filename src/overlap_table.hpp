@@ -1,4 +1,5 @@
-// How many pixels hold each combination of values in up to three images.
+// The overlap table says how many pixels of a frame hold each combination of values in the truth,
+// the prediction and the instance image. Every score is computed from such tables.
 #pragma once
 
 #include <array>
@@ -9,7 +10,7 @@
 
 namespace cseval {
 
-// An image that was not given counts as all zero.
+// One row of a table. An image that was not given counts as zero everywhere.
 struct Overlap {
   std::uint32_t gt;
   std::uint32_t pred;
@@ -22,7 +23,7 @@ struct Overlap {
   }
 };
 
-// Photographs and random ids go past this; label images stay thousands of times below it.
+// Photographs and random ids exceed this limit. Label images stay thousands of times below it.
 constexpr std::size_t max_table_rows = std::size_t{1} << 20;
 
 inline constexpr std::array<std::uint32_t Overlap::*, 3> overlap_columns{
@@ -34,12 +35,14 @@ class OverlapTable {
 public:
   OverlapTable() = default;
 
-  // Sorts the rows by instance, truth and prediction, and adds up the ones that repeat.
+  // Sorts the rows by instance, truth and prediction, adds up those with the same values, and drops
+  // those without pixels.
   explicit OverlapTable(std::vector<Overlap> rows);
 
   [[nodiscard]] const std::vector<Overlap> &rows() const { return rows_; }
 
-  // Values that are not in their map stay as they are.
+  // Returns the table with each column's values replaced through that column's ValueMap. A value
+  // that is not listed stays as it is.
   [[nodiscard]] OverlapTable relabelled(const ValueMap &gt, const ValueMap &pred,
                                         const ValueMap &instance) const;
 
@@ -53,13 +56,15 @@ struct PairCount {
   std::uint64_t pixels;
 };
 
-// The confusion counts of many frames, sorted by truth and prediction.
+// Returns the confusion counts of many frames, sorted by truth and prediction.
 std::vector<PairCount> sum_pairs(const std::vector<const OverlapTable *> &tables);
 
-// The pixels of each value in one of the three images, over many frames.
+// Returns how many pixels hold each value in one of the three images, summed over many frames.
 std::unordered_map<std::uint32_t, std::uint64_t>
 sum_values(const std::vector<const OverlapTable *> &tables, std::uint32_t Overlap::*column);
 
+// The pixels of one true instance, and how many of them were predicted as its class (`class_hits`)
+// or as any class of its group (`group_hits`). For iIoU, the groups are the categories.
 struct InstanceCount {
   std::uint32_t instance;
   std::uint32_t pixels;
@@ -67,8 +72,9 @@ struct InstanceCount {
   std::uint32_t group_hits;
 };
 
-// Counts each instance above `ids_per_class`, in rising order. Its class is its value divided by
-// `ids_per_class`; a group hit is a predicted class with the same entry in `group_of_class`.
+// Returns the counts of each instance, in rising order. An instance's class is its value divided by
+// `ids_per_class`, and `group_of_class` gives each class's group. As in the reference, only values
+// strictly above `ids_per_class` are instances.
 std::vector<InstanceCount> count_instances(const OverlapTable &table, std::uint32_t ids_per_class,
                                            const std::vector<std::int32_t> &group_of_class);
 

@@ -1,4 +1,4 @@
-// A map with other values.
+// Replaces the values of a map, such as label ids by train ids.
 #pragma once
 
 #include "label_map.hpp"
@@ -6,8 +6,8 @@
 
 namespace cseval {
 
-// Neighbours that become equal share one run, even across rows. Throws std::out_of_range for a
-// value that `values` lacks.
+// Returns a map that holds `values[value]` at each pixel. Neighbours that become equal share one
+// run, even across rows. Throws std::out_of_range for a value that `values` lacks.
 LabelMap renumbered(const LabelMap &map, const ValueMap &values);
 
 } // namespace cseval

@@ -10,7 +10,8 @@ namespace {
 
 using Offsets = std::vector<std::uint32_t>;
 
-// Where the ones of each column begin and end, as column × (height + 1) + row.
+// Returns the sorted positions at which the ones of each column begin and end. A position is column
+// * (height + 1) + row. The extra row keeps the end of one column apart from the start of the next.
 Offsets column_edges(const RunLengths &lengths, std::uint32_t height, std::uint32_t area) {
   const auto wrong_total = [area] {
     return std::invalid_argument("has counts that do not add up to its " + std::to_string(area) +
@@ -37,8 +38,15 @@ Offsets column_edges(const RunLengths &lengths, std::uint32_t height, std::uint3
   return edges;
 }
 
-// A row changes value wherever a column differs from the one to its left, so the work follows the
-// outline and not the area. Rows begin and end at zero, so an offset between two can come twice.
+// Returns the sorted pixel offsets at which the mask switches between zero and one along the rows.
+//
+// A row switches wherever a column differs from the one to its left. The edges of those differences
+// are the edges that only one of the two columns has. If one column has ones in the rows [2, 6) and
+// the next in [3, 6), that leaves the edges 2 and 3: only row 2 switches. The work thus grows with
+// the outline of the mask, not with its area.
+//
+// Each row is taken to begin and end with zero. If one row ends with a one and the next begins with
+// a one, the offset between them therefore appears twice.
 Offsets row_edges(const Offsets &edges, std::uint32_t width, std::uint32_t height) {
   const std::uint32_t step = height + 1;
   Offsets of_left_column(edges.size());
@@ -60,8 +68,9 @@ Offsets row_edges(const Offsets &edges, std::uint32_t width, std::uint32_t heigh
 
 } // namespace
 
-// Each character from '0' holds five bits of a signed number, lowest first, and a sixth bit if more
-// follow. From the fourth on, a number is the change from the length two places before it.
+// Each character, less '0', holds five bits of a signed number, lowest bits first. Its sixth bit is
+// set if the number continues in the next character. The first three numbers are lengths, and each
+// later one is the difference from the length two places before it.
 RunLengths parse_run_lengths(std::string_view text) {
   constexpr int most_bits = 35;
   const auto damaged_counts = [] {
@@ -78,6 +87,7 @@ RunLengths parse_run_lengths(std::string_view text) {
     number += std::int64_t{code % 32} << bits;
     bits += 5;
     if (code < 32) {
+      // The top bit of the last five is the sign, in two's complement.
       number -= code >= 16 ? std::int64_t{1} << bits : 0;
       number += lengths.size() > 2 ? lengths[lengths.size() - 2] : 0;
       if (number < 0 || number > static_cast<std::int64_t>(max_pixels)) {
@@ -107,7 +117,7 @@ LabelMap run_lengths_to_runs(const RunLengths &lengths, std::size_t width, std::
     if (offset == 0) {
       first->value = 1;
     } else if (offset == next[-1].start) {
-      --next;
+      --next; // Two switches at the same offset cancel each other.
     } else {
       *next = {offset, 1 - next[-1].value};
       ++next;

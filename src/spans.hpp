@@ -1,4 +1,4 @@
-// A map row by row, for code that needs positions.
+// Walks through a map row by row, for code that needs the coordinates of pixels.
 #pragma once
 
 #include "label_map.hpp"
@@ -7,6 +7,7 @@
 
 namespace cseval {
 
+// The columns [begin, end) of row y, which all hold one value.
 struct Span {
   std::uint32_t y;
   std::uint32_t begin;
@@ -14,8 +15,8 @@ struct Span {
   std::uint32_t value;
 };
 
-// Visits stretches of equal pixels in order. None crosses the end of a row, and values are those
-// that a table would report.
+// Calls `visit` with each span, in reading order. Runs are split at the ends of rows, and every
+// dense pixel is a span of its own. If the map has a palette, the values are its entries.
 template <class Visit> void for_each_span(const LabelMap &map, Visit visit) {
   const std::uint32_t width = map.width();
   std::uint32_t y = 0;
