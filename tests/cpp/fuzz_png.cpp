@@ -1,5 +1,7 @@
-// A libFuzzer target. It needs no seeds: any input is read as a recipe for a nearly valid file, or
-// for scanlines with a correct checksum, which must decode and count as the plain oracles say.
+// A libFuzzer target for the PNG code. Random bytes would almost never pass a checksum, so the
+// input is not used as a file. It is read as a recipe, either for a nearly valid file or for
+// scanlines with a correct checksum, and so needs no seed files. The scanlines must decode and
+// count exactly as they do in the oracles of plain_png.hpp and plain_maps.hpp.
 #include "overlap_counter.hpp"
 #include "plain_maps.hpp"
 #include "png_runs.hpp"
@@ -13,14 +15,15 @@
 namespace cseval::test {
 namespace {
 
-// Gives zeros once the input is used up.
+// Hands out the fuzzer's input in order, and zeros once it is used up.
 class Recipe {
 public:
   Recipe(const std::uint8_t *data, std::size_t size) : next_(data), end_(data + size) {}
 
   [[nodiscard]] bool empty() const { return next_ == end_; }
   std::uint8_t byte() { return empty() ? 0 : *next_++; }
-  // Of any magnitude up to `bytes` bytes, so that small numbers are common.
+  // Returns a number of 1 to `bytes` bytes. The length is chosen first, so small numbers are
+  // common.
   std::uint32_t number(unsigned bytes) {
     std::uint32_t value = 0;
     for (unsigned left = byte() % bytes + 1; left > 0; --left) {
@@ -46,6 +49,7 @@ void require(bool is_true, const char *claim) {
   }
 }
 
+// A file may be refused, but one that is accepted must have a size that is safe to decode.
 void parse(const Bytes &file, const Crc32 &checksum) {
   Png png;
   try {
@@ -81,7 +85,8 @@ void fuzz_container(Recipe &recipe) {
     const std::size_t at = recipe.number(2) % file.size();
     file[at] = recipe.byte();
   }
-  // Agreeing with whatever checksum a chunk states lets the damage reach the code behind it.
+  // This checksum function returns whatever the chunk states, so that the damage gets past the
+  // check and reaches the code behind it.
   parse(Bytes(file.data(), file.data() + kept), [](const std::uint8_t *bytes, std::size_t size) {
     std::uint32_t stated = 0;
     for (std::size_t i = size; i < size + 4; ++i) {
@@ -91,7 +96,8 @@ void fuzz_container(Recipe &recipe) {
   });
 }
 
-// Mostly zeros, as in label files: dense input alone would never reach the marked path.
+// Returns scanlines that are mostly zeros, as those of label files are. Noise alone would never
+// reach the code that decodes a row at its marks.
 Bytes scanlines_from(Recipe &recipe, const Shape &shape) {
   const Bytes filters = recipe.bytes(1 + recipe.byte() % 8);
   Bytes lines(shape.height * shape.stride());
@@ -112,7 +118,7 @@ Bytes scanlines_from(Recipe &recipe, const Shape &shape) {
   return lines;
 }
 
-// Returns nothing for an unknown filter.
+// Returns the map, or nothing if the scanlines were rightly refused for an unknown filter.
 std::optional<LabelMap> decode_on_every_back_end(const Bytes &lines, const Shape &shape,
                                                  const Values &expected) {
   bool has_unknown_filter = false;

@@ -1,4 +1,5 @@
-// Label maps and their overlaps, a pixel at a time.
+// Oracles for label maps and their overlaps. They work one pixel at a time, so that they are
+// plainly right.
 #pragma once
 
 #include "label_map.hpp"
@@ -7,15 +8,16 @@
 
 namespace cseval::test {
 
-// Whether `map` shows `values`, in runs that start at zero, are never empty and end in a sentinel.
+// Returns whether the pixels of `map` are `values` and its runs are well formed: they start at
+// offset zero, none is empty, and a sentinel follows the last.
 bool map_holds(const LabelMap &map, const Values &values);
 
 bool has_dense_run(const LabelMap &map);
 
-// Takes one to three layers.
+// Returns the rows of the overlap table of one to three layers.
 std::vector<Overlap> plain_overlaps(const std::vector<Values> &layers);
 
-// What a map with the palette `colors` reports for `indices`.
+// Returns the values that a map with the palette `colors` reports for `indices`.
 Values through_palette(Values indices, const Bytes &colors);
 
 } // namespace cseval::test

@@ -16,7 +16,7 @@ int plain_paeth(int left, int above, int corner) {
   return to_above <= to_corner ? above : corner;
 }
 
-// For byte `x` of row `y`.
+// Returns what `filter` predicts for byte `x` of row `y`.
 int prediction(int filter, const Bytes &pixels, const Shape &shape, std::size_t x, std::size_t y) {
   const std::size_t at = y * shape.row_bytes() + x;
   const bool has_left = x >= shape.pixel_bytes;

@@ -1,4 +1,5 @@
-// PNG as its specification words it, a byte at a time. Shares no arithmetic with the library.
+// An oracle for PNG that follows the specification one byte at a time. It shares no arithmetic with
+// the library, so the two are unlikely to share a mistake.
 #pragma once
 
 #include "png_chunks.hpp"
@@ -19,15 +20,16 @@ struct Shape {
   [[nodiscard]] std::size_t stride() const { return 1 + row_bytes(); }
 };
 
-// `filters` has an entry for each row.
+// These turn pixels into scanlines and back. `filters` has an entry for each row.
 Bytes filtered(const Bytes &pixels, const Shape &shape, const Bytes &filters);
 Bytes unfiltered(const Bytes &scanlines, const Shape &shape);
 
-// 16-bit grey is big-endian; colours are R + 256 G + 65536 B + 2^24 A.
+// Returns the value of each pixel. 16-bit grey is big-endian, and a colour is R + 256 G + 65536 B +
+// 2^24 A.
 Values values_of(const Bytes &pixels, std::size_t pixel_bytes);
 
-// Grey, RGB or RGBA. Its stream has a header and the checksum of `scanlines`, but no data: the
-// library never inflates.
+// Describes a grey, RGB or RGBA file with these scanlines. Its stream has a zlib header and their
+// checksum but no data between them, since the library never inflates.
 Png png_for(const Bytes &scanlines, const Shape &shape);
 
 std::uint32_t crc32(const std::uint8_t *bytes, std::size_t size);

@@ -9,13 +9,15 @@
 namespace cseval::test {
 namespace {
 
-// A few close values make Paeth's ties common, and pixels that differ in one byte only.
+// Draws mostly from a few close values. That often gives ties in the Paeth filter, and pixels that
+// differ in only one byte.
 std::uint8_t awkward_byte(Random &random) {
   constexpr std::array<std::uint8_t, 8> bytes{0, 0, 1, 2, 3, 127, 128, 255};
   return random.below(4) == 0 ? random.byte() : bytes[random.below(bytes.size())];
 }
 
-// Each row is the one above, with about one short stroke for each `spacing` pixels.
+// Makes each row a copy of the one above, and paints over it about one stroke of up to `longest`
+// pixels for every `spacing` pixels.
 void paint_strokes(Bytes &pixels, const Shape &shape, std::size_t spacing, std::size_t longest,
                    Random &random) {
   for (std::size_t y = 0; y < shape.height; ++y) {
@@ -35,7 +37,7 @@ void paint_strokes(Bytes &pixels, const Shape &shape, std::size_t spacing, std::
   }
 }
 
-// In stretches from a few pixels to a few rows long.
+// Overwrites about half of the image with noise, in parts from a few pixels to a few rows long.
 void add_noise(Bytes &pixels, const Shape &shape, Random &random) {
   const std::size_t longest = 4 * shape.row_bytes();
   for (std::size_t at = random.below(longest); at < pixels.size(); at += random.below(longest)) {

@@ -7,12 +7,14 @@
 namespace cseval::test {
 namespace {
 
-// The floats -infinity, -1, the smallest below zero, both zeros, and the same above, by rank.
+// The bits of a float, and its rank among the floats of the test. Equal floats have equal ranks.
 template <class Int> struct RankedFloat {
   Int bits;
   int rank;
 };
 
+// Scores random logits against their own best classes, so that every pixel must agree. Then puts a
+// NaN among them, which must be refused.
 template <class Int>
 void check_argmax(Int infinity, std::size_t classes, bool is_packed, std::size_t width,
                   std::size_t threads) {
@@ -21,6 +23,8 @@ void check_argmax(Int infinity, std::size_t classes, bool is_packed, std::size_t
   constexpr auto sign = std::numeric_limits<Int>::min();
   const auto negative = [](Int bits) { return static_cast<Int>(bits | sign); };
   const Int finite = infinity / 2;
+  // These are the floats most likely to be misordered: both infinities, an ordinary number of each
+  // sign, the numbers nearest to zero, and both zeros.
   const std::vector<RankedFloat<Int>> floats{{negative(infinity), 0},
                                              {negative(finite), 1},
                                              {negative(1), 2},

@@ -26,7 +26,9 @@ struct ItemType {
 constexpr std::array<ItemType, 8> item_types{
     {{1, false}, {1, true}, {2, false}, {2, true}, {4, false}, {4, true}, {8, false}, {8, true}}};
 
-// Steps are in items. The array starts at an odd address, and ends where its buffer does.
+// Lays the numbers out with the given steps, which count items, and checks the map of that array.
+// The array starts at an odd address and ends where its buffer does, so that the sanitizers catch
+// an aligned load or a read past the end.
 void check_layout(const Numbers &numbers, std::ptrdiff_t width, ItemType type,
                   std::ptrdiff_t row_step, std::ptrdiff_t column_step) {
   const auto height = static_cast<std::ptrdiff_t>(numbers.size()) / width;
@@ -61,7 +63,8 @@ TEST_CASE("arrays of every integer type and memory layout are read") {
         for (std::int64_t &number : numbers) {
           number &= type.highest();
         }
-        // One wide value must keep its stretch of noise out of the dense bytes.
+        // A single value that does not fit in a byte must keep its piece from becoming dense
+        // pixels.
         for (const std::int64_t wide : {type.lowest(), type.highest()}) {
           numbers[random.below(numbers.size())] = wide;
         }

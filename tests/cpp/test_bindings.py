@@ -1,4 +1,4 @@
-"""What only the bindings can get wrong, and so the C++ tests cannot see."""
+"""Tests for mistakes in the Python bindings, which the C++ tests do not include."""
 
 import struct
 

@@ -5,7 +5,8 @@
 namespace cseval::test {
 namespace {
 
-// The old pixel that covers the centre of new pixel `index`; on a border, the later one.
+// Returns the old pixel that covers the centre of the new pixel `index`. If the centre lies on a
+// border, that is the later of the two.
 std::size_t nearest(std::size_t index, std::size_t new_size, std::size_t old_size) {
   std::size_t old = 0;
   while (2 * (old + 1) * new_size <= (2 * index + 1) * old_size) {

@@ -10,7 +10,8 @@
 namespace cseval::test {
 namespace {
 
-// Checks the first layer, the first two and all three. Returns the rows of the last table.
+// Compares the tables of the first layer, the first two and all three with the oracle's. Returns
+// the number of rows in the last table.
 std::size_t check_counts(const std::vector<LabelMap> &maps, const std::vector<Values> &values) {
   Layers layers{};
   std::vector<Values> plain_layers;
@@ -33,7 +34,8 @@ std::vector<LabelMap> maps_of(const std::vector<Values> &values, std::size_t wid
   return maps;
 }
 
-// Runs of up to `longest` pixels, whose values are among the first `variety` multiples of `step`.
+// Returns runs of up to `longest` pixels, whose values are among the first `variety` multiples of
+// `step`.
 Values random_runs(std::size_t size, std::size_t longest, std::size_t variety, std::size_t step,
                    Random &random) {
   Values values;
@@ -79,7 +81,8 @@ TEST_CASE("tiny maps are counted also where every layer is zero") {
   }
 }
 
-// Keys then share slots, the zero key's too, and some differ in their instance alone.
+// With this many keys, some collide, also with the key (0, 0, 0), and some differ only in their
+// instance.
 TEST_CASE("a table may have more rows than the hash table has slots") {
   Random random(3);
   for (const std::size_t classes : {1, 3, 70}) {
@@ -137,7 +140,7 @@ TEST_CASE("the largest image is counted whole") {
 
 TEST_CASE("one row past the limit is refused") {
   if (&simd::active() != &simd::scalar) {
-    return; // slow, and the same on every back end
+    return; // This test is slow, and the limit does not depend on the back end.
   }
   Values values(max_table_rows + 1024, 0);
   std::iota(values.begin(), values.begin() + max_table_rows + 1, 0);

@@ -47,13 +47,13 @@ TEST_CASE("sums over frames may exceed 32 bits") {
 }
 
 TEST_CASE("instances count class and group hits") {
-  const OverlapTable table({{2, 2, 2, 500},     // a crowd
-                            {1, 1, 1000, 500},  // not above ids_per_class
-                            {2, 2, 2001, 1},    // its class
-                            {0, 2, 2001, 2},    // the same, whatever the truth says
-                            {2, 3, 2001, 4},    // its group
-                            {2, 1, 2001, 8},    // another group
-                            {2, 255, 2001, 16}, // no class
+  const OverlapTable table({{2, 2, 2, 500},     // a crowd, which is no instance
+                            {1, 1, 1000, 500},  // no instance either: not above ids_per_class
+                            {2, 2, 2001, 1},    // predicted as its class
+                            {0, 2, 2001, 2},    // the same, whatever the label image says
+                            {2, 3, 2001, 4},    // predicted as another class of its group
+                            {2, 1, 2001, 8},    // predicted as a class of another group
+                            {2, 255, 2001, 16}, // predicted as a value that is no class
                             {2, 0, 2000, 32},
                             {9, 9, 9000, 64}}); // a class that has no group
   std::vector<std::array<std::uint32_t, 4>> found;

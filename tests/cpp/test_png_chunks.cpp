@@ -31,7 +31,7 @@ TEST_CASE("chunks are read and joined") {
                         {"IDAT", {}},
                         {"IDAT", {8, 1, 2, 3, 4}},
                         {"IEND", {}}});
-  file.push_back(0); // what follows the end is ignored
+  file.push_back(0); // Bytes after the last chunk must be ignored.
   const Png png = parse(file);
   REQUIRE(png.width == 5);
   REQUIRE(png.height == 3);
@@ -120,6 +120,8 @@ TEST_CASE("an animation has several frames") {
   }
 }
 
+// Counts the bytes of an interlaced image from the specification's 8x8 pattern, which names the
+// pass that each pixel belongs to.
 std::size_t plain_interlaced_bytes(std::size_t width, std::size_t height, std::size_t bits) {
   const std::vector<std::string> passes{"16462646", "77777777", "56565656", "77777777",
                                         "36463646", "77777777", "56565656", "77777777"};

@@ -23,7 +23,8 @@ void check_scene(const Shape &shape, Content content, std::size_t mix, Random &r
   check_decodes(filtered(pixels, shape, row_filters(mix, shape.height, random)), shape, pixels);
 }
 
-// The last kilobyte of an image takes the plain path, so these have several.
+// The rows in the last kilobyte of an image are decoded whole. These images have several kilobytes,
+// so that most rows are decoded at their marks.
 TEST_CASE("every filter is decoded on every kind of content") {
   Random random(1);
   for (const std::size_t bytes : {1, 2, 3, 4}) {
@@ -70,7 +71,8 @@ TEST_CASE("the widest and the tallest images are decoded") {
   check_scene({2, max_side, 2}, Content::regions, usual_filters, random);
 }
 
-// No encoder would write these, but they are valid, and many regions meet in them.
+// Random residuals are valid, though no label image looks like them. Three regions often meet in
+// them, which is the rare case of the Paeth filter.
 TEST_CASE("arbitrary sparse residuals are decoded") {
   Random random(5);
   for (std::size_t turn = 0; turn < 140; ++turn) {
@@ -154,7 +156,8 @@ TEST_CASE("packed indices are taken from the high bits down") {
       const std::size_t stride = 1 + (width * bits + 7) / 8;
       Bytes lines(3 * stride);
       for (std::size_t i = 0; i < lines.size(); ++i) {
-        const std::size_t byte = i / stride == 1 ? i * 37 : i / 9 % 2 * 255; // noise, or flat
+        // The middle row is noise, and the others alternate between bytes of 0 and of 255.
+        const std::size_t byte = i / stride == 1 ? i * 37 : i / 9 % 2 * 255;
         lines[i] = static_cast<std::uint8_t>(i % stride == 0 ? 0 : byte);
       }
       Png png = png_for(lines, {static_cast<std::uint32_t>(stride - 1), 3, 1});

@@ -8,7 +8,7 @@
 namespace cseval::test {
 namespace {
 
-// Stretches of up to `longest` pixels, some of them empty, and the image that they give.
+// Returns random lengths from 0 to `longest`, and the pixels of the mask that they describe.
 std::pair<RunLengths, Values> random_mask(std::size_t width, std::size_t height,
                                           std::size_t longest, Random &random) {
   RunLengths lengths;

@@ -1,4 +1,5 @@
-// Buffers have exactly the size that simd.hpp asks for, so the address sanitizer checks it too.
+// Compares the vector primitives with plain loops. Every buffer has exactly the size that simd.hpp
+// asks for, so the address sanitizer checks those contracts too.
 #include "pixel_runs.hpp"
 #include "scenes.hpp"
 #include "testing.hpp"
@@ -8,7 +9,8 @@
 namespace cseval::test {
 namespace {
 
-// In pixels: all short ones, then around blocks, groups of 16 blocks and sweeps of 16 groups.
+// Returns the lengths, in pixels, at which a kernel is most likely to go wrong: all up to two
+// blocks, and those around the end of a group of 16 blocks and of a batch of 16 groups.
 std::vector<std::size_t> boundary_lengths(std::size_t pixel_bytes) {
   const std::size_t block = 64 / pixel_bytes;
   std::vector<std::size_t> lengths;
@@ -23,7 +25,7 @@ std::vector<std::size_t> boundary_lengths(std::size_t pixel_bytes) {
   return lengths;
 }
 
-// About one byte in `spacing` is not zero; none is if `spacing` is zero.
+// Returns bytes of which about one in `spacing` is not zero. If `spacing` is zero, all are zero.
 Bytes sparse_bytes(std::size_t size, std::size_t spacing, Random &random) {
   Bytes bytes(size);
   for (std::size_t at = random.below(spacing); spacing != 0 && at < size;

@@ -1,4 +1,5 @@
-// Mostly for the thread sanitizer: a sweep counts many predictions against one truth at once.
+// A sweep counts many predictions against one truth at once. This test does the same, mainly so
+// that the thread sanitizer can look for data races.
 #include "overlap_counter.hpp"
 #include "plain_maps.hpp"
 #include "scenes.hpp"
@@ -29,6 +30,7 @@ TEST_CASE("threads decode and count against shared maps" * doctest::test_suite("
       simd::select(simd::active().name);
       const LabelMap pred = turn % 2 == 0 ? decoded(pred_pixels, shape, own_random)
                                           : map_of(pred_values, shape.width);
+      // doctest allows only CHECK, not REQUIRE, outside the main thread.
       CHECK(count_overlaps({&gt, &pred, &instances}).rows() == expected);
       CHECK(gt.resized(30, 7).area() == 210);
     }
