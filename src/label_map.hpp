@@ -1,7 +1,7 @@
 // A LabelMap, or "map" for short, is a label image that is stored as runs of equal pixels.
 //
 // Noise would cost one run for each pixel, so noisy parts are stored as one byte per pixel instead.
-// Those are the map's dense pixels, and a single dense run stands for any number of them in a row.
+// Those are the map's dense pixels. One dense run stands for any number of consecutive ones.
 //
 // To build a map, call reserve_runs(), write runs through the pointer that it returns, and pass
 // their end to commit_runs(). Repeat that as often as needed, and then call finish().

@@ -40,8 +40,9 @@ bool argmax(const LogitsView &logits, const std::uint8_t *pixels, std::size_t co
     return backend.argmax_packed[bytes]({pixels, pixel_stride, logits.classes, logits.float_format},
                                         count, best);
   }
-  constexpr std::size_t tile_pixels =
-      128; // stays in the first-level cache with the usual few classes
+  // No kernel can read this layout in place, so it is copied into planes, a tile at a time. With
+  // the usual few classes, a tile stays in the first-level cache.
+  constexpr std::size_t tile_pixels = 128;
   scratch.resize(tile_pixels * logits.classes * bytes);
   constexpr std::array gatherers{gather_planes<2>, gather_planes<4>, gather_planes<8>};
   const auto copy = gatherers.at(bytes / 4);

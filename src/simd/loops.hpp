@@ -44,7 +44,7 @@ std::size_t mark_changes(const std::uint8_t *pixels, std::size_t count, std::siz
   };
   const std::size_t size = count * PixelBytes;
   std::uint32_t *next = marks;
-  // The input is too short for even one block, so compare a padded copy and drop the bits that
+  // If the input is too short for even one block, compare a padded copy and drop the bits that
   // belong to the padding.
   if (size < block_bytes + PixelBytes) {
     std::uint8_t padded[block_bytes + PixelBytes] = {};
