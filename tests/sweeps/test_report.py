@@ -3,15 +3,14 @@
 import base64
 import html
 import io
-import json
 import re
 import shutil
-import subprocess
 from math import isnan
 
 import numpy as np
 import pytest
 from PIL import Image
+from playwright.sync_api import sync_playwright
 
 from cseval_fast import CITYSCAPES, Label, LabelTable, sweep
 from cseval_fast.report import page_confusion
@@ -147,89 +146,58 @@ def test_the_command(runs, tmp_path):
 
 
 class Browser:
-    """Speaks the DevTools protocol through a pipe."""
+    """A tab that shows a report, and records its script errors and all that it loads."""
 
-    def __init__(self, process):
-        self._process = process
-        self._received = b""
-        self._events = []
-        self._session = {}
-        target = self.call("Target.createTarget", url="about:blank")
-        self._session = self.call("Target.attachToTarget", **target, flatten=True)
-        for domain in ("Page", "Runtime", "Network"):
-            self.call(f"{domain}.enable")
-
-    def _next(self):
-        while b"\0" not in self._received:
-            data = self._process.stdout.read(1 << 16)
-            assert data, "Chromium has stopped"
-            self._received += data
-        message, _, self._received = self._received.partition(b"\0")
-        self._events.append(json.loads(message))
-        return self._events[-1]
-
-    def _seen(self, method):
-        return [event["params"] for event in self._events if event.get("method") == method]
-
-    def call(self, method, **params):
-        message = {"id": 1, "method": method, "params": params, **self._session}
-        self._process.stdin.write(json.dumps(message).encode() + b"\0")
-        while "id" not in (answer := self._next()):
-            pass
-        return answer["result"]
+    def __init__(self, page):
+        self.page = page
+        self._errors = []
+        self._requested = []
+        page.on("pageerror", lambda error: self._errors.append(error))
+        page.on("request", lambda request: self._requested.append(request.url))
 
     def open(self, runs, width=1280):
         write_report(runs.out)
         self._address = (runs.out / "report.html").as_uri()
-        screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
-        self.call("Emulation.setDeviceMetricsOverride", **screen)
-        self._events.clear()
-        self.call("Page.navigate", url=self._address)
-        while not self._seen("Page.loadEventFired"):
-            self._next()
-
-    def value(self, script):
-        answer = self.call("Runtime.evaluate", expression=script, returnByValue=True)
-        assert "exceptionDetails" not in answer
-        return answer["result"].get("value")
+        self.page.set_viewport_size({"width": width, "height": 800})
+        self.page.goto(self._address)
 
     def texts(self, selector):
-        return self.value(f"[...document.querySelectorAll('{selector}')].map(e => e.textContent)")
+        return self.page.locator(selector).all_text_contents()
 
-    def press(self, selector, key="\r"):
-        self.value(f"document.querySelector('{selector}').focus()")
-        for kind in ("keyDown", "keyUp"):
-            self.call("Input.dispatchKeyEvent", type=kind, key=key.replace("\r", "Enter"), text=key)
+    def press(self, selector, key="Enter"):
+        self.page.locator(selector).press(key)
 
     def assert_sound(self):
-        assert self.value("document.documentElement.scrollWidth <= innerWidth")
-        assert self.value("[...document.images].every(image => image.naturalWidth > 0)")
-        assert not self._seen("Runtime.exceptionThrown")
-        addresses = [each["request"]["url"] for each in self._seen("Network.requestWillBeSent")]
-        assert [each for each in addresses if not each.startswith("data:")] == [self._address]
+        assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        assert self.page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+        assert not self._errors
+        assert [each for each in self._requested if not each.startswith("data:")] == [self._address]
 
 
 @pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    if not shutil.which("chromium"):
+def chromium():
+    """The system's Chromium, so that Playwright need not download one. It reaches no network."""
+    if not (path := shutil.which("chromium")):
         pytest.skip("chromium is not on the PATH")
-    # Chromium takes the protocol on descriptors 3 and 4. Its sandbox does not run in containers.
-    command = ["sh", "-c", 'exec chromium "$@" 3<&0 4>&1 >/dev/null 2>&1', "sh", "--headless"]
-    command += ["--remote-debugging-pipe", "--no-sandbox", "--disable-background-networking"]
-    command += ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"]
-    command += [f"--user-data-dir={tmp_path_factory.mktemp('profile')}"]
-    with subprocess.Popen(command, 0, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        try:
-            yield Browser(process)
-        finally:
-            process.terminate()
+    offline = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=path, args=offline) as process,
+    ):
+        yield process
+
+
+@pytest.fixture
+def browser(chromium):
+    with chromium.new_page() as page:
+        yield Browser(page)
 
 
 def test_the_keyboard_sorts(runs, browser):
     table = runs.sweep(runs.make("r10", 0.9), runs.make("r1", 0.5), runs.make("r9", 0.1))
     browser.open(runs)
     assert browser.texts("#ranking tbody th") == ["r10", "r1", "r9"]
-    for key, order in (("\r", ["r1", "r9", "r10"]), (" ", ["r10", "r9", "r1"])):
+    for key, order in (("Enter", ["r1", "r9", "r10"]), ("Space", ["r10", "r9", "r1"])):
         browser.press("#ranking .run button", key)
         assert browser.texts("#ranking tbody th") == order
         assert browser.texts("#ranking [aria-sort]") == ["Run"]
@@ -247,10 +215,10 @@ def test_the_heat_map_and_any_runs_matrix(runs, browser):
     browser.open(runs, width=380)
     road = "#classes tr:last-child td:nth-of-type(2)"
     assert browser.texts(road) == [f"{100 * worst['iou_road']:.1f}"]
-    browser.press("#show-gaps", " ")
+    browser.press("#show-gaps", "Space")
     assert browser.texts(road) == [f"{100 * (worst['iou_road'] - best['iou_road']):+.1f}"]
     browser.press("#confusion-run", "b")
-    titles = browser.value("[...document.querySelectorAll('#matrix td')].map(e => e.title)")
+    titles = browser.page.locator("#matrix td").evaluate_all("cells => cells.map(e => e.title)")
     pixels = [int(title.split()[-2].replace(",", "")) if title else 0 for title in titles]
     expected = np.array(runs.stored().result("b").confusion_matrix)[np.ix_(EVALUATED, EVALUATED)]
     assert np.array_equal(np.reshape(pixels, (19, 20))[:, :-1], expected)
