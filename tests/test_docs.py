@@ -65,10 +65,7 @@ def names(files, tmp_path, monkeypatch):
     }
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if p.stem not in TESTED_ELSEWHERE], ids=lambda p: p.stem
-)
-def test_examples(page, names, capsys):
+def check_examples(page, names, capsys):
     lines = (line for block in blocks(page, "sh") for line in block.splitlines())
     for program, *arguments in filter(None, (shlex.split(line, comments=True) for line in lines)):
         if program != "cseval" or arguments[0] == "run":  # other programs are the reader's own
@@ -83,7 +80,23 @@ def test_examples(page, names, capsys):
         assert main(list(map(str, expanded))) == 0, capsys.readouterr().err
     for block in blocks(page, "python"):
         exec(block, names)
-    assert "nan" not in capsys.readouterr().out.split()
+    printed = capsys.readouterr().out
+    assert not re.search(r"\bnan\b", printed, re.IGNORECASE), f"an example prints NaN:\n{printed}"
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if p.stem not in TESTED_ELSEWHERE], ids=lambda p: p.stem
+)
+def test_examples(page, names, capsys):
+    check_examples(page, names, capsys)
+
+
+@pytest.mark.parametrize("printed", ["nan", "Result(iou_class=nan, frames=0)", "[0.5, NaN]"])
+def test_an_example_that_prints_nan_fails(printed, names, capsys, tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text(f"```python\nprint({printed!r})\n```")
+    with pytest.raises(AssertionError, match="an example prints NaN"):
+        check_examples(page, names, capsys)
 
 
 def test_the_example_label_table(tmp_path):
