@@ -4,6 +4,7 @@ tests/training runs those that need torch, and tests/compat those that change th
 """
 
 import re
+import runpy
 import shlex
 import shutil
 from pathlib import Path
@@ -24,6 +25,7 @@ from support.reference import TRAIN_ID_OF
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TESTED_ELSEWHERE = ("training", "drop-in")
+EXAMPLE_PAGES = [page for page in PAGES if page.stem not in (*TESTED_ELSEWHERE, "api")]
 SIZE = {"width": 256, "height": 128}
 
 
@@ -84,9 +86,7 @@ def check_examples(page, names, capsys):
     assert not re.search(r"\bnan\b", printed, re.IGNORECASE), f"an example prints NaN:\n{printed}"
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if p.stem not in TESTED_ELSEWHERE], ids=lambda p: p.stem
-)
+@pytest.mark.parametrize("page", EXAMPLE_PAGES, ids=lambda page: page.stem)
 def test_examples(page, names, capsys):
     check_examples(page, names, capsys)
 
@@ -104,6 +104,12 @@ def test_the_example_label_table(tmp_path):
     (tmp_path / "labels.csv").write_text(table)
     labels = cseval_fast.read_labels(tmp_path / "labels.csv")
     assert [label.name for label in labels.evaluated] == ["road", "car"]
+
+
+def test_the_api_page_is_current():
+    render = runpy.run_path(str(ROOT / "docs" / "make_api.py"))["render"]
+    page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    assert page == render(), "docs/api.md is stale; run `python docs/make_api.py`"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -1,0 +1,134 @@
+"""Writes docs/api.md from the docstrings of the installed package: `python docs/make_api.py`.
+
+Griffe reads the source without importing it, so torch need not be installed.
+"""
+
+import re
+from pathlib import Path
+
+import griffe
+
+import cseval_fast
+
+PAGE = Path(__file__).with_name("api.md")
+LINE_LENGTH = 100
+
+# A section is a title and its "names: description" entries, which may continue on deeper lines.
+# Griffe's parser is not used, because it cuts short an entry that names several attributes.
+SECTION = re.compile(r"^(Args|Attributes|Raises|Warns):\n((?: {4}.*\n?)+)\n?", re.MULTILINE)
+ENTRY = re.compile(r"^ {4}(\S[^:]*):(.*(?:\n {5}.*)*)", re.MULTILINE)
+
+INTRODUCTION = """\
+<!-- Made from the docstrings by `python docs/make_api.py`. Edit those, not this page. -->
+
+# Python API
+
+This page lists all that is public: the names that `cseval_fast` exports,
+`cseval_fast.compat.install` and `cseval_fast.torchmetrics`. Import them by the names shown here.
+Everything else, including every other module path, may change in any release."""
+
+
+def public_objects():
+    """Each public name, as a user imports it, with its definition."""
+    package = griffe.load(
+        "cseval_fast", search_paths=[Path(cseval_fast.__file__).parents[1]], allow_inspection=False
+    )
+    names = [*sorted(cseval_fast.__all__, key=str.lower), "compat.install"]
+    names += [
+        f"torchmetrics.{name}"
+        for name, member in package["torchmetrics"].members.items()
+        if member.is_public
+    ]
+    return {name: package[name] for name in names}
+
+
+def parameters_of(function):
+    """The parameters as they are written in a `def`, without `self` or `cls`."""
+    kinds = griffe.ParameterKind
+    stars = {kinds.var_positional: "*", kinds.var_keyword: "**"}
+    parts = []
+    for parameter in function.parameters:
+        if parameter.name in ("self", "cls"):
+            continue
+        if parameter.kind is kinds.keyword_only and not any(p.startswith("*") for p in parts):
+            parts.append("*")
+        part = stars.get(parameter.kind, "") + parameter.name
+        if parameter.annotation is not None:
+            part += f": {parameter.annotation}"
+        if parameter.default is not None and parameter.kind not in stars:
+            part += f" = {parameter.default}"
+        parts.append(part)
+    return parts
+
+
+def signature(name, function, returns=None):
+    parts = parameters_of(function)
+    end = f") -> {returns}" if returns else ")"
+    text = f"{name}({', '.join(parts)}{end}"
+    if len(text) > LINE_LENGTH:
+        text = "\n".join([f"{name}(", *(f"    {part}," for part in parts), end])
+    return f"```python\n{text}\n```"
+
+
+def read_docstring(definition):
+    """The docstring's free text, and the entries of each section such as `Args:`, by title."""
+    text = definition.docstring.value if definition.docstring else ""
+    sections = {
+        title: {name: " ".join(words.split()) for name, words in ENTRY.findall(body)}
+        for title, body in SECTION.findall(text)
+    }
+    return SECTION.sub("", text).strip(), sections
+
+
+def attributes_of(definition, documented):
+    """The entries of a class's `Attributes:` section, then its other attributes and properties."""
+    named = {name for entry in documented for name in entry.split(", ")}
+    return documented | {
+        f"{name}: {member.annotation}" if member.annotation else name: " ".join(
+            read_docstring(member)[0].split()
+        )
+        for name, member in definition.all_members.items()
+        if member.is_attribute and not name.startswith("_") and name not in named
+    }
+
+
+def describe(name, definition):
+    """The paragraphs under a name's heading."""
+    text, sections = read_docstring(definition)
+    members = definition.all_members if definition.is_class else {}
+    if definition.is_function:
+        yield signature(name, definition, definition.returns)
+    elif definition.is_class:
+        sections["Attributes"] = attributes_of(definition, sections.get("Attributes", {}))
+        if "__init__" in members:
+            yield signature(name, members["__init__"])
+    else:
+        yield f"An instance of `{type(getattr(cseval_fast, name)).__name__}`."
+    if text:
+        yield text
+    for title, entries in sections.items():
+        if entries:
+            yield f"{title}:"
+            yield "\n".join(
+                f"- `{code}`: {words}" if words else f"- `{code}`"
+                for code, words in entries.items()
+            )
+    for key, member in members.items():
+        if member.is_function and not key.startswith("_"):
+            yield f"### {name}.{key}"
+            yield from describe(key, member)
+
+
+def render():
+    links, paragraphs = [], []
+    for name, definition in public_objects().items():
+        # The word keeps the anchors of `Sweep` and `sweep` apart.
+        heading = f"class {name}" if definition.is_class else name
+        anchor = heading.lower().replace(" ", "-").replace(".", "")
+        links.append(f"[`{name}`](#{anchor})")
+        paragraphs += [f"## {heading}", *describe(name, definition)]
+    return "\n\n".join([INTRODUCTION, ",\n".join(links), *paragraphs]) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(render(), encoding="utf-8", newline="\n")
