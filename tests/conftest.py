@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 from cseval_fast import _core, vector_backend
 
 pytest.register_assert_rewrite("support")
+pytest_plugins = ["support.skips"]
 
 settings.register_profile(
     "seeded",
