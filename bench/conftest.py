@@ -1,3 +1,9 @@
+"""The benchmarks. docs/performance.md says how to run them.
+
+Each case states its speed target as a `Rival`'s `at_least` or `within`. The closing table marks the
+targets that were missed, and `--strict-targets` makes a miss fail the run.
+"""
+
 import pathlib
 
 import pytest
