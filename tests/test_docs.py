@@ -23,9 +23,10 @@ from support.command import cseval
 from support.reference import TRAIN_ID_OF
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 TESTED_ELSEWHERE = ("training", "drop-in")
-EXAMPLE_PAGES = [page for page in PAGES if page.stem not in (*TESTED_ELSEWHERE, "api")]
+WITHOUT_EXAMPLES = ("api", "CONTRIBUTING")
+EXAMPLE_PAGES = [page for page in PAGES if page.stem not in TESTED_ELSEWHERE + WITHOUT_EXAMPLES]
 SIZE = {"width": 256, "height": 128}
 
 
