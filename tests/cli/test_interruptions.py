@@ -43,7 +43,9 @@ def score(dataset, result, *options, prelude):
 
 
 def test_out_of_room(dataset, result):
-    status, out, err = score(dataset, result, prelude=resource_limit("RLIMIT_FSIZE", 1000))
+    # Load the extension first: an editable install rebuilds it then, which the limit would break.
+    prelude = f"import cseval_fast._core; {resource_limit('RLIMIT_FSIZE', 1000)}"
+    status, out, err = score(dataset, result, prelude=prelude)
     assert status == 1
     assert err.startswith(f"cseval: {result}: ")
     assert "mean of classes" in out
