@@ -11,9 +11,9 @@ import time
 import deflate
 
 from cseval_fast import evaluate_pixel
-from cseval_fast.inputs import decoding
-from cseval_fast.pixel import counting, evaluation
-from cseval_fast.terminal import text_table
+from cseval_fast.base.terminal import text_table
+from cseval_fast.images import decoding, overlaps
+from cseval_fast.tasks.pixel import counting, task
 from racing import cseval
 
 ROUNDS = 7
@@ -37,9 +37,10 @@ def main(gt, pred):
         watch(os, call, "read")
     watch(deflate, "deflate_decompress", "inflate")
     watch(decoding, "decode_common_png", "decode")
-    watch(counting, "overlap", "overlap")
-    watch(evaluation, "map_in_threads", "frames")
-    watch(evaluation, "to_result", "result")
+    watch(overlaps, "overlap", "overlap")
+    watch(counting, "map_in_threads", "frames")
+    for step in ("label_truth", "label_predictions", "PixelResult"):
+        watch(task, step, "result")
     rounds = []
     for _ in range(ROUNDS):
         spent.clear()

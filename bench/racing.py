@@ -11,8 +11,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import cseval_fast
-from cseval_fast.parallel import thread_count
-from cseval_fast.terminal import text_table
+from cseval_fast.base.parallel import thread_count
+from cseval_fast.base.terminal import text_table
 
 
 class Rival(NamedTuple):

@@ -5,7 +5,7 @@ import pytest
 from hotcoco import semantic
 
 from cseval_fast import CITYSCAPES, PixelScorer
-from cseval_fast.parallel import map_in_threads, thread_count
+from cseval_fast.base.parallel import map_in_threads, thread_count
 from racing import Rival
 from test_forms import TRAIN_IDS
 from workloads import pixels

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from cseval_fast import evaluate_box3d
-from cseval_fast.synthetic.boxes import write_boxes
-from cseval_fast.terminal import plural
+from cseval_fast.base.terminal import plural
+from cseval_fast.tasks.box3d.synthetic import write_boxes
 from racing import Rival, cseval, peak_megabytes, record_memory, run, script
 
 COMMAND = "csEvalObjectDetection3d"

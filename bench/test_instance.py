@@ -12,9 +12,9 @@ import pytest
 
 from baselines import reference
 from cseval_fast import InstanceScorer, evaluate_instance
-from cseval_fast.parallel import map_in_threads
-from cseval_fast.synthetic.masks import write_instance_frame
-from cseval_fast.terminal import plural
+from cseval_fast.base.parallel import map_in_threads
+from cseval_fast.base.terminal import plural
+from cseval_fast.tasks.instance.synthetic import write_instance_frame
 from racing import Rival, cseval, peak_megabytes, record_memory
 from workloads import Workload, frame_of, pixels
 

@@ -13,7 +13,7 @@ from hotcoco.panoptic import pq_compute
 
 from baselines import reference
 from cseval_fast import PanopticScorer, evaluate_panoptic
-from cseval_fast.synthetic.panoptic import write_panoptic_predictions
+from cseval_fast.tasks.panoptic.synthetic import write_panoptic_predictions
 from racing import Rival, cseval, peak_megabytes, record_memory
 from workloads import frame_of, pixels
 

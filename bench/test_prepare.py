@@ -9,8 +9,8 @@ from cityscapesscripts.preparation import createTrainIdInstanceImgs, createTrain
 from cityscapesscripts.preparation.createPanopticImgs import convert2panoptic
 
 from cseval_fast import prepare, synthetic
+from cseval_fast.base.terminal import plural
 from cseval_fast.synthetic.polygons import polygons_document
-from cseval_fast.terminal import plural
 from racing import Rival, peak_megabytes, record_memory
 from workloads import pixels
 

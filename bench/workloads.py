@@ -11,7 +11,7 @@ from PIL import Image
 
 import cseval_fast
 from cseval_fast import synthetic
-from cseval_fast.parallel import map_in_threads
+from cseval_fast.base.parallel import map_in_threads
 
 CARLA = pathlib.Path(__file__).resolve().parents[2] / "shared" / "data" / "carlascapes"
 EVALUATED_IDS = np.array([label.id for label in cseval_fast.CITYSCAPES.evaluated], np.uint8)

@@ -1,6 +1,7 @@
 // The bindings for overlap tables and their sums.
 #include "bindings.hpp"
 #include "overlap_counter.hpp"
+#include "tallies.hpp"
 
 #include <pybind11/stl.h>
 
@@ -72,20 +73,30 @@ py::list pairs(const py::iterable &tables) {
   });
 }
 
-// Returns (class, pixels, class hits, group hits) for each instance in each table.
-py::list instances(const py::iterable &tables, std::uint32_t ids_per_class,
-                   const std::vector<std::int32_t> &group_of_class) {
+// The sums over all tables, added to `start`. With `by_frame`, each table's own sums in turn.
+py::bytes tally_groups(const py::iterable &tables, std::vector<std::int32_t> group_of_label,
+                       std::vector<std::uint8_t> is_evaluated, std::vector<double> average_sizes,
+                       const std::vector<std::array<double, 3>> &start, bool by_frame) {
   const HeldTables held(tables);
-  std::vector<InstanceCount> counts;
-  for (const OverlapTable *table : held.pointers()) {
-    const auto more = count_instances(*table, ids_per_class, group_of_class);
-    counts.insert(counts.end(), more.begin(), more.end());
+  const Grouping grouping{std::move(group_of_label), std::move(is_evaluated),
+                          std::move(average_sizes)};
+  std::vector<Tally> sums;
+  sums.reserve(start.size());
+  for (const auto &[hits, false_alarms, misses] : start) {
+    sums.push_back({hits, false_alarms, misses});
   }
-  return to_list(counts, [ids_per_class](const InstanceCount &count) {
-    // The counts become floats, which hold them exactly and which Python multiplies faster.
-    return py::make_tuple(count.instance / ids_per_class, 1.0 * count.pixels,
-                          1.0 * count.class_hits, 1.0 * count.group_hits);
-  });
+  std::vector<Tally> frames;
+  {
+    const py::gil_scoped_release released;
+    for (const OverlapTable *table : held.pointers()) {
+      add_tallies(*table, grouping, sums);
+      if (by_frame) {
+        frames.insert(frames.end(), sums.begin(), sums.end());
+        sums.assign(sums.size(), {});
+      }
+    }
+  }
+  return to_bytes(by_frame ? frames : sums);
 }
 
 std::vector<OverlapTable> relabel(const py::iterable &tables, const ValueMap &gt,
@@ -117,8 +128,9 @@ void register_tables(py::module_ &module) {
   module.def("overlap", overlap, py::arg("gt"), py::arg("pred") = nullptr,
              py::arg("instances") = nullptr);
   module.def("sum_pairs", pairs, py::arg("tables"));
-  module.def("count_instances", instances, py::arg("tables"), py::arg("ids_per_class"),
-             py::arg("group_of_class"));
+  module.def("tally_groups", tally_groups, py::arg("tables"), py::arg("group_of_label"),
+             py::arg("is_evaluated"), py::arg("average_sizes"), py::arg("start"),
+             py::arg("by_frame"));
   module.def("relabel", relabel, py::arg("tables"), py::arg("gt"), py::arg("pred"),
              py::arg("instance"));
   module.def(

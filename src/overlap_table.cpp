@@ -1,7 +1,6 @@
 #include "overlap_table.hpp"
 
 #include <algorithm>
-#include <stdexcept>
 
 namespace cseval {
 namespace {
@@ -82,31 +81,6 @@ std::vector<PairCount> sum_pairs(const std::vector<const OverlapTable *> &tables
 std::unordered_map<std::uint32_t, std::uint64_t>
 sum_values(const std::vector<const OverlapTable *> &tables, std::uint32_t Overlap::*column) {
   return sum_by(tables, [column](const Overlap &row) { return row.*column; });
-}
-
-std::vector<InstanceCount> count_instances(const OverlapTable &table, std::uint32_t ids_per_class,
-                                           const std::vector<std::int32_t> &group_of_class) {
-  if (ids_per_class == 0) {
-    throw std::invalid_argument("ids_per_class must be positive");
-  }
-  const std::size_t classes = group_of_class.size();
-  std::vector<InstanceCount> counts;
-  for (const Overlap &row : table.rows()) {
-    if (row.instance <= ids_per_class) {
-      continue;
-    }
-    // The rows are sorted by instance first, so those of one instance are adjacent.
-    if (counts.empty() || counts.back().instance != row.instance) {
-      counts.push_back({row.instance, 0, 0, 0});
-    }
-    const std::uint32_t instance_class = row.instance / ids_per_class;
-    const bool same_group = instance_class < classes && row.pred < classes &&
-                            group_of_class[instance_class] == group_of_class[row.pred];
-    counts.back().pixels += row.pixels;
-    counts.back().class_hits += row.pred == instance_class ? row.pixels : 0;
-    counts.back().group_hits += same_group ? row.pixels : 0;
-  }
-  return counts;
 }
 
 } // namespace cseval

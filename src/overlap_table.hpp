@@ -63,19 +63,4 @@ std::vector<PairCount> sum_pairs(const std::vector<const OverlapTable *> &tables
 std::unordered_map<std::uint32_t, std::uint64_t>
 sum_values(const std::vector<const OverlapTable *> &tables, std::uint32_t Overlap::*column);
 
-// The pixels of one true instance, and how many of them were predicted as its class (`class_hits`)
-// or as any class of its group (`group_hits`). For iIoU, the groups are the categories.
-struct InstanceCount {
-  std::uint32_t instance;
-  std::uint32_t pixels;
-  std::uint32_t class_hits;
-  std::uint32_t group_hits;
-};
-
-// Returns the counts of each instance, in rising order. An instance's class is its value divided by
-// `ids_per_class`, and `group_of_class` gives each class's group. As in the reference, only values
-// strictly above `ids_per_class` are instances.
-std::vector<InstanceCount> count_instances(const OverlapTable &table, std::uint32_t ids_per_class,
-                                           const std::vector<std::int32_t> &group_of_class);
-
 } // namespace cseval

@@ -15,10 +15,10 @@ from PIL import Image
 
 import cseval_fast
 from cseval_fast.cli import main
-from cseval_fast.synthetic.boxes import write_boxes
 from cseval_fast.synthetic.files import frame_name, write_frame
-from cseval_fast.synthetic.masks import write_instance_frame
-from cseval_fast.synthetic.panoptic import write_panoptic_predictions
+from cseval_fast.tasks.box3d.synthetic import write_boxes
+from cseval_fast.tasks.instance.synthetic import write_instance_frame
+from cseval_fast.tasks.panoptic.synthetic import write_panoptic_predictions
 from support.command import cseval
 from support.reference import TRAIN_ID_OF
 

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from cseval_fast.output import replacing, write_text
+from cseval_fast.base.output import replacing, write_text
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and pipes")
 

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from cseval_fast.parallel import map_in_threads
+from cseval_fast.base.parallel import map_in_threads
 
 
 @pytest.mark.parametrize("threads", [None, 1, 2, 7])

@@ -9,7 +9,7 @@ import pyximport
 from PIL import Image
 
 from baselines.floor import inflate
-from cseval_fast.parallel import map_in_threads, thread_count
+from cseval_fast.base.parallel import map_in_threads, thread_count
 
 IDS = 34
 

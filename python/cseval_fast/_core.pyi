@@ -59,13 +59,18 @@ def overlap(
     gt: LabelMap, pred: LabelMap | None = None, instances: LabelMap | None = None
 ) -> OverlapTable: ...
 def overlap_arrays(
-    gt: Any, pred: Any, instances: Any, infinity: int, threads: int
+    gt: Any, pred: Any, instances: Any, float_format: int, threads: int
 ) -> OverlapTable: ...
 def sum_pairs(tables: Iterable[OverlapTable]) -> list[tuple[int, int, int]]: ...
 def sum_values(tables: Iterable[OverlapTable], column: int) -> dict[int, int]: ...
-def count_instances(
-    tables: Iterable[OverlapTable], ids_per_class: int, group_of_class: Sequence[int]
-) -> list[tuple[int, float, float, float]]: ...
+def tally_groups(
+    tables: Iterable[OverlapTable],
+    group_of_label: Sequence[int],
+    is_evaluated: Sequence[int],
+    average_sizes: Sequence[float],
+    start: Sequence[Sequence[float]],
+    by_frame: bool,
+) -> bytes: ...
 def relabel(
     tables: Iterable[OverlapTable],
     gt: Mapping[int, int],

@@ -4,11 +4,17 @@ import io
 import pickle
 from typing import Any
 
-import torch
-from torchmetrics import Metric
+from cseval_fast.base.errors import missing_extra
+from cseval_fast.tasks.pixel.result import PixelResult
+from cseval_fast.tasks.pixel.scorer import PixelScorer
+from cseval_fast.tasks.pixel.scores import MEANS
 
-from cseval_fast.pixel.result import MEANS, PixelResult
-from cseval_fast.pixel.scorer import PixelScorer
+try:
+    import torch
+    from torchmetrics import Metric
+except ModuleNotFoundError as error:
+    _message = missing_extra(__name__, "torchmetrics", "torch")
+    raise ModuleNotFoundError(_message, name=error.name) from error
 
 _FIELDS = (*MEANS, "pixel_accuracy")
 

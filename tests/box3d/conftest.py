@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from cseval_fast import InputError, evaluate_box3d
-from cseval_fast.box3d.settings import OFFICIAL
-from cseval_fast.synthetic.boxes import make_boxes
 from cseval_fast.synthetic.files import frame_name
+from cseval_fast.tasks.box3d.settings import OFFICIAL
+from cseval_fast.tasks.box3d.synthetic import make_boxes
 from support.equality import assert_same
 
 

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from cseval_fast import Sweep, sweep
-from cseval_fast.report.box3d_plot import draw
+from cseval_fast.tasks.box3d.plot import draw
 from support.command import cseval, cseval_process
 from support.equality import assert_same
 

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cseval_fast import InputError
-from cseval_fast.box3d.reading import BoxWarning
+from cseval_fast.tasks.box3d.reading import BoxWarning
 from support.equality import assert_same
 
 ABSENT = object()
@@ -44,7 +44,7 @@ def test_every_way_to_name_the_files(boxes, tmp_path):
     ):
         assert_same(boxes.score(**options).to_dict(), expected)
     assert boxes.score(gt=gt[0], pred=pred[0]).frames == 1
-    assert "pass --split with train, val" in boxes.refusal(split="test")[0]
+    assert "pass `split=` with train, val" in boxes.refusal(split="test")[0]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

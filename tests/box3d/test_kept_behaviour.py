@@ -4,7 +4,7 @@ from math import pi
 
 import pytest
 
-from cseval_fast.box3d.reading import BoxWarning
+from cseval_fast.tasks.box3d.reading import BoxWarning
 
 ELSEWHERE = [5, 5, 10, 10]
 

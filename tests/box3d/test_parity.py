@@ -5,8 +5,8 @@ import copy
 import numpy as np
 import pytest
 
-from cseval_fast.box3d import geometry, matching
-from cseval_fast.inputs.boxes import Cameras
+from cseval_fast.tasks.box3d import geometry, matching
+from cseval_fast.tasks.box3d.boxes import Cameras
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from cseval_fast.output import replacing
+from cseval_fast.base.output import replacing
 from support.command import cseval, cseval_process, resource_limit
 from support.datasets import frame_of, write_dataset
 
@@ -16,7 +16,7 @@ LAST_RESULT = '{"from": "the last run"}'
 # Reports each file as it is read, and presses Ctrl-C at the third.
 CTRL_C_WHILE_READING = """
 import itertools, os, signal, time
-from cseval_fast.inputs.files import File
+from cseval_fast.base.files import File
 signal.signal(signal.SIGINT, signal.default_int_handler)
 read, count = File.read, itertools.count(1)
 def slow_read(file):

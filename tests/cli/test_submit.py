@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from cseval_fast.submission.frames import TEST_CITIES
+from cseval_fast.tasks.server_frames import TEST_CITIES
 from support.command import cseval
 from support.datasets import save, street_frames
 from support.reference import COLOR_OF, TRAIN_ID_OF
@@ -86,7 +86,7 @@ def test_its_own_input_is_not_overwritten(tmp_path, images):
 
 
 def test_without_images_the_whole_test_split_is_needed(tmp_path, monkeypatch):
-    monkeypatch.setattr("cseval_fast.submission.pixel.SIZE", (128, 64))
+    monkeypatch.setattr("cseval_fast.tasks.pixel.submission.SIZE", (128, 64))
     data = save(tmp_path / "one.png", street_frames()[0].pred).read_bytes()
     (tmp_path / "pred").mkdir()
     for city, count in (TEST_CITIES | {"lindau": 2}).items():

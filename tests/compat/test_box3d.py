@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from cseval_fast.synthetic.boxes import write_boxes
+from cseval_fast.tasks.box3d.synthetic import write_boxes
 
 MODULE = "cityscapesscripts.evaluation.evalObjectDetection3d"
 COMMAND = "csEvalObjectDetection3d"

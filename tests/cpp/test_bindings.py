@@ -14,7 +14,8 @@ def fresh_tables():
 def test_tables_from_a_generator_outlive_the_call():
     assert _core.sum_pairs(fresh_tables()) == [(0, 0, 1), (1, 1, 1), (2, 2, 1)]
     assert _core.sum_values(fresh_tables(), 2) == {1001: 3}
-    assert [hits for _, _, hits, _ in _core.count_instances(fresh_tables(), 1000, [])] == [0, 1, 0]
+    tallies = _core.tally_groups(fresh_tables(), [0, 0, -1], [1, 1, 1], [], [(0, 0, 0)], False)
+    assert struct.unpack("3d", tallies) == (2, 0, 0)
     assert _core.relabel(fresh_tables(), {}, {}, {}) == list(fresh_tables())
 
 

@@ -46,23 +46,5 @@ TEST_CASE("sums over frames may exceed 32 bits") {
   REQUIRE(sum_values({}, &Overlap::gt).empty());
 }
 
-TEST_CASE("instances count class and group hits") {
-  const OverlapTable table({{2, 2, 2, 500},     // a crowd, which is no instance
-                            {1, 1, 1000, 500},  // no instance either: not above ids_per_class
-                            {2, 2, 2001, 1},    // predicted as its class
-                            {0, 2, 2001, 2},    // the same, whatever the label image says
-                            {2, 3, 2001, 4},    // predicted as another class of its group
-                            {2, 1, 2001, 8},    // predicted as a class of another group
-                            {2, 255, 2001, 16}, // predicted as a value that is no class
-                            {2, 0, 2000, 32},
-                            {9, 9, 9000, 64}}); // a class that has no group
-  std::vector<std::array<std::uint32_t, 4>> found;
-  for (const InstanceCount &count : count_instances(table, 1000, {0, 0, 1, 1})) {
-    found.push_back({count.instance, count.pixels, count.class_hits, count.group_hits});
-  }
-  REQUIRE(found == decltype(found){{2000, 32, 0, 0}, {2001, 31, 3, 7}, {9000, 64, 64, 0}});
-  REQUIRE_REFUSED(count_instances(table, 0, {}), "positive");
-}
-
 } // namespace
 } // namespace cseval::test

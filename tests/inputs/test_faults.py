@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFile
 
-from cseval_fast.inputs.decoding import decode_image
+from cseval_fast.images.decoding import decode_image
 from support import png
 from support.datasets import problems_of, save
 
@@ -132,8 +132,8 @@ def test_a_link_to_nothing(dataset):
         ("label_paths", lambda frame: np.where(frame.labels == 7, 255, frame.labels), "ids: 255;"),
         ("instance_paths", lambda frame: frame.labels, "is not 16-bit grey"),
         ("instance_paths", lambda frame: frame.instances[1:], "is 128x63"),
-        ("instance_paths", lambda frame: np.full_like(frame.instances, 7001), "class: 7001;"),
-        ("instance_paths", lambda frame: np.full_like(frame.instances, 40000), "class: 40000;"),
+        ("instance_paths", lambda frame: np.full_like(frame.instances, 7001), "instance: 7001;"),
+        ("instance_paths", lambda frame: np.full_like(frame.instances, 40000), "instance: 40000;"),
     ],
 )
 def test_each_fault_of_the_truth(dataset, paths, make, cause):

@@ -101,7 +101,7 @@ def test_each_layout_from_its_root(tmp_path, expected, name):
 def test_instances_in_kittis_folders_need_kittis_numbering(tmp_path):
     layout = LAYOUTS["KITTI"] | {"training/instance/00000{}_10.png": "instances"}
     problems = problems_of(evaluate_pixel, **write_layout(tmp_path, layout))
-    assert all("no instance of a class" in problem.message for problem in problems)
+    assert all("no label or instance" in problem.message for problem in problems)
 
 
 @pytest.mark.parametrize("palette", [np.vstack([COLOR_OF, COLOR_OF[26]]), None], ids=["P", "L"])
@@ -132,7 +132,7 @@ def test_a_full_download_from_any_level(dataset, expected, gt):
 def test_splits(tmp_path, expected):
     dataset = write_dataset(tmp_path, street_frames(), "train")
     [problem] = dataset.problems()
-    assert "no ground truth for the split 'val'; pass --split with train" in problem.message
+    assert "no ground truth for the split 'val'; pass `split=` with train" in problem.message
     assert_same(dataset.score(split="train").to_dict(), expected)
     assert_same(dataset.score(gt=tmp_path / "gtFine" / "train").to_dict(), expected)
     [problem] = dataset.problems(gt=tmp_path / "gtFine" / "train", split="val")
@@ -158,7 +158,7 @@ def test_truth_that_suits_both_schemes_needs_a_flag(tmp_path):
     gt = save(tmp_path / "gt.png", np.uint8([[7, 8, 11]]))
     pred = save(tmp_path / "pred.png", np.uint8([[20, 21, 24]]))
     [problem] = problems_of(evaluate_pixel, gt=gt, pred=pred)
-    assert "--gt-ids label or --gt-ids train" in problem.message
+    assert '`gt_ids="label"` or `gt_ids="train"`' in problem.message
     assert evaluate_pixel(gt=gt, pred=pred, gt_ids="train").iou_class == 1
 
 

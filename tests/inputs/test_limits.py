@@ -10,8 +10,8 @@ import zlib
 import numpy as np
 import pytest
 
-from cseval_fast.inputs.archives import MAX_LISTING_BYTES
-from cseval_fast.inputs.files import MAX_FILE_BYTES
+from cseval_fast.base.archives import MAX_LISTING_BYTES
+from cseval_fast.base.files import MAX_FILE_BYTES
 from support import png
 from support.command import cseval_process, resource_limit
 

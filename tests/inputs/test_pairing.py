@@ -19,7 +19,7 @@ def test_missing_and_doubled_predictions_are_listed_together(dataset):
     copy = save(dataset.pred / "old" / dataset.pred_paths[2].name, dataset.frames[2].pred)
     missing, doubled = dataset.problems()
     assert (missing.frame, doubled.frame) == (dataset.names[0], dataset.names[2])
-    assert "--subset" in missing.message
+    assert "`subset=" in missing.message
     assert str(copy) in doubled.message and str(dataset.pred_paths[2]) in doubled.message
 
 
@@ -35,7 +35,7 @@ def test_foggy_cityscapes_needs_a_choice_of_density(dataset, expected):
             pred = frame.pred if value is None else np.full_like(frame.pred, value)
             save(path.with_name(f"{path.stem}_foggy_beta_{beta}.png"), pred)
             path.unlink(missing_ok=True)
-    assert all("--match" in problem.message for problem in dataset.problems())
+    assert all("`match=" in problem.message for problem in dataset.problems())
     assert_same(dataset.score(match="beta_0.01").to_dict(), expected)
     assert cseval("pixel", dataset.root, dataset.pred, "--match", "0.02").status == 0
     [problem] = dataset.problems(match="results")
@@ -67,7 +67,7 @@ def test_resizing_takes_the_nearest_neighbour(dataset, size, mode):
     dataset.resave(
         lambda path, ids: scaled(ids).convert(mode, palette=Image.Palette.ADAPTIVE).save(path)
     )
-    assert all("--resize" in problem.message for problem in dataset.problems(pred_ids="label"))
+    assert all("`resize=" in problem.message for problem in dataset.problems(pred_ids="label"))
     result = dataset.score(resize=True, pred_ids="label").to_dict()
     assert result.pop("deviations") == {"resizedPredictions": 3, "framesLeftOut": 0}
     assert_same(result, expected)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cseval_fast.inputs.decoding import read_ids
-from cseval_fast.inputs.files import File
+from cseval_fast.base.files import File
+from cseval_fast.images.decoding import read_ids
 from support import png
 from support.datasets import problems_of
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from cseval_fast import _core
-from cseval_fast.inputs.decoding import decode_image
+from cseval_fast.images.decoding import decode_image
 from cseval_fast.synthetic.files import ENCODINGS, write_frame
 from support import png
 

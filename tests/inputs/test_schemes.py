@@ -41,7 +41,7 @@ def test_values_that_suit_both_schemes_need_a_flag(tmp_path, pred):
     dataset = write_dataset(tmp_path, [frame_of([7, 8, 11, 26], pred)] * 2)
     [problem] = dataset.problems()
     assert str(dataset.pred_paths[0]) in str(problem)
-    assert "--pred-ids label or --pred-ids train" in problem.message
+    assert '`pred_ids="label"` or `pred_ids="train"`' in problem.message
     for scheme in ("label", "train"):
         assert dataset.score(pred_ids=scheme).pred_ids == scheme
 
@@ -50,7 +50,7 @@ def test_a_frame_in_train_ids_among_label_ids_is_named(dataset):
     save(dataset.pred_paths[1], TRAIN_ID_OF[dataset.frames[1].pred])
     [problem] = dataset.problems()
     assert problem.file == str(dataset.pred_paths[1])
-    assert "looks like train ids" in problem.message and "--pred-ids" in problem.message
+    assert "looks like train ids" in problem.message and "`pred_ids=" in problem.message
 
 
 def test_so_is_one_that_shows_little_road(tmp_path):
@@ -125,5 +125,5 @@ def test_a_flag_that_the_files_contradict_is_refused(dataset, scheme):
 
 
 def test_an_unknown_scheme_is_a_mistake_in_the_call(dataset):
-    with pytest.raises(ValueError, match="'label', 'train' or 'color', not 'trainId'"):
+    with pytest.raises(ValueError, match="'label', 'train', 'color', not 'trainId'"):
         dataset.score(pred_ids="trainId")

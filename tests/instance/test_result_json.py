@@ -65,7 +65,7 @@ def numbered(streets):
 def test_numbers_need_their_names(streets, official):
     results, names = numbered(streets)
     pred, annotations = streets.json(results), streets.json(names, "names.json")
-    assert "--annotations" in streets.problems(pred=pred)[0].message
+    assert "`annotations=" in streets.problems(pred=pred)[0].message
     assert_same(streets.score(pred=pred, annotations=annotations).to_dict(), official)
     whole = streets.json(names | {"annotations": results}, "whole.json")
     assert_same(streets.score(pred=whole).to_dict(), official)
@@ -79,7 +79,7 @@ def test_numbers_need_their_names(streets, official):
         (lambda names: names["images"][0].update(names["images"][1], id=0), "two image ids"),
         (lambda names: names["images"][0].update(file_name="x.png"), "no frame like"),
         (lambda names: names["categories"][2].update(name="auto"), "not categories named"),
-        (lambda names: names.pop("categories"), "--pred-ids"),
+        (lambda names: names.pop("categories"), "`pred_ids="),
     ],
 )
 def test_names_that_do_not_fit(streets, change, words):
@@ -117,7 +117,7 @@ def images_of(frames):
 
 def test_an_odd_frame_without_an_entry_is_empty(streets):
     pred = streets.json(results_in(streets, streets.names[:2]))
-    with pytest.warns(RuntimeWarning, match=f"no entry for 1 of 3 frames .{streets.names[2]}"):
+    with pytest.warns(RuntimeWarning, match="1 frame with no entry"):
         result = streets.score(pred=pred)
     with pytest.warns(RuntimeWarning):
         table = sweep(gt=streets.root, runs=[pred], out=streets.root / "out", task="instance")
@@ -146,7 +146,7 @@ def test_its_own_images_say_that_frames_are_empty(streets):
 def test_a_listed_subset_keeps_its_empty_frames(streets):
     pred = streets.json(results_in(streets, streets.names[:1]))
     annotations = streets.json(images_of(streets.names[:2]), "names.json")
-    with pytest.warns(RuntimeWarning, match="no entry for 1 of 2"):
+    with pytest.warns(RuntimeWarning, match="1 frame with no entry"):
         result = streets.score(pred=pred, annotations=annotations, subset=True)
     streets.lists[1].write_text("")
     streets.lists[2].unlink()

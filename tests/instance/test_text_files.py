@@ -36,8 +36,8 @@ def test_byte_order_mark_spaces_and_no_final_newline(streets, official):
 @pytest.mark.parametrize("first", [0, 1])
 def test_numbered_classes_need_the_option(streets, official, first):
     streets.rewrite(lambda path, i, score: f"{path} {i - 24 - 2 * (i > 30) + first} {score}\n")
-    assert "--pred-ids" in streets.problems()[0].message
-    assert "no class with instances" in streets.problems(pred_ids="train")[0].message
+    assert "`pred_ids=" in streets.problems()[0].message
+    assert "expected 11, 12" in streets.problems(pred_ids="train")[0].message
     assert_same(streets.score(pred_ids=f"from{first}").to_dict(), official)
 
 

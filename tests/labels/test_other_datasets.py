@@ -79,13 +79,13 @@ class TestAde20k:
     def test_predictions_counted_from_zero_need_a_flag(self, written):
         arguments = written(self.truth, self.pred - 1)
         [problem] = problems_of(evaluate_pixel, **arguments)
-        assert "--pred-ids train" in problem.message
+        assert 'pred_ids="train"' in problem.message
         assert iou_of(**arguments, pred_ids="train") == self.expected
 
     def test_so_does_truth_counted_from_zero(self, written):
         arguments = written(self.truth - 1, self.pred)
         [problem] = problems_of(evaluate_pixel, **arguments)
-        assert "--gt-ids train" in problem.message
+        assert 'gt_ids="train"' in problem.message
         assert iou_of(**arguments, gt_ids="train") == self.expected
 
 

@@ -5,7 +5,7 @@ import shutil
 import zipfile
 
 from cseval_fast import Sweep, sweep
-from cseval_fast.output import json_text
+from cseval_fast.base.output import json_text
 from support.command import cseval, cseval_process
 from support.datasets import frame_of, write_dataset
 from support.panoptic import Pair, convert_dataset, edited, picture, write_pictures

@@ -43,7 +43,7 @@ def test_converted_truth_in_an_archive(pair, tmp_path):
 def test_images_elsewhere_or_beside_the_json(pair, tmp_path):
     expected = pair.expected()
     moved = pair.pred.with_suffix("").rename(tmp_path / "elsewhere")
-    assert "--pred-folder" in pair.problems()[0].message
+    assert "`pred_folder=" in pair.problems()[0].message
     assert_same(pair.score(pred_folder=moved).to_dict(), expected)
     assert_same(pair.score(pred=shutil.copy(pair.pred, moved)).to_dict(), expected)
 
@@ -94,7 +94,7 @@ def test_an_undecided_scheme_is_asked_for(tmp_path, category):
     pair = write_pair(
         tmp_path, [(picture([1, 2], {1: 26, 2: 7}), picture([1, 2], {1: 13, 2: category}))]
     )
-    assert "--pred-ids" in pair.problems()[0].message
+    assert "`pred_ids=" in pair.problems()[0].message
     assert pair.score(pred_ids="train").per_class["car"].tp == 1
 
 

@@ -12,7 +12,7 @@ from hypothesis.extra.numpy import arrays
 from PIL import Image
 
 from cseval_fast import PanopticScorer
-from cseval_fast.output import json_text
+from cseval_fast.base.output import json_text
 from support.equality import assert_same
 from support.panoptic import Pair, edited, picture, write_pair, write_pictures
 

@@ -68,8 +68,8 @@ def test_merged_scorers_count_each_name_once(dataset, pair):
     [
         ("bring it to the size", {"pred": [[7, 7, 7]]}),
         ("holds floats", {"pred": [[7.0, 7.0]]}),
-        ("neither a class's id", {"pred": [[7, 40001]]}),
-        ("neither a class's id", {"gt": [[7, -1]]}),
+        ("no label or instance", {"pred": [[7, 40001]]}),
+        ("no label or instance", {"gt": [[7, -1]]}),
         ("numbered stuff", {"pred": [[7, 1026]]}),  # class + 1000 n, as some frameworks pack it
         ("are not listed: 7", {"pred_segments": [{"id": 8, "category_id": 7}]}),
         ("not scored: 0", {"pred": [[1, 1]], "pred_segments": [{"id": 1, "category_id": 0}]}),

@@ -60,7 +60,7 @@ def test_train_id_images_score_as_the_released_ones(dataset):
 
 def test_an_archive_is_converted_into_another_folder(dataset, tmp_path):
     archive = shutil.make_archive(str(tmp_path / "gtFine"), "zip", dataset.root)
-    assert "--out" in problems_of(prepare, archive)[0].message
+    assert "`out=" in problems_of(prepare, archive)[0].message
     out, before = tmp_path / "new" / "out", contents(dataset.root)
     prepare(archive, out=out)
     prepare(dataset.root)

@@ -14,8 +14,8 @@ from cityscapesscripts.evaluation import evalInstanceLevelSemanticLabeling as in
 
 from cseval_fast import evaluate_instance
 from cseval_fast.synthetic.files import frame_name
-from cseval_fast.synthetic.masks import make_detections, write_detections
 from cseval_fast.synthetic.scene import make_scene
+from cseval_fast.tasks.instance.synthetic import make_detections, write_detections
 from support.datasets import problems_of, save
 
 

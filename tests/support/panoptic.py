@@ -11,7 +11,7 @@ from cityscapesscripts.evaluation import evalPanopticSemanticLabeling as referen
 from cityscapesscripts.preparation.createPanopticImgs import convert2panoptic
 
 from cseval_fast import evaluate_panoptic
-from cseval_fast.synthetic.panoptic import make_panoptic_prediction, save_segment_ids
+from cseval_fast.tasks.panoptic.synthetic import make_panoptic_prediction, save_segment_ids
 from support.datasets import problems_of
 from support.reference import LABELS
 

@@ -5,12 +5,12 @@ import shutil
 from pathlib import Path
 
 from cseval_fast import sweep
-from cseval_fast.synthetic.boxes import make_boxes, write_boxes
 from cseval_fast.synthetic.files import frame_name, save_prediction, write_frame
-from cseval_fast.synthetic.masks import make_detections, write_detections
-from cseval_fast.synthetic.panoptic import write_panoptic_predictions
 from cseval_fast.synthetic.prediction import make_prediction
 from cseval_fast.synthetic.scene import make_scene
+from cseval_fast.tasks.box3d.synthetic import make_boxes, write_boxes
+from cseval_fast.tasks.instance.synthetic import make_detections, write_detections
+from cseval_fast.tasks.panoptic.synthetic import write_panoptic_predictions
 
 TASKS = ("pixel", "instance", "panoptic", "box3d")
 SIZE = {"width": 256, "height": 128}
@@ -52,7 +52,7 @@ class Project:
                 del objects[seed :: seed + 2]
                 (folder / f"{frame}.json").write_text(json.dumps({"objects": objects}))
             elif self.task == "instance":
-                write_detections(folder, frame, make_detections(scene, seed, count=6))
+                write_detections(folder, frame, make_detections(scene, seed, count=30))
             else:
                 save_prediction(folder / f"{frame}.png", make_prediction(scene, 10 * seed + index))
                 instances = next(self.gt.rglob(f"{frame}*instanceIds.png"))

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from cseval_fast import CITYSCAPES, PixelScorer, compare, evaluate_pixel, sweep
-from cseval_fast.pixel.result import MEANS, PixelResult
+from cseval_fast.base.tables import Table
 from cseval_fast.sweeps.analysis import Sweep
-from cseval_fast.sweeps.tallies import means, resampled_scores, tallies_of
-from cseval_fast.sweeps.tasks.pixel import arrays_of
-from cseval_fast.tables import Table
+from cseval_fast.tasks import task_named
+from cseval_fast.tasks.pixel.result import PixelResult
+from cseval_fast.tasks.pixel.scores import MEANS
 from support.command import cseval
 from support.datasets import problems_of, save
 from support.equality import assert_same
@@ -26,9 +26,9 @@ def test_resampled_tallies_equal_the_scores_of_the_resampled_frames(dataset):
     save(dataset.pred_paths[1], pred)
     result = dataset.score()
     drawn = PixelResult([result.counts[i] for i in (0, 1, 1, 1)], CITYSCAPES, result.reading)
-    for name, tallies in tallies_of(arrays_of(result), CITYSCAPES, True).items():
-        (mean,) = means(*resampled_scores([tallies], np.array([[1.0, 3, 0]])))
-        assert mean == pytest.approx(getattr(drawn, name), abs=1e-12)
+    resampler = task_named("pixel").analysis().resampler(result, with_classes=True)
+    scores = {name: score for name, (score,) in resampler(np.array([[1.0, 3, 0]])).items()}
+    assert scores == pytest.approx(drawn.metrics(), abs=1e-12, nan_ok=True)
 
 
 def test_compare_from_the_stored_counts_alone(runs, tmp_path):
@@ -200,3 +200,12 @@ def test_names_stay_text_in_markdown_and_latex():
     assert lines[:4] == [r"\begin{tabular}{lr}", r"\toprule", r"run & iou\_a\&b \\", r"\midrule"]
     assert lines[5:7] == [r"\textless{}b\textgreater{} & 12.50 \\", r"a\_b\% & 25.00 \\"]
     assert lines[9] == r"{[}1]-{}-{}\textbackslash{} & \textbf{62.50} \\"
+
+
+def test_several_subsets_share_a_table(runs):
+    runs.sweep(runs.make("a"))
+    subsets = ["synthia16", "synthia13", "car", "road"]
+    flags = [word for subset in subsets for word in ("--mean-over", subset)]
+    (row,) = json.loads(cseval("table", runs.out, "--format", "json", *flags).out)
+    alone = [list(runs.stored().table(mean_over=subset)[0].values())[2] for subset in subsets]
+    assert [value for name, value in row.items() if name.startswith("iou_mean_over_")] == alone

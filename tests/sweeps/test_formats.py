@@ -4,6 +4,7 @@ stored/format_1.zip was written by commit abf2274, through stored/make.py.
 """
 
 import csv
+import json
 import os
 import shutil
 import time
@@ -13,8 +14,8 @@ import numpy as np
 import pytest
 
 from cseval_fast import Sweep
-from cseval_fast.sweeps.tasks import task_named
 from support.command import cseval
+from support.datasets import save
 from support.projects import TASKS, Project, files_in
 
 NAMES = ["base_seed0", "base_seed1"]
@@ -45,10 +46,10 @@ def test_it_opens_without_its_predictions_and_is_not_written_to(project):
 
 
 def test_its_counts_give_its_scores(project):
-    stored, task = Sweep(project.out), task_named(project.task)
-    for name, record in stored.runs.items():
-        scores = task.scores_of(stored.counts(name), record.details)
-        assert scores == pytest.approx(record.scores, rel=1e-14, nan_ok=True)
+    stored = Sweep(project.out)
+    for name, row in rows(project).items():
+        scores = stored.result(name).metrics()
+        assert scores == pytest.approx({k: float(row[k]) for k in scores}, rel=1e-14, nan_ok=True)
 
 
 @pytest.mark.parametrize("left", ["all", "one file", "nothing"])
@@ -76,3 +77,30 @@ def test_a_change_is_seen_without_digests_of_single_files(project):
     with pytest.warns(RuntimeWarning, match="not scored"):
         project.sweep(*NAMES)
     assert [name for name, row in rows(project).items() if row["deviations"]] == NAMES[:1]
+
+
+def test_what_is_left_is_judged_by_its_counts_and_not_by_its_times(project):
+    if project.task == "panoptic":
+        document = project.run(NAMES[0]) / "panoptic.json"
+        document.write_text(
+            json.dumps({"annotations": json.loads(document.read_text())["annotations"][:1]})
+        )
+    before = rows(project)
+    for path in files_in(project.run(NAMES[0])):
+        path.unlink() if "lindau" in path.name else os.utime(path, (time.time() + 5,) * 2)
+    assert project.sweep(*NAMES, subset=True).kept == NAMES[:1]
+    assert rows(project) == before
+
+
+def test_a_renamed_run_with_further_files_keeps_one_row(project):
+    renamed = project.run(NAMES[0]).rename(project.run("other"))
+    save(renamed / "plots" / "loss.png", np.zeros((4, 4), np.uint8))
+    project.sweep("other", NAMES[1])
+    assert rows(project).keys() == {"other", NAMES[1]}
+
+
+def test_edits_to_its_table_are_kept(project):
+    edited = (project.out / "scores.csv").read_text().replace(NAMES[0], "Ours")
+    (project.out / "scores.csv").write_text(edited)
+    project.sweep(*NAMES)
+    assert [path.read_text() for path in project.out.glob("scores-*.csv")] == [edited]

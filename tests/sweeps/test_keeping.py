@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 
 from cseval_fast import InputError, Sweep, sweep
-from cseval_fast.sweeps.tasks import pixel
 from cseval_fast.synthetic.files import frame_name
+from cseval_fast.tasks.pixel.result import PixelResult
+from cseval_fast.tasks.pixel.task import PixelTask
 from support.command import cseval
 from support.datasets import problems_of, save
 from support.projects import FRAMES, TASKS, Project, files_in
@@ -195,15 +196,15 @@ def test_runs_of_other_truth_are_mentioned(project):
 
 def test_a_later_scoring_recomputes_from_the_counts(project, monkeypatch):
     shutil.rmtree(project.run("a"))
-    monkeypatch.setattr(pixel, "SCORING_VERSION", pixel.SCORING_VERSION + 1)
-    monkeypatch.setattr(pixel, "score_row", lambda result: {"frames": float(result.frames)})
+    monkeypatch.setattr(PixelTask, "scoring_version", PixelTask.scoring_version + 1)
+    monkeypatch.setattr(PixelResult, "metrics", lambda result: {"frames": float(result.frames)})
     assert table(project) == dict.fromkeys("ab", "{'frames': 2.0}")
 
 
 def test_a_later_counting_scores_again_or_marks_the_row(project, monkeypatch):
     shutil.rmtree(project.run("a"))
     project.write_run("c", 2)
-    monkeypatch.setattr(pixel, "COUNTING_VERSION", pixel.COUNTING_VERSION + 1)
+    monkeypatch.setattr(PixelTask, "counting_version", PixelTask.counting_version + 1)
     assert project.sweep("c").scored == ["c", "b"]
     assert [name for name, row in table(project).items() if "outdated" in row] == ["a"]
 
@@ -303,3 +304,46 @@ def test_distances_go_by_content_and_not_by_place(tmp_path):
     assert names_after_sweeping("b") == {"a", "b"}
     write_stereo(project, 500)
     assert names_after_sweeping("b") == {"b"}
+
+
+def test_pictures_named_for_a_frame_never_take_the_place_of_a_run(project):
+    before, file = table(project), files_in(project.run("a"))[0]
+    shutil.rmtree(project.run("a"))
+    save(file.with_name(f"{file.stem}_overlay.png"), np.full((128, 256), 26, np.uint8))
+    assert project.sweep("a", subset=True).kept == ["a"]
+    assert table(project) == before
+
+
+def test_stored_twins_stay_two_when_one_is_deleted_and_the_other_is_touched(project):
+    shutil.copytree(project.run("a"), project.run("twin"))
+    project.sweep("twin")
+    shutil.rmtree(project.run("a"))
+    save(project.run("twin") / "plot.png", np.zeros((4, 4), np.uint8))
+    project.sweep("twin")
+    assert table(project).keys() == {"a", "b", "twin"}
+
+
+def test_a_link_that_leads_elsewhere_leaves_its_row_behind(project):
+    project.write_run("c", 2)
+    link = project.run("latest")
+    link.symlink_to("c")
+    project.sweep("latest")
+    row = table(project)["latest"]
+    shutil.rmtree(project.run("c"))
+    link.unlink()
+    link.symlink_to("b")
+    project.sweep("b", "latest")
+    assert table(project).keys() == {"a", "b", "c"} and table(project)["c"] == row
+
+
+@pytest.mark.parametrize("place", [2, 40])
+def test_a_damaged_digest_hides_no_run(project, place):
+    digest, file = Sweep(project.out).setup.truth_digest, project.out / "sweep.json"
+    other = digest[:place] + "01"[digest[place] == "0"] + digest[place + 1 :]
+    file.write_text(file.read_text().replace(digest, other))
+    assert problems_of(Sweep, project.out)[0].file == str(file)
+
+
+def test_a_table_never_takes_the_place_of_a_prediction(any_project):
+    file = files_in(any_project.run("a"))[0]
+    assert "is also an input" in cseval("table", any_project.out, "--out", file).err

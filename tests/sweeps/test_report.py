@@ -13,9 +13,9 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from cseval_fast import CITYSCAPES, Label, LabelTable, sweep
-from cseval_fast.report import page_confusion
 from cseval_fast.report.page import write_report
-from cseval_fast.report.page_pictures import Palette
+from cseval_fast.tasks.pixel import page_confusion
+from cseval_fast.tasks.pixel.page_pictures import Palette
 from support.command import cseval
 from support.datasets import save
 from support.reference import COLOR_OF, TRAIN_ID_OF
@@ -142,7 +142,7 @@ def test_the_command(runs, tmp_path):
     setup = runs.out / "sweep.json"
     setup.write_text(setup.read_text().replace('"pixel"', '"panoptic"'))
     status, _, err = cseval("report", runs.out)
-    assert status == 1 and "a sweep of the panoptic task" in err
+    assert status == 1 and "this is of panoptic" in err
 
 
 class Browser:

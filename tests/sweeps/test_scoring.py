@@ -11,7 +11,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from cseval_fast.pixel.result import MEANS
+from cseval_fast.tasks.pixel.scores import MEANS
 from support.command import command_line, cseval, cseval_process
 from support.datasets import problems_of, save
 from support.equality import assert_same
@@ -182,17 +182,17 @@ def test_executors(runs, kind):
 
 
 def watch_truth_and_dawdle(folder):
-    from cseval_fast.sweeps.tasks import pixel
+    from cseval_fast.tasks.pixel.task import PixelTask
 
-    load_truth, score = pixel.load_truth, pixel.score
+    open_truth, score = PixelTask.open_truth, PixelTask.score
 
     def logged(*arguments):
         with open(os.path.join(folder, "loads"), "a") as file:
             print(os.getpid(), file=file)
-        return load_truth(*arguments)
+        return open_truth(*arguments)
 
-    pixel.load_truth = logged
-    pixel.score = lambda *arguments: (time.sleep(0.15), score(*arguments))[1]
+    PixelTask.open_truth = logged
+    PixelTask.score = lambda *arguments: (time.sleep(0.15), score(*arguments))[1]
 
 
 def test_a_dask_cluster_that_loses_a_worker(runs, tmp_path):

@@ -31,7 +31,7 @@ def device(request, monkeypatch):
     if request.param == "cuda" and not torch.cuda.is_available():
         pytest.skip("no GPU")
     if request.param == "as if on a device":
-        monkeypatch.setattr("cseval_fast.inputs.arrays.is_on_device", torch.is_tensor)
+        monkeypatch.setattr("cseval_fast.images.arrays.is_on_device", torch.is_tensor)
     return "cuda" if request.param == "cuda" else "cpu"
 
 

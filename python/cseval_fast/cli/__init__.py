@@ -5,17 +5,18 @@ import gc
 import importlib
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
 
 from cseval_fast._version import version
 from cseval_fast.cli.process import command_process
+from cseval_fast.tasks import SUMMARIES
 
-# Each command is a module with `configure(parser)` and `run(args)`. Only the one in use is loaded.
+TYPE_CHECKING = False  # Importing typing would add a tenth to the time of `cseval --help`.
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+# Each of these is a module with `configure(parser, task_name)` and `run(args)`. So is `scoring`,
+# which serves the command of every task. Only the module in use is loaded.
 _COMMANDS = {
-    "pixel": "score semantic predictions: IoU and iIoU",
-    "instance": "score instance masks: AP",
-    "panoptic": "score panoptic predictions: PQ, SQ and RQ",
-    "box3d": "score 3D vehicle boxes: the detection score",
     "sweep": "score many runs against one ground truth",
     "table": "a sweep's scores: sliced, grouped, as CSV, JSON, Markdown or LaTeX",
     "compare": "whether two runs really differ",
@@ -28,10 +29,18 @@ _COMMANDS = {
 
 
 class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        from cseval_fast.errors import printable
+    def error(self, message: str) -> "NoReturn":
+        from cseval_fast.base.errors import printable
 
         super().error(printable(message))
+
+
+def _task_in(argv: Sequence[str]) -> str:
+    """The value of --task, which is read first because a command's other options depend on it."""
+    early = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    early.add_argument("--task", nargs="?")
+    name = early.parse_known_args(argv)[0].task
+    return str(name) if name in SUMMARIES else "pixel"  # The real parser refuses an unknown one.
 
 
 def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
@@ -43,22 +52,25 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
         prog="cseval",
         description="The official Cityscapes scores, fast.",
         formatter_class=formatter,
+        allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"cseval-fast {version}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    is_known = bool(argv) and argv[0] in _COMMANDS
-    for name in argv[:1] if is_known else _COMMANDS:
-        summary = _COMMANDS[name]
+    summaries = SUMMARIES | _COMMANDS
+    is_known = argv[0] in summaries
+    for name in argv[:1] if is_known else summaries:
         command = commands.add_parser(
-            name, help=summary, description=summary, formatter_class=formatter
+            name,
+            help=summaries[name],
+            description=summaries[name],
+            formatter_class=formatter,
+            allow_abbrev=False,
         )
         if is_known:
-            module = importlib.import_module(f"{__name__}.{name}")
-            module.configure(command)
-            if hasattr(module, "configure_task"):  # its other options depend on --task
-                early = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-                early.add_argument("--task", nargs="?", default="pixel")
-                module.configure_task(command, early.parse_known_args(argv)[0].task)
+            module = importlib.import_module(
+                f"{__name__}.{'scoring' if name in SUMMARIES else name}"
+            )
+            module.configure(command, name if name in SUMMARIES else _task_in(argv))
             command.set_defaults(run=module.run)
     return parser
 
@@ -71,7 +83,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             from cseval_fast.cli.run import launch
 
             return launch(list(argv[1:]))
-        args = _parser(argv).parse_args(argv or ["--help"])
+        args = _parser(argv or ["--help"]).parse_args(argv or ["--help"])
         return _run(args)
     except KeyboardInterrupt:
         return 130
@@ -89,8 +101,8 @@ def console() -> None:
 
 
 def _run(args: argparse.Namespace) -> int:
+    from cseval_fast.base.errors import InputError, printable
     from cseval_fast.cli.common import complain
-    from cseval_fast.errors import InputError, printable
 
     try:
         return args.run(args) or 0

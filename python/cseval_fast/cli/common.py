@@ -5,17 +5,16 @@ import sys
 import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from cseval_fast.errors import printable
-from cseval_fast.output import is_standard_output, json_text, write_text
-from cseval_fast.parallel import Progress
+from cseval_fast.base.errors import printable
+from cseval_fast.base.flags import with_flags
+from cseval_fast.base.output import is_standard_output, json_text, write_text
+from cseval_fast.base.parallel import Progress
+from cseval_fast.tasks import SUMMARIES
 
-SCHEMES = {
-    "pixel": ("label", "train", "color"),
-    "instance": ("label", "train", "from0", "from1"),
-    "panoptic": ("label", "train"),
-}
+if TYPE_CHECKING:
+    from cseval_fast.tasks.protocol import AnyTask
 
 
 def positive_int(text: str) -> int:
@@ -28,30 +27,31 @@ def add_threads(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--threads", type=positive_int, metavar="N", help="default: every core")
 
 
+def add_task(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--task", choices=SUMMARIES, default="pixel", help="default: pixel")
+
+
+def add_task_options(parser: argparse.ArgumentParser, task: "AnyTask", *, for_sweep: bool) -> None:
+    """Offer the task's own flags. `task_keywords` gives those that were used."""
+    known = set(parser._actions)
+    task.add_options(parser, for_sweep=for_sweep)
+    parser.set_defaults(task_options=[each.dest for each in parser._actions if each not in known])
+
+
+def task_keywords(args: argparse.Namespace) -> dict[str, Any]:
+    return {name: value for name in args.task_options if (value := getattr(args, name)) is not None}
+
+
+def paths_read(task: "AnyTask", args: argparse.Namespace, *sources: str) -> list[str]:
+    """The `sources`, with the files and folders that the task's options name."""
+    named = [value for value in task_keywords(args).values() if isinstance(value, str)]
+    return [*named, *(path for source in sources for path in task.paths_read(source))]
+
+
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--json", metavar="FILE", help="write the result in the reference's form; - is stdout"
     )
-
-
-_SHARED_OPTIONS: dict[str, dict[str, Any]] = {
-    "split": {"metavar": "NAME", "help": "where GT holds several; default: val"},
-    "labels": {"metavar": "FILE", "help": "another dataset's classes, as CSV or JSON"},
-    "match": {"metavar": "TEXT", "help": "use only predictions with TEXT in their path"},
-    "resize": {"action": "store_true", "help": "scale predictions of another size (nearest)"},
-    "subset": {"action": "store_true", "help": "score only the frames that have a prediction"},
-}
-
-
-def add_options(parser: argparse.ArgumentParser, *names: str) -> None:
-    for name in names:
-        parser.add_argument(f"--{name}", **_SHARED_OPTIONS[name])
-
-
-def add_pred_ids(parser: argparse.ArgumentParser, task: str) -> None:
-    note = ". from0 and from1 number only the classes with instances" if task == "instance" else ""
-    meaning = f"what predictions hold; default: told from them{note}"
-    parser.add_argument("--pred-ids", choices=SCHEMES[task], help=meaning)
 
 
 def show(text: str, *, beside: str | None = None) -> None:
@@ -63,11 +63,11 @@ def show(text: str, *, beside: str | None = None) -> None:
 
 
 def complain(text: str) -> None:
-    print("cseval:", "\n".join(map(printable, text.split("\n"))), file=sys.stderr)
+    print("cseval:", "\n".join(map(printable, with_flags(text).split("\n"))), file=sys.stderr)
 
 
 def save_text(path: str, text: str) -> None:
-    if path == "-":
+    if path == "-" or (is_standard_output(path) and sys.stdout.isatty()):
         encoding = sys.stdout.encoding or "utf-8"
         text = "\n".join(map(printable, text.split("\n"))) if sys.stdout.isatty() else text
         print(text.encode(encoding, "backslashreplace").decode(encoding).removesuffix("\n"))
@@ -75,11 +75,14 @@ def save_text(path: str, text: str) -> None:
         write_text(path, text)
 
 
-def guard_json(path: str | None, inputs: Iterable[str | None], suffixes: Collection[str]) -> None:
-    if path is not None:
-        from cseval_fast.inputs.guard import check_format, guard_outputs
+def guard_json(
+    path: str | None, inputs: Iterable[str], suffixes: Collection[str], also: Iterable[str] = ()
+) -> None:
+    """Check the file of --json, and the command's other outputs in `also`."""
+    from cseval_fast.base.guard import check_format, guard_outputs
 
-        guard_outputs([path], inputs, suffixes)
+    guard_outputs([path, *also], inputs, suffixes)
+    if path is not None:
         check_format(path, ["json"])
 
 

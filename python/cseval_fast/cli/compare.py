@@ -2,9 +2,10 @@
 
 import argparse
 
-from cseval_fast.cli import common, pixel
-from cseval_fast.errors import Problems, refusal
-from cseval_fast.inputs.sources import IMAGE_SUFFIXES
+from cseval_fast.base.errors import Problems, refusal
+from cseval_fast.cli import common
+from cseval_fast.tasks import task_named
+from cseval_fast.tasks.protocol import evaluate
 
 
 def _level(text: str) -> float:
@@ -13,7 +14,7 @@ def _level(text: str) -> float:
     return float(text)
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
+def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
     parser.usage = "%(prog)s DIR A B [options]\n       %(prog)s --gt GT A B [options]"
     option = parser.add_argument
     option("runs", nargs="+", metavar="DIR A B", help="a sweep and two of its runs")
@@ -26,11 +27,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     option("--top", type=common.positive_int, default=10, metavar="N", help="frames to list")
     option("--json", metavar="FILE", help="write all differences and frames")
     common.add_threads(parser)
-    pixel.add_reading_options(parser)
+    parser.set_defaults(task=task_name)
+    common.add_task_options(parser, task_named(task_name), for_sweep=True)
 
 
 def run(args: argparse.Namespace) -> None:
-    from cseval_fast.pixel.evaluation import evaluate_pixel
     from cseval_fast.report.comparison import format_comparison
     from cseval_fast.sweeps.analysis import Sweep
     from cseval_fast.sweeps.comparing import compare
@@ -40,13 +41,17 @@ def run(args: argparse.Namespace) -> None:
     names = args.runs[-2:]
     problems = Problems()
     if args.gt:
-        common.guard_json(args.json, [args.gt, *names, args.labels], IMAGE_SUFFIXES)
-        options = pixel.reading_options(args) | {"gt": args.gt, "threads": args.threads}
+        task = task_named(args.task)
+        common.guard_json(args.json, common.paths_read(task, args, args.gt, *names), task.suffixes)
+        options = task.make_options(**common.task_keywords(args))
         a, b = (
-            problems.attempt(None, lambda pred: evaluate_pixel(pred=pred, **options), n)
-            for n in names
+            problems.attempt(None, evaluate, task, args.gt, n, options, args.threads) for n in names
         )
     else:
+        if unused := [*common.task_keywords(args), *(["threads"] if args.threads else [])]:
+            flag = "`instances=False`" if unused[0] == "instances" else f"`{unused[0]}=`"
+            message = f"{flag} has no effect on a sweep's runs, which are scored already"
+            raise refusal(None, f"{message}; leave it out, or compare two folders with --gt")
         sweep = Sweep(args.runs[0])
         common.guard_json(args.json, sweep.own_files(), ())
         a, b = (problems.attempt(None, sweep.result, name) for name in names)

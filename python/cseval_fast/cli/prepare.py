@@ -4,18 +4,18 @@ import argparse
 import os
 import warnings
 
+from cseval_fast.base.errors import printable
+from cseval_fast.base.terminal import plural
 from cseval_fast.cli import common
-from cseval_fast.errors import printable
 from cseval_fast.labels import CITYSCAPES
 from cseval_fast.preparation import KINDS
-from cseval_fast.terminal import plural
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
+def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
     option = parser.add_argument
     option("gt", metavar="GT", help="dataset root, gtFine, gtCoarse, a split's folder, or a zip")
-    option("--only", nargs="+", choices=KINDS, default=KINDS, help="default: all three")
-    option("--split", nargs="+", metavar="NAME", help="default: all that GT has")
+    option("--only", nargs="+", action="extend", choices=KINDS, help="default: all three")
+    option("--split", nargs="+", action="extend", metavar="NAME", help="default: all that GT has")
     option("--out", metavar="DIR", help="write here, in the layout of GT; default: into GT")
     option("--polygons", action="store_true", help="draw train ids from the polygons")
     option("--panoptic-ids", choices=("label", "train"), default="label", help="default: label")
@@ -27,8 +27,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from cseval_fast.preparation.running import KeptFilesWarning, prepare
 
-    options = {name: getattr(args, name) for name in ("only", "out", "polygons", "panoptic_ids")}
-    options |= {"splits": args.split, "labels": args.labels or CITYSCAPES, "threads": args.threads}
+    options = {name: getattr(args, name) for name in ("out", "polygons", "panoptic_ids")}
+    options |= {
+        "only": args.only or KINDS,
+        "splits": args.split,
+        "labels": args.labels or CITYSCAPES,
+        "threads": args.threads,
+    }
     with common.progress_bar("file") as progress, warnings.catch_warnings():
         warnings.simplefilter("ignore", KeptFilesWarning)  # They are listed in full below.
         written = prepare(args.gt, **options, force=args.force, progress=progress)

@@ -6,18 +6,18 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import NoReturn
 
 
-def _exit_on_signal(number: int, _frame: object) -> NoReturn:
+def _exit_on_signal(number: int, _frame: object) -> None:
     """Unwind the stack as Ctrl-C does, so that drafts are removed and helpers are ended."""
     raise SystemExit(128 + number)
 
 
 def _format_warning(message: object, *_: object, **__: object) -> str:
-    from cseval_fast.errors import printable
+    from cseval_fast.base.errors import printable
+    from cseval_fast.base.flags import with_flags
 
-    return f"cseval: warning: {printable(str(message))}\n"
+    return f"cseval: warning: {printable(with_flags(str(message)))}\n"
 
 
 @contextmanager
@@ -28,6 +28,9 @@ def command_process() -> Iterator[None]:
     for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         if signal.getsignal(number) == signal.SIG_DFL:  # Under nohup, SIGHUP stays ignored.
             signal.signal(number, _exit_on_signal)
+    # glibc gives large blocks back to the system as they are freed, so every inflated image would
+    # fault its pages in again. Freeing one larger block, never touched, makes it keep them.
+    bytes(24 << 20)
     warnings.formatwarning = _format_warning
     try:
         try:

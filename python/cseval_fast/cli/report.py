@@ -2,11 +2,11 @@
 
 import argparse
 
+from cseval_fast.base.errors import printable
 from cseval_fast.cli import common
-from cseval_fast.errors import printable
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
+def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
     option = parser.add_argument
     option("sweep", metavar="DIR", help="the --out folder of a sweep")
     option("--out", metavar="FILE", help="default: DIR/report.html")

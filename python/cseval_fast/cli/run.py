@@ -6,8 +6,8 @@ import site
 import sys
 from collections.abc import Sequence
 
+from cseval_fast.base.errors import printable
 from cseval_fast.compat import names
-from cseval_fast.errors import printable
 
 _USAGE = f"""\
 usage: cseval run (SCRIPT.py | -m MODULE | COMMAND) [ARGS...]

@@ -7,24 +7,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from cseval_fast.cli import common, tasks
-from cseval_fast.errors import printable, refusal
-from cseval_fast.inputs.own_files import SCORES_FILE
-from cseval_fast.terminal import plural
+from cseval_fast.base.errors import missing_extra, printable, refusal
+from cseval_fast.base.own_files import SCORES_FILE
+from cseval_fast.base.terminal import plural
+from cseval_fast.cli import common
+from cseval_fast.tasks import task_named
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
+def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
     option = parser.add_argument
     option("gt", metavar="GT")
     option("runs", metavar="RUN", nargs="+", help="a folder or zip of predictions")
     option("--out", required=True, metavar="DIR", help="for scores.csv and each run's counts")
     option("--scheduler", metavar="ADDRESS", help="score on this Dask cluster")
     common.add_threads(parser)
-    tasks.add_task(parser)
-
-
-def configure_task(parser: argparse.ArgumentParser, task: str) -> None:
-    tasks.command_of(task if task in tasks.TASKS else "pixel").add_reading_options(parser)
+    common.add_task(parser)
+    common.add_task_options(parser, task_named(task_name), for_sweep=True)
 
 
 @contextmanager
@@ -35,16 +33,13 @@ def _dask_executor(address: str | None) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError:
-        raise refusal(
-            None, "--scheduler needs Dask; install the 'dask' extra of cseval-fast"
-        ) from None
+        raise refusal(None, missing_extra("--scheduler", "distributed", "dask")) from None
     with Client(address) as client:
         yield client.get_executor()
 
 
 def run(args: argparse.Namespace) -> int:
     from cseval_fast.sweeps.running import FailedRunWarning, sweep
-    from cseval_fast.sweeps.tasks import task_named
 
     with (
         _dask_executor(args.scheduler) as executor,
@@ -60,13 +55,13 @@ def run(args: argparse.Namespace) -> int:
             threads=args.threads,
             progress=progress,
             task=args.task,
-            **tasks.command_of(args.task).reading_options(args),
+            **common.task_keywords(args),
         )
     for name, error in result.failures.items():
         common.complain(f"the run {printable(name)} was not scored: {error}")
     for remark in result.remarks:
         common.complain(printable(remark))
-    common.show(result.select(task_named(args.task).MEANS).to_text())
+    common.show(result.select(task_named(args.task).means).to_text())
     parts = {"scored": result.scored, "unchanged": result.reused, "failed": result.failures}
     parts |= {"kept although predictions are gone": result.kept} if result.kept else {}
     counts = ", ".join(f"{len(names)} {word}" for word, names in parts.items())

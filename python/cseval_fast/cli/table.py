@@ -2,14 +2,15 @@
 
 import argparse
 import os
+from typing import Any
 
+from cseval_fast.base.errors import InputError, printable
+from cseval_fast.base.files import File
+from cseval_fast.base.guard import check_format, guard_outputs
+from cseval_fast.base.sources import split_name
+from cseval_fast.base.tables import FORMATS
+from cseval_fast.base.text_files import read_text
 from cseval_fast.cli import common
-from cseval_fast.errors import InputError, printable
-from cseval_fast.inputs.files import File
-from cseval_fast.inputs.guard import check_format, guard_outputs
-from cseval_fast.inputs.sources import split_name
-from cseval_fast.inputs.text import read_text
-from cseval_fast.tables import FORMATS
 
 _FORMAT_OF_SUFFIX = {
     "csv": "csv",
@@ -20,9 +21,14 @@ _FORMAT_OF_SUFFIX = {
     "txt": "text",
     "log": "text",
 }
+_SUBSETS: dict[str, Any] = {
+    "metavar": "CLASSES",
+    "action": "append",
+    "type": lambda text: [name.strip() for name in text.split(",")],
+}
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
+def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
     option = parser.add_argument
     option("sweep", metavar="DIR", help="the --out folder of a sweep")
     option("--format", choices=FORMATS, help="default: by the name of --out, or text")
@@ -31,12 +37,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
     option("--group", metavar="REGEX", help=r"mean and deviation over seeds, such as '_seed\d+'")
     option("--by", choices=("city", "condition", "size"), help="a row for each slice")
     option(
-        "--sizes", type=common.positive_int, nargs="+", metavar="PIXELS", help="bounds of --by size"
+        "--sizes",
+        type=common.positive_int,
+        nargs="+",
+        action="extend",
+        metavar="PIXELS",
+        help="bounds of --by size",
     )
     option("--frames", metavar="FILE", help="only the frames that this file lists, one a line")
     subset = parser.add_mutually_exclusive_group().add_argument
-    subset("--mean-over", metavar="CLASSES", help="average over synthia16, synthia13 or a,b,c")
-    subset("--void-except", metavar="CLASSES", help="the same, with all other classes as void")
+    subset(
+        "--mean-over",
+        **_SUBSETS,
+        help="average over synthia16, synthia13 or a,b,c; may be repeated",
+    )
+    subset("--void-except", **_SUBSETS, help="the same, with all other classes as void")
 
 
 def _listed_frames(path: str) -> list[str]:
@@ -46,31 +61,29 @@ def _listed_frames(path: str) -> list[str]:
 
 def run(args: argparse.Namespace) -> None:
     from cseval_fast.sweeps.analysis import Sweep
-    from cseval_fast.sweeps.slices import SIZE_EDGES
-    from cseval_fast.sweeps.tasks import task_named
 
     # The other rows are still shown, but a table with a gap never takes the place of a file.
     sweep = Sweep(args.sweep, allow_damage=args.out in (None, "-"))
     if sweep.damaged and not sweep.runs:
         raise InputError(sweep.damaged)
     if args.out is not None:
-        guard_outputs([args.out], [*sweep.own_files(), args.frames])
+        sources = [sweep.truth_path(), *map(sweep.run_path, sweep.runs)]
+        scored = [path for source in sources for path in sweep.task.paths_read(source)]
+        guard_outputs([args.out], [*sweep.own_files(), args.frames, *scored], sweep.task.suffixes)
         check_format(args.out, _FORMAT_OF_SUFFIX, only_these=not args.format)
     table = sweep.table(
         by=args.by,
         frames=_listed_frames(args.frames) if args.frames else None,
         mean_over=args.mean_over,
         void_except=args.void_except,
-        sizes=args.sizes or SIZE_EDGES,
+        sizes=args.sizes,
         group=args.group,
     )
     suffix = split_name(os.path.basename(args.out or ""))[1]
     form = args.format or _FORMAT_OF_SUFFIX.get(suffix, "text")
     if form not in ("csv", "json") and not args.per_class:
         subset_means = [c for c in table.columns if "_mean_over_" in c or "_void_except_" in c]
-        table = table.select(
-            [*task_named(sweep.setup.task).MEANS, *subset_means, "instance_recall"]
-        )
+        table = table.select([*sweep.task.means, *subset_means, "instance_recall"])
     for remark in sweep.remarks:
         common.complain(printable(remark))
     common.save_text(args.out or "-", getattr(table, f"to_{form}")())

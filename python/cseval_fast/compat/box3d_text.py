@@ -1,7 +1,7 @@
 """The lines that the reference logs for the 3D task."""
 
-from cseval_fast.box3d.result import Box3dResult
-from cseval_fast.box3d.settings import AUTOMATIC, Settings
+from cseval_fast.tasks.box3d.result import Box3dResult
+from cseval_fast.tasks.box3d.settings import AUTOMATIC, Box3dSettings
 
 STAGES = ("Evaluating images...", "Calculate AP...", "Calculate TP stats...")
 
@@ -14,7 +14,7 @@ def _fields(values: dict[str, object], width: int) -> list[str]:
     return [f" -> {name:<{width}}: {value}" for name, value in values.items()]
 
 
-def options(gt_folder: str, pred_folder: str, settings: Settings) -> list[str]:
+def options(gt_folder: str, pred_folder: str, settings: Box3dSettings) -> list[str]:
     confidence = settings.working_confidence
     values: dict[str, object] = {
         "GT folder": gt_folder,

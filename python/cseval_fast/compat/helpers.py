@@ -5,7 +5,7 @@ import os
 import sys
 from typing import Any, NoReturn
 
-from cseval_fast.output import write_text
+from cseval_fast.base.output import write_text
 
 
 class colors:

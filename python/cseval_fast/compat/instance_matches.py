@@ -6,14 +6,19 @@ from collections.abc import Mapping, Sequence
 from operator import itemgetter
 from typing import Any
 
-from cseval_fast.compat.instance_scoring import entries_of, reader_for, truth_of
-from cseval_fast.compat.namespace import Counter
-from cseval_fast.errors import Problems, refusal
-from cseval_fast.inputs.masks import Entry, read_mask
-from cseval_fast.instance.counting import FrameCounts, MaskCounts, mask_counts, pixels_under
-from cseval_fast.instance.truth import Region, TruthImage
+from cseval_fast.base.errors import Problems, refusal
+from cseval_fast.base.parallel import map_in_threads
+from cseval_fast.compat.instance_scoring import entries_of, truth_for, truth_of
+from cseval_fast.compat.namespace import ImageCounter
 from cseval_fast.labels import LabelTable
-from cseval_fast.parallel import map_in_threads
+from cseval_fast.tasks.instance.counting import (
+    InstanceFrameCounts,
+    MaskCounts,
+    mask_counts,
+    pixels_under,
+)
+from cseval_fast.tasks.instance.masks import PredictedMask, read_mask
+from cseval_fast.tasks.instance.truth import Region, RegionImage
 
 REGION_KEYS = ("instID", "labelID", "pixelCount", "medDist", "distConf")
 
@@ -32,11 +37,11 @@ def instances_by_file(
     """`names` are those of all labels, which get a list even if it stays empty."""
     problems = Problems()
     truths = list(map(truth_of, paths))
-    read = reader_for(truths, labels, args, problems)
+    truth = truth_for(truths, labels, args)
 
     def instances(index: int) -> ByClass:
         by_class: ByClass = {name: [] for name in names}
-        image = read(truths[index])
+        image = truth.read(truths[index], problems)
         for region in image.regions if image else ():
             if region.label in labels.by_id:
                 by_class[labels.by_id[region.label].name].append(region_dict(region))
@@ -44,7 +49,9 @@ def instances_by_file(
 
     if verbose:
         print(f"Processing {len(paths)} images...")
-    found = map_in_threads(instances, range(len(paths)), progress=Counter() if verbose else None)
+    found = map_in_threads(
+        instances, range(len(paths)), progress=ImageCounter() if verbose else None
+    )
     problems.raise_if_any()
     if verbose:
         print()
@@ -53,7 +60,7 @@ def instances_by_file(
 
 def match_frame(
     instances: ByClass,
-    truth: TruthImage,
+    truth: RegionImage,
     info: Mapping[str, Any],
     labels: LabelTable,
     classes: Sequence[str],
@@ -63,7 +70,7 @@ def match_frame(
     problems = Problems()
     entries = entries_of(info, labels, problems)
 
-    def cover(entry: Entry) -> dict[int, int]:
+    def cover(entry: PredictedMask) -> dict[int, int]:
         return pixels_under(truth, read_mask(entry.mask), entry.mask.path)
 
     covers = map_in_threads(lambda entry: problems.attempt(None, cover, entry), entries, threads)
@@ -92,7 +99,9 @@ def match_frame(
     return true, predicted
 
 
-def counts_of(frame: str, match: Mapping[str, ByClass], classes: Sequence[str]) -> FrameCounts:
+def counts_of(
+    frame: str, match: Mapping[str, ByClass], classes: Sequence[str]
+) -> InstanceFrameCounts:
     """Classes are labelled by their place in `classes`."""
     regions, masks = [], []
     for place, name in enumerate(classes):
@@ -116,7 +125,7 @@ def counts_of(frame: str, match: Mapping[str, ByClass], classes: Sequence[str]) 
         if collections.Counter(from_truth) != collections.Counter(from_masks):
             message = f"has matchedPred and matchedGt entries for '{name}' that disagree"
             raise refusal(frame, f"{message}; edit instances and masks before they are matched")
-    return FrameCounts(frame, (0, 0), regions, masks)
+    return InstanceFrameCounts(frame, (0, 0), regions, masks)
 
 
 def _region(instance: Mapping[str, Any]) -> Region:

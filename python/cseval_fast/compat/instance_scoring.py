@@ -5,26 +5,22 @@ import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
+from cseval_fast.base.errors import InputWarning, Problem, Problems
+from cseval_fast.base.files import DiskFolder, File, Folder
+from cseval_fast.base.parallel import Progress
 from cseval_fast.compat import namespace
 from cseval_fast.compat.namespace import check_lists
-from cseval_fast.errors import Problem, Problems
-from cseval_fast.inputs.files import DiskFolder, File, Folder
-from cseval_fast.inputs.masks import Entry, checked_label, checked_score
-from cseval_fast.inputs.pairing import Pairing
-from cseval_fast.inputs.stereo import find_stereo
-from cseval_fast.inputs.truth import Truth, TruthFile, parse_name
-from cseval_fast.instance.classes import Listed, classify
-from cseval_fast.instance.counting import FrameCounts
-from cseval_fast.instance.evaluation import (
-    Options,
-    TruthReader,
-    count_predictions,
-    is_blank,
-    truth_reader,
-)
-from cseval_fast.instance.predictions import from_text
+from cseval_fast.datasets.pairing import Pairing
+from cseval_fast.datasets.truth_files import FrameFiles, TruthFile, parse_name
 from cseval_fast.labels import LabelTable
-from cseval_fast.parallel import Progress
+from cseval_fast.tasks.instance.classes import ClassifiedMasks, FrameMasks, classify
+from cseval_fast.tasks.instance.counting import InstanceFrameCounts, count_frames, is_blank
+from cseval_fast.tasks.instance.masks import PredictedMask, checked_label, checked_score
+from cseval_fast.tasks.instance.options import InstanceOptions
+from cseval_fast.tasks.instance.predictions import from_text
+from cseval_fast.tasks.instance.truth import InstanceTruth
+from cseval_fast.tasks.protocol import Work
+from cseval_fast.tasks.truth import BLANK_TRUTH
 
 
 def table_of(labels: Iterable[Any], classes: Collection[str] | None = None) -> LabelTable:
@@ -38,25 +34,38 @@ def table_of(labels: Iterable[Any], classes: Collection[str] | None = None) -> L
     return LabelTable(label._replace(has_instances=label.name in classes) for label in table)
 
 
-def truth_of(path: str) -> Truth:
+def truth_of(path: str) -> FrameFiles:
     file = File(os.fspath(path))
-    return Truth(parse_name(file.name)[0], None, TruthFile(file, "label"))
+    return FrameFiles(parse_name(file.name)[0], None, TruthFile(file, "label"))
 
 
 def root_of(args: Any) -> Folder | None:
     return DiskFolder(os.fspath(args.predictionPath)) if args.predictionPath else None
 
 
-def reader_for(
-    truths: Sequence[Truth], labels: LabelTable, args: Any, problems: Problems
-) -> TruthReader:
-    if not (truths and getattr(args, "distanceAvailable", False)):
-        return truth_reader(labels, None, problems)
-    first = os.path.abspath(truths[0].instances.file.path) if truths[0].instances else ""
-    root = first.rpartition(f"{os.sep}gtFine{os.sep}")[0] or args.cityscapesPath
-    folders = os.path.join(root, "disparity"), os.path.join(root, "camera")
-    stereo = find_stereo([truth.frame for truth in truths], *folders, problems)
-    return truth_reader(labels, stereo, problems)
+def truth_for(frames: Sequence[FrameFiles], labels: LabelTable, args: Any) -> InstanceTruth:
+    """With distances if `args` asks for them. Their files are looked for beside gtFine."""
+    files = [frame.instances.file for frame in frames if frame.instances]
+    options = InstanceOptions(labels=labels)
+    if files and getattr(args, "distanceAvailable", False):
+        first = os.path.abspath(files[0].path)
+        root = first.rpartition(f"{os.sep}gtFine{os.sep}")[0] or args.cityscapesPath
+        disparity, camera = os.path.join(root, "disparity"), os.path.join(root, "camera")
+        options = options._replace(disparity=disparity, camera=camera)
+    return InstanceTruth(files or [File("")], frames, options)
+
+
+def _in_label_ids(
+    frames: Sequence[FrameMasks], labels: LabelTable, problems: Problems
+) -> ClassifiedMasks:
+    """The reference takes label ids, so only clear evidence of others is refused."""
+    classified = classify(frames, labels, problems, assumed="label")
+    if classified.scheme != "label":
+        message = "and any other predictions have train ids, but this takes label ids"
+        remedy = "convert them, or score them as they are with `cseval instance`"
+        path = next(each.path for each in frames if each.entries)
+        problems.append(Problem(path, f"{message}; {remedy}"))
+    return classified
 
 
 def count_lists(
@@ -65,7 +74,7 @@ def count_lists(
     labels: LabelTable,
     args: Any,
     progress: Progress | None,
-) -> list[FrameCounts]:
+) -> list[InstanceFrameCounts]:
     check_lists(predictions, paths)
     problems = Problems()
     # The reference keeps frames by their truth's path, so a repeated one counts once.
@@ -74,26 +83,28 @@ def count_lists(
         for gt, pred in zip(paths, predictions, strict=True)
     }
     listed = from_text(Pairing(list(pairs.values())), root_of(args), problems)
-    reader = reader_for(listed.truths, labels, args, problems)
-    options = Options(labels, like_reference=True)
-    counts, reading = count_predictions(listed, reader, options, problems, progress=progress)
+    truth = truth_for(listed.truths, labels, args)
+    masks, _, skipped = _in_label_ids(listed.listed, labels, problems)
+    counts = count_frames(truth, listed.truths, masks, None, Work(problems, progress=progress))
     if is_blank(counts, labels):
-        warnings.warn("the ground truth has no evaluated pixel", RuntimeWarning, stacklevel=3)
-    elif reading.skipped and not any(frame.masks for frame in counts):
+        warnings.warn(f"the ground truth {BLANK_TRUTH}", InputWarning, stacklevel=3)
+    elif skipped and not any(frame.masks for frame in counts):
         message = "every mask is of a class without instances; the labels must be label ids"
-        warnings.warn(message, RuntimeWarning, stacklevel=3)
+        warnings.warn(message, InputWarning, stacklevel=3)
     return counts
 
 
-def entries_of(info: Mapping[str, Any], labels: LabelTable, problems: Problems) -> list[Entry]:
+def entries_of(
+    info: Mapping[str, Any], labels: LabelTable, problems: Problems
+) -> list[PredictedMask]:
     """From what `readPredInfo` returns, without the masks of other classes."""
     entries = []
     for path, fields in info.items():
         try:
             label, score = checked_label(fields["labelID"]), checked_score(fields["conf"])
-            entries.append(Entry(File(os.fspath(path)), label, score))
+            entries.append(PredictedMask(File(os.fspath(path)), label, score))
         except ValueError as error:
             problems.append(Problem(os.fspath(path), f"cannot be scored: {error}"))
     first = entries[0].mask.path if entries else ""
-    listed = Listed("", f"the list with {first}", entries)
-    return classify([listed], labels, problems, like_reference=True).frames[0].entries
+    listed = FrameMasks("", f"the list with {first}", entries)
+    return _in_label_ids([listed], labels, problems).frames[0].entries

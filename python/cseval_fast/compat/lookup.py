@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from itertools import takewhile
 from typing import Any
 
+from cseval_fast.base.errors import InputError, Problem, listing, refusal
+from cseval_fast.base.files import DiskFolder, walk
 from cseval_fast.compat.namespace import results_folder
-from cseval_fast.errors import InputError, Problem, listing, refusal
-from cseval_fast.inputs.files import DiskFolder, walk
 
 
 class _DefaultPath(str):

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from cseval_fast.base.errors import InputError, Problems, listing, refusal
 from cseval_fast.compat.helpers import printError
 from cseval_fast.compat.names import EVALUATION, HELPERS
-from cseval_fast.errors import InputError, Problems, listing, refusal
 from cseval_fast.labels import IGNORE_VALUE, Label, LabelTable
 
 
@@ -84,8 +84,9 @@ def label_table(module: Mapping[str, Any], sizes: Mapping[str, float] | None = N
         for entry in module["labels"]
         if entry.id >= 0
     ]
+    ids = {label.id for label in labels}
     categories = {
-        name: [converted(entry) for entry in members if entry.id >= 0]
+        name: [converted(entry) for entry in members if entry.id in ids]
         for name, members in module["category2labels"].items()
     }
     return LabelTable(labels, categories)
@@ -100,7 +101,7 @@ def with_numpy_floats(value: Any) -> Any:
     return np.float64(value) if isinstance(value, float) and value == value else value
 
 
-class Counter:
+class ImageCounter:
     """Prints every count, as the reference does, though frames finish several at a time."""
 
     def __init__(self) -> None:

@@ -8,16 +8,19 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from cseval_fast.errors import Problems, refusal
-from cseval_fast.inputs.files import DiskFolder
-from cseval_fast.inputs.panoptic_files import Images, open_panoptic
-from cseval_fast.inputs.panoptic_json import Document, document_of, read_document
-from cseval_fast.inputs.panoptic_predictions import Choices
-from cseval_fast.inputs.segments import VOID
-from cseval_fast.panoptic.evaluation import score_document
-from cseval_fast.panoptic.result import PanopticResult
-from cseval_fast.panoptic.scores import Tally, group_form, reference_form
-from cseval_fast.panoptic.truth import truth_of_document
+from cseval_fast.base.errors import Problem, Problems, refusal
+from cseval_fast.base.files import DiskFolder
+from cseval_fast.labels.schemes import scheme_name
+from cseval_fast.tasks.panoptic.counting import count_frames
+from cseval_fast.tasks.panoptic.documents import Document, document_of, read_document
+from cseval_fast.tasks.panoptic.files import Images, open_panoptic
+from cseval_fast.tasks.panoptic.options import PanopticOptions
+from cseval_fast.tasks.panoptic.predictions import read_predictions, scheme_of
+from cseval_fast.tasks.panoptic.result import PanopticReading, PanopticResult
+from cseval_fast.tasks.panoptic.scores import SegmentTally, group_form, reference_form, tally_frames
+from cseval_fast.tasks.panoptic.segments import VOID
+from cseval_fast.tasks.panoptic.truth import ConvertedTruth
+from cseval_fast.tasks.protocol import Work
 
 Categories = Mapping[int, Mapping[str, Any]]
 Pairs = Sequence[Sequence[Mapping[str, Any]]]
@@ -29,9 +32,9 @@ def _is_thing(categories: Categories) -> dict[int, bool]:
 
 class PQStat:
     def __init__(self) -> None:
-        self.pq_per_cat: dict[int, Tally] = defaultdict(Tally)
+        self.pq_per_cat: dict[int, SegmentTally] = defaultdict(SegmentTally)
 
-    def __getitem__(self, i: int) -> Tally:
+    def __getitem__(self, i: int) -> SegmentTally:
         return self.pq_per_cat[i]
 
     def __iadd__(self, pq_stat: "PQStat") -> "PQStat":
@@ -52,7 +55,9 @@ def stat_of(result: PanopticResult) -> PQStat:
     import numpy as np
 
     stat = PQStat()
-    for category, tally in result.tallies.items():
+    for category, tally in tally_frames(
+        (each.matches for each in result.counts), result.categories
+    ).items():
         stat.pq_per_cat[category] += tally
         stat[category].iou = np.float64(tally.iou) if tally.tp else 0.0
     return stat
@@ -74,7 +79,7 @@ class Evaluator:
             "OFFSET": 1 << 24,
             "VOID": VOID,
             "PQStat": PQStat,
-            "PQStatCat": Tally,
+            "PQStatCat": SegmentTally,
             "get_traceback": get_traceback,
             "rgb2id": rgb2id,
             "pq_compute_single_core": self.single_core,
@@ -85,12 +90,11 @@ class Evaluator:
         total = len(gt.entries)
         if core is None:  # the reference's text on one core, whose order of sums this has
             print(f"Number of cores: 1, images per core: {total}")
-        truth = truth_of_document(gt)
-        result = score_document(truth, pred, Choices(like_reference=True), Problems())
+        result = _score_documents(gt, pred)
         for done in range(0, total, self._frames_per_line):
             print(f"Core: {core or 0}, {done} from {total} images processed")
         print(f"Core: {core or 0}, all {total} images processed")
-        if not any(tally.tp + tally.fn for tally in result.tallies.values()):
+        if not any(scores.tp + scores.fn for scores in result.per_class.values()):
             import warnings
 
             message = "the ground truth has no segment to match; that of the test split is withheld"
@@ -142,6 +146,23 @@ class Evaluator:
         categories: Categories,
     ) -> PQStat:
         return self.single_core(None, matched_annotations_list, gt_folder, pred_folder, categories)
+
+
+def _score_documents(gt: Document, pred: Document) -> PanopticResult:
+    """The reference takes the truth's category ids, so only clear evidence of others is refused."""
+    truth, problems = ConvertedTruth(gt), Problems()
+    names, own = [frame.frame for frame in truth.frames], scheme_of(truth.categories)
+    predictions, found = read_predictions(
+        pred, names, truth.categories, PanopticOptions(), problems, assumed=own
+    )
+    if found != own:
+        message = (
+            f"has {scheme_name(found)} as categories, but the ground truth has {scheme_name(own)}"
+        )
+        remedy = "convert them, or score them as they are with `cseval panoptic`"
+        problems.append(Problem(pred.path, f"{message}; {remedy}"))
+    counted = count_frames(truth, truth.frames, predictions, None, Work(problems))
+    return PanopticResult(counted.frames, truth.categories, PanopticReading(own, own))
 
 
 def _read(path: Any, folder: Any) -> Document:

@@ -7,16 +7,16 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from cseval_fast.base.errors import refusal
+from cseval_fast.base.files import File
+from cseval_fast.base.guard import guard_outputs
+from cseval_fast.base.output import replacing
 from cseval_fast.compat import namespace
 from cseval_fast.compat.names import HELPERS
-from cseval_fast.errors import refusal
-from cseval_fast.inputs.files import File
-from cseval_fast.inputs.guard import guard_outputs
 from cseval_fast.labels import IGNORE_VALUE, Label
-from cseval_fast.output import replacing
 from cseval_fast.preparation.batch import Batch
 from cseval_fast.preparation.id_images import Form
-from cseval_fast.preparation.layout import POLYGONS
+from cseval_fast.preparation.layout import POLYGONS_ENDING
 from cseval_fast.preparation.running import TRAIN_IMAGES
 
 
@@ -100,7 +100,7 @@ class Painter:
     def create_train_id_images(self) -> None:
         _, ending, form = TRAIN_IMAGES["instances" if self._has_instances else "labels"]
         root, names, batch = namespace.dataset_folder(), self.names(), Batch()
-        pattern = os.path.join("*", "*", f"*_gt*{POLYGONS}")
+        pattern = os.path.join("*", "*", f"*_gt*{POLYGONS_ENDING}")
         folders = (os.path.join(glob.escape(root), name) for name in ("gtFine", "gtCoarse"))
         paths = [path for at in folders for path in sorted(glob.glob(os.path.join(at, pattern)))]
         with namespace.exiting_on_error():
@@ -108,7 +108,7 @@ class Painter:
                 raise refusal(root, f"has no gtFine/{pattern} files; set CITYSCAPES_DATASET")
             print(f"Processing {len(paths)} annotation files\nProgress: 0.0 % ", end="")
             for path in paths:
-                batch.draw(File(path), {path.removesuffix(POLYGONS) + ending: form}, names)
+                batch.draw(File(path), {path.removesuffix(POLYGONS_ENDING) + ending: form}, names)
             batch.run(progress=Percent(">3"))
 
 

@@ -1,9 +1,10 @@
 """The ways in which pixel values name labels, and the evidence that tells them apart."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal
 
-from cseval_fast.labels.table import IGNORE_VALUE, MAX_ID, LabelTable, pack_color
+from cseval_fast.base.errors import listing
+from cseval_fast.labels.table import DEEP_IGNORE_VALUE, IGNORE_VALUE, LabelTable, pack_color
 
 Scheme = Literal["label", "train", "color"]
 SCHEME_NAMES = {"label": "label ids", "train": "train ids", "color": "colours"}
@@ -11,10 +12,9 @@ SCHEME_NAMES = {"label": "label ids", "train": "train ids", "color": "colours"}
 _WHITE = 0xFFFFFF
 
 
-def check_scheme(scheme: str | None) -> str | None:
-    if scheme is not None and scheme not in SCHEME_NAMES:
-        raise ValueError(f"an id scheme is 'label', 'train' or 'color', not {scheme!r}")
-    return scheme
+def check_numbering(name: str | None, known: Sequence[str], argument: str) -> None:
+    if name is not None and name not in known:
+        raise ValueError(f"{argument} must be one of {listing(map(repr, known), 9)}, not {name!r}")
 
 
 class Schemes:
@@ -29,7 +29,7 @@ class Schemes:
         self.void_values = set(void_values) - labels.by_id.keys()
         self.label = dict.fromkeys(self.void_values, labels.void_id) | {i: i for i in labels.by_id}
         train_ids = labels.ids_by_train_id()
-        void_train_ids = {IGNORE_VALUE} | (self.void_values & {MAX_ID})
+        void_train_ids = {IGNORE_VALUE} | (self.void_values & {DEEP_IGNORE_VALUE})
         self.train = dict.fromkeys(void_train_ids, labels.void_id) | train_ids
         by_color = labels.ids_by_color()
         self.label_colors = set(by_color)
@@ -88,3 +88,7 @@ class Schemes:
         return (
             is_missing_high_ids and self.suspects_in(pixels) >= 2 and (share > 1 / 4 or is_unusual)
         )
+
+
+def scheme_name(scheme: str) -> str:
+    return " and ".join(SCHEME_NAMES.get(part, part) for part in scheme.split("+"))

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from cseval_fast.drafts import Drafts, remove_abandoned_drafts
-from cseval_fast.errors import Problem, Problems
-from cseval_fast.inputs.files import File
-from cseval_fast.inputs.guard import guard_outputs
-from cseval_fast.inputs.truth import parse_name
+from cseval_fast.base.drafts import Drafts, remove_abandoned_drafts
+from cseval_fast.base.errors import Problem, Problems
+from cseval_fast.base.files import File
+from cseval_fast.base.guard import guard_outputs
+from cseval_fast.base.output import json_text, refuse_read_only
+from cseval_fast.base.parallel import Progress, map_in_threads, thread_count
+from cseval_fast.datasets.truth_files import parse_name
 from cseval_fast.labels import Label, LabelTable
-from cseval_fast.output import json_text
-from cseval_fast.parallel import Progress, map_in_threads, thread_count
 from cseval_fast.preparation.existing import has_same_content
 from cseval_fast.preparation.id_images import Form, remapped
 from cseval_fast.preparation.panoptic import PanopticFrame, PanopticSet
@@ -110,6 +110,7 @@ class Batch:
             if not self._force:
                 self.kept.append(path)
                 return
+        refuse_read_only(path)
         self._drafts.write(path, data)
 
     def _run_jobs(

@@ -3,9 +3,9 @@
 import json
 
 from cseval_fast._core import overlap
-from cseval_fast.inputs.decoding import decode_image
-from cseval_fast.inputs.files import File
-from cseval_fast.inputs.image import COLORS, PALETTE, Image
+from cseval_fast.base.files import File
+from cseval_fast.images.decoding import decode_image
+from cseval_fast.images.image import COLORS, PALETTE, Image
 
 _ERRORS = (ValueError, RecursionError)  # InputError is a ValueError too.
 

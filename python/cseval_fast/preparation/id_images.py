@@ -3,16 +3,19 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from cseval_fast._core import LabelMap, overlap, sum_values
-from cseval_fast.errors import refusal
-from cseval_fast.inputs.decoding import read_ids
-from cseval_fast.inputs.files import File
-from cseval_fast.inputs.image import NUMBERS
-from cseval_fast.inputs.instance_ids import read_instance_image
-from cseval_fast.inputs.interpreting import GT
-from cseval_fast.inputs.segments import refuse_unknown_classes, split_instance_id
+from cseval_fast._core import LabelMap
+from cseval_fast.base.errors import refusal
+from cseval_fast.base.files import File
+from cseval_fast.images.decoding import read_ids
+from cseval_fast.images.image import NUMBERS
+from cseval_fast.images.overlaps import value_counts
+from cseval_fast.images.png_writing import DEEP_GREY, GREY, encode_png
 from cseval_fast.labels import IDS_PER_CLASS, IGNORE_VALUE, Label, LabelTable
-from cseval_fast.png_writing import DEEP_GREY, GREY, encode_png
+from cseval_fast.labels.instance_ids import (
+    check_instance_values,
+    read_instance_image,
+    split_instance_id,
+)
 
 Mark = tuple[Label, int | None]
 """A label, and the instance's number; None for stuff and groups."""
@@ -53,8 +56,8 @@ def remapped(file: File, form: Form, labels: LabelTable) -> bytes:
     image = read_instance_image(file) if form.has_instances else read_ids(file)
     if image.form != NUMBERS:
         raise refusal(file.path, "is not grey, as label images are; use the dataset's own file")
-    values = sum_values([overlap(image.runs)], GT)
-    refuse_unknown_classes(values, labels.by_id, file.path)
+    values = {value: value for value in value_counts(image.runs, file.path)}
+    check_instance_values(values, file.path, numbered=labels.by_id, bare=labels.by_id)
     parts = {value: split_instance_id(value) for value in values}
     marks = {value: (labels.by_id[label_id], n) for value, (label_id, n) in parts.items()}
     return form.encode(image.runs, marks, file.path)

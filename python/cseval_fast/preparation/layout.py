@@ -4,16 +4,16 @@ import os
 from collections.abc import Collection
 from typing import NamedTuple
 
-from cseval_fast.errors import listing, refusal
-from cseval_fast.inputs.files import File, Folder, walk
-from cseval_fast.preparation.panoptic import INSTANCES
+from cseval_fast.base.errors import listing, refusal
+from cseval_fast.base.files import File, Folder, walk
+from cseval_fast.preparation.panoptic import INSTANCES_ENDING
 
-LABELS, POLYGONS = "_labelIds.png", "_polygons.json"
+LABELS_ENDING, POLYGONS_ENDING = "_labelIds.png", "_polygons.json"
 
 _SETS = {"gtFine", "gtCoarse"}
 
 
-class Frame(NamedTuple):
+class AnnotatedFrame(NamedTuple):
     """Frames lie in SET/SPLIT/CITY."""
 
     folder: str
@@ -30,19 +30,19 @@ class Frame(NamedTuple):
         return os.path.basename(self.split_folder)
 
 
-def find_frames(root: Folder, splits: Collection[str] | None) -> list[Frame]:
+def find_frames(root: Folder, splits: Collection[str] | None) -> list[AnnotatedFrame]:
     """Sorted by path."""
-    found: dict[str, Frame] = {}
+    found: dict[str, AnnotatedFrame] = {}
     for folder, folders, files in walk(root):
         for name in folders.keys() - _SETS if _SETS & folders.keys() else ():
             del folders[name]
         for file in files:
-            for ending in (LABELS, INSTANCES, POLYGONS):
+            for ending in (LABELS_ENDING, INSTANCES_ENDING, POLYGONS_ENDING):
                 if file.name.endswith(ending):
-                    frame = Frame(folder.path, file.name.removesuffix(ending), {})
+                    frame = AnnotatedFrame(folder.path, file.name.removesuffix(ending), {})
                     found.setdefault(file.path.removesuffix(ending), frame).files[ending] = file
     if not found:
-        raise refusal(root.path, f"holds no ground truth, such as *_gtFine{LABELS} files")
+        raise refusal(root.path, f"holds no ground truth, such as *_gtFine{LABELS_ENDING} files")
     present = {frame.split for frame in found.values()}
     if missing := sorted(set(splits or ()) - present):
         message = f"has no ground truth for the split {listing(map(repr, missing))}"

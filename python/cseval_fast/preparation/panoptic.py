@@ -4,15 +4,15 @@ import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from cseval_fast.errors import refusal
-from cseval_fast.inputs.files import File
-from cseval_fast.inputs.instance_ids import read_instance_image
-from cseval_fast.inputs.segments import VOID, implied_segments
-from cseval_fast.inputs.truth import parse_name
+from cseval_fast.base.errors import refusal
+from cseval_fast.base.files import File
+from cseval_fast.datasets.truth_files import parse_name
+from cseval_fast.images.png_writing import RGB, encode_png
 from cseval_fast.labels import LabelTable
-from cseval_fast.png_writing import RGB, encode_png
+from cseval_fast.labels.instance_ids import read_instance_image
+from cseval_fast.tasks.panoptic.segments import VOID, implied_segments
 
-INSTANCES = "_instanceIds.png"
+INSTANCES_ENDING = "_instanceIds.png"
 
 
 class PanopticFrame(NamedTuple):
@@ -39,7 +39,7 @@ class PanopticSet(NamedTuple):
         return f"{self.folder}.json"
 
     def image_path(self, file: File) -> str:
-        return os.path.join(self.folder, f"{file.name.removesuffix(INSTANCES)}_panoptic.png")
+        return os.path.join(self.folder, f"{file.name.removesuffix(INSTANCES_ENDING)}_panoptic.png")
 
     def category_ids(self) -> dict[int, int]:
         """By label id."""
@@ -68,7 +68,7 @@ class PanopticSet(NamedTuple):
             for value, (area, left, top, right, bottom) in regions.items()
             if value in segments.categories
         ]
-        frame, stem = parse_name(file.name)[0], file.name.removesuffix(INSTANCES)
+        frame, stem = parse_name(file.name)[0], file.name.removesuffix(INSTANCES_ENDING)
         width, height = runs.size
         # No photograph has this name, as it keeps "gtFine"; but readers expect the reference's.
         photograph = f"{stem}_leftImg8bit.png"

@@ -9,13 +9,13 @@ import PIL.Image
 import PIL.ImageDraw
 
 from cseval_fast._core import MAX_PIXELS, LabelMap
-from cseval_fast.errors import Problem, Problems, refusal
-from cseval_fast.inputs.files import File
-from cseval_fast.inputs.text import read_json
+from cseval_fast.base.errors import Problem, Problems, refusal
+from cseval_fast.base.files import File
+from cseval_fast.base.text_files import read_json
 from cseval_fast.labels import Label
 from cseval_fast.preparation.id_images import Form, Mark
 
-Names = Mapping[str, Label | None]
+LabelsByName = Mapping[str, Label | None]
 """Labels by name; None for one that is annotated but never drawn."""
 
 Points = list[tuple[float, float]]
@@ -49,7 +49,9 @@ def _points(polygon: Any) -> Points | None:
         return None
 
 
-def drawing_of(size: tuple[int, int], objects: Iterable[Any], names: Names, path: str) -> Drawing:
+def drawing_of(
+    size: tuple[int, int], objects: Iterable[Any], names: LabelsByName, path: str
+) -> Drawing:
     """`objects` are dicts with a "label" and a "polygon"."""
     if min(size) < 1 or size[0] * size[1] > MAX_PIXELS:
         limits = f"an image has 1 to {MAX_PIXELS:,} pixels"
@@ -79,7 +81,7 @@ def drawing_of(size: tuple[int, int], objects: Iterable[Any], names: Names, path
     return Drawing(size, (background, None), shapes)
 
 
-def read_drawing(file: File, names: Names) -> Drawing:
+def read_drawing(file: File, names: LabelsByName) -> Drawing:
     data = read_json(file)
     try:
         size, objects = (int(data["imgWidth"]), int(data["imgHeight"])), data["objects"]
@@ -91,7 +93,7 @@ def read_drawing(file: File, names: Names) -> Drawing:
     return drawing_of(size, objects, names, file.path)
 
 
-def drawn(file: File, forms: Sequence[Form], names: Names) -> list[bytes]:
+def drawn(file: File, forms: Sequence[Form], names: LabelsByName) -> list[bytes]:
     """A PNG file for each of `forms`. The polygons are filled once, with a number for each mark."""
     drawing = read_drawing(file, names)
     marks = dict(enumerate(drawing.marks))

@@ -13,9 +13,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from cseval_fast.errors import InputError
+from cseval_fast.base.errors import InputError
 
-Result = TypeVar("Result")
+Reply = TypeVar("Reply")
 
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
@@ -29,7 +29,7 @@ class Helpers:
     def __enter__(self) -> "Helpers":
         return self
 
-    def call(self, work: Callable[..., Result], *args: object) -> Result:
+    def call(self, work: Callable[..., Reply], *args: object) -> Reply:
         """`work(*args)` in this thread's process. All of it must pickle."""
         thread = threading.get_ident()
         if thread not in self._by_thread:
@@ -41,9 +41,9 @@ class Helpers:
         try:
             pickle.dump((work, args), process.stdin)
             process.stdin.flush()
-            answer: Result | InputError = pickle.load(process.stdout)
+            answer: Reply | InputError = pickle.load(process.stdout)
         except (BrokenPipeError, EOFError, pickle.UnpicklingError):
-            raise ChildProcessError("a helper process stopped; try --threads 1") from None
+            raise ChildProcessError("a helper process stopped; try `threads=1`") from None
         if isinstance(answer, InputError):
             raise answer
         return answer

@@ -5,29 +5,30 @@ import warnings
 from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
-from cseval_fast.errors import Problem, Problems, listing, refusal
-from cseval_fast.inputs.files import File, Folder, StrPath
-from cseval_fast.inputs.panoptic_predictions import check_category_scheme
-from cseval_fast.inputs.sources import label_table, open_folder
+from cseval_fast.base.errors import InputWarning, Problem, Problems, listing, refusal
+from cseval_fast.base.files import File, Folder, StrPath
+from cseval_fast.base.parallel import Progress
+from cseval_fast.base.sources import open_folder
+from cseval_fast.base.terminal import plural
 from cseval_fast.labels import CITYSCAPES, Label, LabelTable
-from cseval_fast.parallel import Progress
+from cseval_fast.labels.choosing import label_table
+from cseval_fast.labels.schemes import check_numbering
 from cseval_fast.preparation import KINDS
 from cseval_fast.preparation.batch import Batch
 from cseval_fast.preparation.id_images import Form
 from cseval_fast.preparation.layout import (
-    LABELS,
-    POLYGONS,
-    Frame,
+    LABELS_ENDING,
+    POLYGONS_ENDING,
+    AnnotatedFrame,
     destination,
     find_frames,
     is_inside,
 )
-from cseval_fast.preparation.panoptic import INSTANCES, PanopticSet
-from cseval_fast.terminal import plural
+from cseval_fast.preparation.panoptic import INSTANCES_ENDING, PanopticSet
 
 TRAIN_IMAGES = {
-    "labels": (LABELS, "_labelTrainIds.png", Form(has_instances=False)),
-    "instances": (INSTANCES, "_instanceTrainIds.png", Form(has_instances=True)),
+    "labels": (LABELS_ENDING, "_labelTrainIds.png", Form(has_instances=False)),
+    "instances": (INSTANCES_ENDING, "_instanceTrainIds.png", Form(has_instances=True)),
 }
 """For each kind: how the released image's name ends, how the new one's does, and its form."""
 
@@ -52,7 +53,7 @@ class Prepared(_PreparedPaths):
     unchanged: Sequence[str] = ()
 
 
-class KeptFilesWarning(RuntimeWarning):
+class KeptFilesWarning(InputWarning):
     """`prepare` has kept existing files that differ from what it would write."""
 
 
@@ -92,12 +93,18 @@ def prepare(
     kinds = {only} if isinstance(only, str) else set(only)
     if not kinds or not kinds <= set(KINDS):
         raise ValueError(f"only takes some of {', '.join(KINDS)}, not {only!r}")
-    check_category_scheme(panoptic_ids)
+    check_numbering(panoptic_ids, ("label", "train"), "panoptic_ids")
+    if panoptic_ids == "train" and "panoptic" not in kinds:
+        raise refusal(
+            None, "`panoptic_ids=` has no effect, since `only=` leaves panoptic truth out"
+        )
+    if polygons and not kinds & TRAIN_IMAGES.keys():
+        raise refusal(None, "`polygons=True` has no effect, since panoptic truth is never drawn")
     table, path = label_table(labels), os.path.abspath(gt)
     if out is None and os.path.isfile(path):
-        raise refusal(path, "is no folder to write into; name one with --out")
+        raise refusal(path, "is no folder to write into; name one with `out=`")
     if kinds & TRAIN_IMAGES.keys() and not table.ids_by_train_id():
-        raise refusal("--labels", "has no train ids; add a train_id column")
+        raise refusal(None, "the table of `labels=` has no train ids; add a train_id column")
     root, target = open_folder(path), None if out is None else os.path.abspath(out)
     frames = find_frames(root, [splits] if isinstance(splits, str) else splits)
     problems = Problems()
@@ -113,7 +120,7 @@ def prepare(
                 forms[start + ending] = form
                 if not polygons and (file := _source(frame, released, problems)):
                     batch.remap(file, start + ending, form, table)
-        if polygons and forms and (file := _source(frame, POLYGONS, problems)):
+        if polygons and forms and (file := _source(frame, POLYGONS_ENDING, problems)):
             batch.draw(file, forms, names)
     for folder, files in _splits(frames, root, problems).items() if "panoptic" in kinds else ():
         parent, split = os.path.split(folder)
@@ -127,25 +134,29 @@ def prepare(
     written.kept, written.unchanged = sorted(kept), sorted(batch.unchanged)
     if kept:
         message = f"kept {plural(len(kept), 'file')} with other content: {listing(written.kept, 3)}"
-        warnings.warn(f"{message}; force=True replaces them", KeptFilesWarning, stacklevel=2)
+        warnings.warn(f"{message}; `force=True` replaces them", KeptFilesWarning, stacklevel=2)
     return written
 
 
-def _source(frame: Frame, ending: str, problems: Problems) -> File | None:
+def _source(frame: AnnotatedFrame, ending: str, problems: Problems) -> File | None:
     if ending not in frame.files:
         path = os.path.join(frame.folder, frame.stem + ending)
-        problems.append(Problem(path, "does not exist; restore it, or see --only and --polygons"))
+        problems.append(
+            Problem(path, "does not exist; restore it, or see `only=` and `polygons=True`")
+        )
     return frame.files.get(ending)
 
 
-def _splits(frames: list[Frame], root: Folder, problems: Problems) -> dict[str, list[File]]:
+def _splits(
+    frames: list[AnnotatedFrame], root: Folder, problems: Problems
+) -> dict[str, list[File]]:
     """The instance images by their split's folder."""
     splits: dict[str, list[File]] = {}
     for frame in frames:
         # One city's frames would take the place of their whole split's JSON file.
         if not is_inside(frame.split_folder, root):
             message = "is no whole split, as panoptic ground truth needs"
-            raise refusal(root.path, f"{message}; pass gtFine, or --only labels instances")
-        if file := _source(frame, INSTANCES, problems):
+            raise refusal(root.path, f"{message}; pass gtFine, or `only=['labels', 'instances']`")
+        if file := _source(frame, INSTANCES_ENDING, problems):
             splits.setdefault(frame.split_folder, []).append(file)
     return splits

@@ -2,10 +2,9 @@
 
 from math import isnan
 
-from cseval_fast.errors import printable
-from cseval_fast.pixel.result import MEANS
+from cseval_fast.base.errors import printable
+from cseval_fast.base.terminal import percent, plural, text_table
 from cseval_fast.sweeps.comparing import Comparison
-from cseval_fast.terminal import percent, plural, text_table
 
 
 def _signed(change: float, digits: int = 2) -> str:
@@ -20,7 +19,7 @@ def format_comparison(comparison: Comparison, a: str, b: str, frames: int) -> st
         rows.append(
             [name, percent(each.a), percent(each.b), _signed(each.difference), bounds, mark]
         )
-        rows += [[]] if name == MEANS[-1] else []
+        rows += [[]] if name == comparison.means[-1] else []
     moved = [["frames that moved most", "IoU in A", "in B", "effect on iou_class"]]
     for frame in comparison.frames[:frames]:
         moved.append([frame.frame, percent(frame.a), percent(frame.b), _signed(frame.effect, 3)])

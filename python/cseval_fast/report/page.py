@@ -6,17 +6,13 @@ from typing import Any
 import jinja2
 
 from cseval_fast._version import version
-from cseval_fast.errors import printable
-from cseval_fast.inputs.files import StrPath
-from cseval_fast.inputs.guard import check_format, guard_outputs
-from cseval_fast.output import write_text
-from cseval_fast.report.page_confusion import Matrices
-from cseval_fast.report.page_frames import worst_frames
-from cseval_fast.report.page_pictures import Palette
+from cseval_fast.base.errors import printable
+from cseval_fast.base.files import StrPath
+from cseval_fast.base.guard import check_format, guard_outputs
+from cseval_fast.base.output import write_text
+from cseval_fast.base.terminal import frames_of_size, percent, plural
 from cseval_fast.report.page_ranking import Ranking
 from cseval_fast.sweeps.analysis import Sweep
-from cseval_fast.sweeps.tasks import class_column
-from cseval_fast.terminal import frames_of_size, percent, plural
 
 
 def write_report(folder: StrPath, out: StrPath | None = None, *, run: str | None = None) -> str:
@@ -31,7 +27,7 @@ def write_report(folder: StrPath, out: StrPath | None = None, *, run: str | None
         InputError: if `folder` is no sweep of the pixel task, or has no such run.
     """
     sweep = Sweep(folder)
-    sweep.require_pixel_task()
+    sweep.task.analysis()  # This refuses a task that has no report.
     path = os.path.join(folder, "report.html") if out is None else os.fspath(out)
     guard_outputs(
         [path], [*sweep.own_files(), sweep.truth_path(), *map(sweep.run_path, sweep.runs)]
@@ -47,26 +43,14 @@ def write_report(folder: StrPath, out: StrPath | None = None, *, run: str | None
 def _content(sweep: Sweep, pictured: str | None) -> dict[str, Any]:
     names = [row["run"] for row in sweep.table()]
     pictured = pictured or names[0]
-    result = sweep.result(pictured)
-    ranking = Ranking(sweep, names, result.labels)
-    matrices = Matrices(result, pictured)
+    ranking = Ranking(sweep, names)
+    details = sweep.task.analysis().page_details(pictured, sweep.result(pictured))
     for name in names:
-        counts = sweep.counts(name)  # one run at a time: hundreds would fill memory
-        ranking.add(name, counts)
-        matrices.add(name, counts)
-    palette = Palette(result.labels)
-    frames = worst_frames(sweep, pictured, result, palette)
-    classes = result.labels.evaluated
-    return {
-        "ranking": ranking,
-        "classes": {class_column("iou", label.name): label.name for label in classes},
-        "no_instances": result.reading.no_instances,
-        "matrices": matrices,
-        "pictured": pictured,
-        "frames": frames,
-        "palette": palette,
-        "legend": [each for each in classes if any(each.id in frame.ids for frame in frames)],
-    }
+        result = sweep.result(name)  # One run at a time, because hundreds would fill memory.
+        ranking.add(name, result)
+        details.add(name, result)
+    own = details.content(sweep.truth_path(), sweep.run_path(pictured))
+    return {"ranking": ranking, "pictured": pictured, **own}
 
 
 def _template() -> jinja2.Template:

@@ -7,20 +7,19 @@ from collections.abc import Iterable, Sequence
 from math import inf, isnan, nan
 from typing import Any
 
-from cseval_fast.errors import InputError, listing, refusal
-from cseval_fast.inputs.files import StrPath
-from cseval_fast.pixel.result import PixelResult
-from cseval_fast.sweeps import slices
+from cseval_fast.base.errors import InputError, listing, refusal
+from cseval_fast.base.files import StrPath
+from cseval_fast.base.tables import SPREAD, Table
+from cseval_fast.base.terminal import plural
 from cseval_fast.sweeps.comparing import Comparison, compare
 from cseval_fast.sweeps.moves import present_path
 from cseval_fast.sweeps.names import full_names, name_runs
 from cseval_fast.sweeps.records import Setup
 from cseval_fast.sweeps.store import Store
-from cseval_fast.sweeps.tasks import task_named
-from cseval_fast.sweeps.tasks.pixel import labels_of, result_of
 from cseval_fast.sweeps.versions import as_shown
-from cseval_fast.tables import SPREAD, Table
-from cseval_fast.terminal import plural
+from cseval_fast.tasks import task_named
+from cseval_fast.tasks.analysis import Classes, Slicing
+from cseval_fast.tasks.protocol import StoredCounts
 
 
 class Sweep:
@@ -43,17 +42,17 @@ class Sweep:
         self._store = store = Store(folder)
         index = store.read_index()
         if index is None:
-            raise refusal(store.folder, "is not the --out folder of a sweep: it has no sweep.json")
+            raise refusal(store.folder, "is not the output folder of a sweep: it has no sweep.json")
         self._recorded_folder = index.folder
         self.setup = setup or index.setup
         records, damaged = store.read_records(self.setup.truth_digest)
         self.damaged = [each.problem for each in damaged]
         if damaged and not allow_damage:  # Leaving a run out would change every mean over seeds.
             raise InputError(self.damaged)
-        task = task_named(self.setup.task)
+        self.task = task_named(self.setup.task)
         names = name_runs(record.key for record in records)
         self.runs = {
-            names[each.key]: as_shown(each, store, task)
+            names[each.key]: as_shown(each, store, self.task)
             for each in sorted(records, key=lambda record: names[record.key])
         }
         self.remarks = []
@@ -94,11 +93,16 @@ class Sweep:
         """The run's stored arrays."""
         return self._store.counts(self.runs[self.name_of(run)])
 
-    def result(self, run: str) -> PixelResult:
-        """As `evaluate_pixel` would give it. `run` is a name or a path."""
-        self.require_pixel_task()
+    def result(self, run: str) -> Any:
+        """As the task's `evaluate_...` function would give it. `run` is a name or a path."""
         record = self.runs[self.name_of(run)]
-        result = result_of(self.counts(run), record.details)
+        try:
+            result = self.task.restore(StoredCounts(self.counts(run), record.details))
+        except KeyError:
+            message = (
+                f"was stored by cseval-fast {record.release} with too little for a whole result"
+            )
+            raise refusal(record.path, f"{message}; sweep it again") from None
         result.outdated = record.outdated
         return result
 
@@ -106,19 +110,14 @@ class Sweep:
         """Takes the options of `cseval_fast.compare`."""
         return compare(a=self.result(a), b=self.result(b), **options)
 
-    def require_pixel_task(self) -> None:
-        if self.setup.task != "pixel":
-            message = f"is a sweep of the {self.setup.task} task, and this is for the pixel task"
-            raise refusal(self._store.folder, f"{message}; `cseval table` shows any sweep")
-
     def table(
         self,
         *,
         by: str | None = None,
         frames: Iterable[str] | None = None,
-        mean_over: slices.Classes | None = None,
-        void_except: slices.Classes | None = None,
-        sizes: Sequence[int] = slices.SIZE_EDGES,
+        mean_over: Classes | None = None,
+        void_except: Classes | None = None,
+        sizes: Sequence[int] | None = None,
         group: str | None = None,
     ) -> Table:
         """One row for each run, best first.
@@ -127,21 +126,27 @@ class Sweep:
             by: "city", "condition" or "size": one row for each run and slice.
             frames: only these frames.
             mean_over: average the usual scores over these classes only: "synthia16", "synthia13"
-                or names.
+                or names. A list of such subsets gives a column for each.
             void_except: treat every other class as void in the truth.
-            sizes: the bounds in pixels between slices by size.
+            sizes: the bounds in pixels between slices by size; by default 32² and 96².
             group: a regular expression for the part of a name that differs between seeds; or one
                 whose groups capture what they share. Gives their mean and standard deviation.
                 Names here have every parent folder that not all runs share.
         """
         if by not in (None, "city", "condition", "size"):
             raise ValueError(f"by must be 'city', 'condition' or 'size', not {by!r}")
-        frames = None if frames is None else list(frames)
+        if sizes is not None and by != "size":
+            raise refusal(
+                None, '`sizes=` has no effect without `by="size"`; add that, or leave it out'
+            )
+        slicing = Slicing(
+            by, None if frames is None else list(frames), mean_over, void_except, sizes
+        )
         rows = []
         for name, record in self.runs.items():
             parts: list[dict[str, Any]] = [record.scores]
-            if (by, frames, mean_over, void_except) != (None,) * 4:
-                parts = self._slices(name, by, frames, mean_over, void_except, sizes)
+            if slicing != Slicing():
+                parts = self.task.analysis().slice_rows(self.result(name), slicing)
             note = {"deviations": "; ".join(record.notes)} if record.notes else {}
             rows += [{"run": name, **part, **note} for part in parts]
         if group is not None:
@@ -153,38 +158,6 @@ class Sweep:
                 row["deviations"] = "; ".join(filter(None, [row.get("deviations"), gap]))
         order = list(dict.fromkeys(row.get("slice") for row in rows))
         return Table(sorted(rows, key=lambda row: (order.index(row.get("slice")), -_rank(row))))
-
-    def _slices(
-        self,
-        run: str,
-        by: str | None,
-        frames: list[str] | None,
-        mean_over: slices.Classes | None,
-        void_except: slices.Classes | None,
-        sizes: Sequence[int],
-    ) -> list[dict[str, Any]]:
-        self.require_pixel_task()
-        counts, details = self.counts(run), self.runs[run].details
-        names = counts["frame"].tolist()
-        places = list(range(len(names))) if frames is None else slices.listed_frames(names, frames)
-        if by == "size":
-            if reason := details["reading"]["no_instances"]:
-                raise refusal(None, f"there are no instance sizes: {reason}")
-            labels = labels_of(details)
-            every = [label.name for label in labels.evaluated]
-            classes = slices.class_names(mean_over or void_except or every, labels)[1]
-            rows = slices.size_rows(counts, labels, places, sizes, classes)
-            return [{"slice": name, **row} for name, row in rows.items()]
-        whole = result_of(counts, details)
-
-        def row_of(some: list[int]) -> dict[str, Any]:
-            part = PixelResult([whole.counts[i] for i in some], whole.labels, whole.reading)
-            return {"frames": len(some), **slices.subset_row(part, mean_over, void_except)}
-
-        if by is None:
-            return [row_of(places)]
-        parts = slices.frames_by(by, counts, places)
-        return [{"slice": name, **row_of(some)} for name, some in parts.items()]
 
 
 def _rank(row: dict[str, Any]) -> float:

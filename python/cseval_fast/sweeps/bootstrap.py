@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cseval_fast.sweeps.tallies import Floats
+from cseval_fast.base.numbers import Floats
 
 _CHUNK_CELLS = 1 << 17  # stays in the cache
 

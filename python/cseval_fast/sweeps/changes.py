@@ -3,16 +3,18 @@
 import enum
 import hashlib
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 import numpy as np
 
-from cseval_fast.errors import InputError
-from cseval_fast.inputs.files import File, Folder, nearest_existing
-from cseval_fast.inputs.pairing import FrameNames
-from cseval_fast.sweeps.records import Arrays, Record
-from cseval_fast.sweeps.snapshots import UNREADABLE, Snapshot, run_stamp
-from cseval_fast.sweeps.tasks import Task
+from cseval_fast.base.errors import InputError
+from cseval_fast.base.files import Folder, nearest_existing
+from cseval_fast.base.sources import JPEG_SUFFIXES
+from cseval_fast.datasets.pairing import FrameNames
+from cseval_fast.sweeps.records import Record
+from cseval_fast.sweeps.snapshots import UNREADABLE, Snapshot, files_with, open_tree, stamp_of
+from cseval_fast.tasks.protocol import AnyTask, Arrays, StoredCounts
+from cseval_fast.tasks.result import Result
 
 _DIGEST_BYTES = 16  # Half of SHA-256 tells files apart, and an instance run has 35,000 of them.
 
@@ -47,23 +49,17 @@ def predictions_digest(digests: Mapping[str, bytes]) -> str:
     return hashlib.sha256(b"".join(sorted(digests.values()))).hexdigest()
 
 
-def likely_predictions(names: Iterable[str], counts: Arrays, match: str | None) -> set[str]:
-    """Those of a run's files that are named for one of its frames."""
-    frames = FrameNames(counts["frame"].tolist())
-    return {
-        name
-        for name in names
-        # The run itself has an empty name if it is a single file.
-        if not name or (frames.frame_of(os.path.basename(name)) and (match or "") in name)
-    }
+def fate_of(
+    record: Record, counts: Arrays, task: AnyTask, score_rest: Callable[[Folder], Result]
+) -> Fate:
+    """Compare the files at the run's path with those that were scored.
 
-
-def fate_of(record: Record, counts: Arrays, task: Task) -> Fate:
-    """Compare the files at the run's path with those that were scored."""
+    `score_rest` scores whichever frames a folder still has predictions for.
+    """
     try:
         os.stat(record.path)
-        files = Snapshot(task.open_files(record.path))
-        digests = files.file_digests(task.SUFFIXES)
+        files = Snapshot(open_tree(task, record.path))
+        digests = files.file_digests(task.suffixes)
     except (FileNotFoundError, NotADirectoryError):
         return Fate.GONE
     except OSError:
@@ -72,22 +68,14 @@ def fate_of(record: Record, counts: Arrays, task: Task) -> Fate:
         # An archive that can be read but not opened is no longer the one that was scored.
         is_broken_archive = os.path.isfile(record.path) and os.access(record.path, os.R_OK)
         return Fate.CHANGED if is_broken_archive else Fate.UNKNOWN
-    if files.digest(task.SUFFIXES) == record.content_digest:
+    if files.digest(task.suffixes) == record.content_digest:
         return Fate.SAME
     unreadable = {name for name, digest in digests.items() if digest == UNREADABLE}
     present = {name: digests[name][:_DIGEST_BYTES] for name in digests.keys() - unreadable}
-    likely = likely_predictions(present, counts, record.key[1])
     if "file_names" not in counts:
-        # Format 1 has no digests of single files, so their times must tell.
-        likely |= {name for name in present if _is_result_list(files, name)}
-        paths = (os.path.join(files.path, name) if name else record.path for name in likely)
-        newest = max((os.path.getmtime(nearest_existing(path)) for path in paths), default=0)
-        return Fate.CHANGED if newest > record.scored_at else Fate.GONE
+        return _fate_in_format_1(record, counts, task, files, score_rest)
     stored, scored = _stored_digests(counts)
-    known = set(stored.values())
-    if any(present[name] != stored[name] for name in scored & present.keys()) or any(
-        present[name] not in known for name in likely - stored.keys()
-    ):
+    if any(present[name] != stored[name] for name in scored & present.keys()):
         return Fate.CHANGED
     # A link to a deleted file is a prediction that is gone.
     if any(os.path.exists(os.path.join(files.path, name)) for name in scored & unreadable):
@@ -95,35 +83,55 @@ def fate_of(record: Record, counts: Arrays, task: Task) -> Fate:
     return Fate.SAME if scored <= present.keys() else Fate.GONE
 
 
-def _is_result_list(files: Folder, name: str) -> bool:
-    """Whether the file is JSON with masks or segments, unlike a log or a configuration."""
-    start = File(os.path.join(files.path, name)).head(1 << 16) if name.endswith(".json") else b""
-    return b'"image_id"' in start
+def _fate_in_format_1(
+    record: Record,
+    counts: Arrays,
+    task: AnyTask,
+    files: Snapshot,
+    score_rest: Callable[[Folder], Result],
+) -> Fate:
+    """Format 1 has no digests of single files, so what is left is counted again and compared."""
+    try:
+        old = task.restore(StoredCounts(counts, record.details)).counts_by_frame()
+        new = score_rest(files).counts_by_frame()
+    except (InputError, KeyError):
+        # What is left cannot be scored, so only the times of its files can tell.
+        frames = FrameNames(counts["frame"].tolist())
+        paths = (
+            nearest_existing(file.path)
+            for file in files_with(files, task.suffixes - JPEG_SUFFIXES)
+            if frames.frame_of(file.name) or b'"image_id"' in file.head(1 << 16)
+        )
+        is_newer = max(map(os.path.getmtime, paths), default=0) > record.scored_at
+        return Fate.CHANGED if is_newer else Fate.GONE
+    if any(old[frame] != new[frame] for frame in old.keys() & new.keys()):
+        return Fate.CHANGED
+    return Fate.SAME if old.keys() <= new.keys() else Fate.GONE
 
 
-def is_found_at(record: Record, path: str, task: Task) -> bool:
+def is_found_at(record: Record, path: str, task: AnyTask) -> bool:
     """Whether `path` holds exactly what the run held when it was scored."""
     try:
-        return Snapshot(task.open_files(path)).digest(task.SUFFIXES) == record.content_digest
+        return Snapshot(open_tree(task, path)).digest(task.suffixes) == record.content_digest
     except InputError:
         return False
 
 
-def were_moved_out(old: Record, counts: Arrays, new: Record, task: Task) -> bool:
+def were_moved_out(old: Record, counts: Arrays, new: Record, task: AnyTask) -> bool:
     """Whether the folder of `old` has lost its predictions, and those of `new` are as old."""
     _, scored = _stored_digests(counts)
     try:
-        left = Snapshot(task.open_files(old.path)).file_digests(task.SUFFIXES)
+        left = Snapshot(open_tree(task, old.path)).file_digests(task.suffixes)
         paths = (nearest_existing(os.path.join(new.path, name)) for name in scored)
         return scored.isdisjoint(left) and max(map(os.path.getmtime, paths)) < old.scored_at
     except (InputError, OSError):
         return False
 
 
-def was_written_to(record: Record, task: Task) -> bool:
+def was_written_to(record: Record, task: AnyTask) -> bool:
     """A quick test, by sizes and times, for a run that this sweep was not asked to score."""
     try:
-        files = task.open_files(record.path)
-        return record.stamp != run_stamp(record.path, files, task.SUFFIXES)
+        files = open_tree(task, record.path)
+        return record.stamp != stamp_of(record.path, files, task.suffixes)
     except InputError:
         return True

@@ -1,35 +1,28 @@
 """The one step from format 1 that is more than filling in defaults.
 
-Format 1 told disparity and camera files by their paths and times, so its runs of the instance task
-with distances are filed under another digest of the truth.
+Format 1 told further folders of the truth, such as the disparity images, by their paths and times.
+So its runs are filed under a digest that cannot be made again, and must be known by their counts.
 """
 
+from contextlib import suppress
 from typing import Any
 
-from cseval_fast.errors import InputError
-from cseval_fast.inputs.sources import open_folder
 from cseval_fast.sweeps.records import Setup
-from cseval_fast.sweeps.snapshots import stamp_of
 from cseval_fast.sweeps.store import Store
-from cseval_fast.sweeps.working import FOLDER_OPTIONS, truth_digest
+from cseval_fast.tasks.protocol import AnyTask, StoredCounts
+from cseval_fast.tasks.truth import Truth
 
 
-def adopt_format_1_runs(
-    store: Store, setup: Setup, files_digest: str, options: dict[str, Any]
-) -> None:
-    paths = {name: options[name] for name in FOLDER_OPTIONS if options.get(name)}
-    if not paths or all(name.startswith(setup.truth_digest[:8]) for name in store.file_names()):
-        return
-    stamps = {
-        name: [path, stamp_of(path, open_folder(path), frozenset({"json", "png"}))]
-        for name, path in paths.items()
-    }
-    records, damaged = store.read_records(truth_digest(setup.task, files_digest, options | stamps))
-    if damaged:
-        raise InputError(each.problem for each in damaged)
-    for record in records:
-        assert record.file
-        store.save(
-            record._replace(truth_digest=setup.truth_digest, file=None), store.counts(record)
-        )
-        store.remove_replaced(record.file)
+def adopt_format_1_runs(store: Store, task: AnyTask, setup: Setup, truth: Truth[Any]) -> None:
+    for start in {name[:8] for name in store.file_names()} - {setup.truth_digest[:8]}:
+        for record in store.read_records(start)[0]:
+            if record.sweep_folder is not None or not record.file:
+                continue
+            counts = store.counts(record)
+            with suppress(KeyError, TypeError):  # It is a run of another task.
+                if task.was_counted_against(
+                    task.restore(StoredCounts(counts, record.details)), truth
+                ):
+                    adopted = record._replace(truth_digest=setup.truth_digest, file=None)
+                    store.save(adopted, counts, notes_folder=False)
+                    store.remove_replaced(record.file)

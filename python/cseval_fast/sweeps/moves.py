@@ -5,12 +5,13 @@ from collections.abc import Collection, Sequence
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from cseval_fast.inputs.files import identity_of, nearest_existing
-from cseval_fast.inputs.own_files import is_sweep_folder
+from cseval_fast.base.files import identity_of, is_absent, nearest_existing
+from cseval_fast.base.own_files import is_sweep_folder
 from cseval_fast.sweeps.changes import is_found_at, were_moved_out
 from cseval_fast.sweeps.records import Record, RunKey, Setup
 from cseval_fast.sweeps.store import Index, Store
-from cseval_fast.sweeps.tasks import Task, task_named
+from cseval_fast.tasks import task_named
+from cseval_fast.tasks.protocol import AnyTask, Arrays
 
 
 class Move(NamedTuple):
@@ -113,28 +114,40 @@ def _missing_levels(path: str) -> int:
     return len(PurePath(path).parts) - len(PurePath(nearest_existing(path)).parts)
 
 
-def was_renamed(old: Record, new: Record, store: Store, task: Task) -> bool:
+def follow_link(record: Record) -> Record:
+    """If the run's path is a link that now leads elsewhere, the row goes to where it led."""
+    if record.link_target and os.path.islink(record.path):
+        former = os.path.normpath(os.path.join(os.path.dirname(record.path), record.link_target))
+        if os.path.realpath(former) != os.path.realpath(record.path):
+            return record._replace(path=former, link_target=None)
+    return record
+
+
+def have_same_predictions(old: Record, new: Record) -> bool:
+    """Format 1 has no digest of them, so there every score must be equal to the last bit."""
+    is_possible = old.predictions_digest in (None, new.predictions_digest)
+    return is_possible and repr(old.scores) == repr(new.scores)  # As text, NaN equals NaN.
+
+
+def _have_same_counts(old: Arrays, new: Arrays) -> bool:
+    """Different runs can have equal scores, as when both score 0. The paths of files may differ."""
+    names = (name for name in old if not name.endswith("_file"))
+    return all(name in new and old[name].tobytes() == new[name].tobytes() for name in names)
+
+
+def was_renamed(old: Record, new: Record, counts: Arrays, store: Store, task: AnyTask) -> bool:
     """Whether the run that was just scored as `new` is the stored run `old` under another path."""
     if old.path == new.path or old.key[1] != new.key[1]:
         return False
-    if old.predictions_digest is None:
-        return old.content_digest == new.content_digest and is_absent(old.path)
-    if (old.predictions_digest, repr(old.scores)) != (new.predictions_digest, repr(new.scores)):
+    if not have_same_predictions(old, new):
         return False
+    if old.predictions_digest is None:
+        return is_absent(old.path) and _have_same_counts(store.counts(old), counts)
     # Equal predictions that lay at the new path when `old` was scored are those of another run.
     # An equal stamp means the very same files, which a mount can show anywhere with old times.
     if old.stamp != new.stamp and _arrival_time(new.path, old.path) < old.scored_at:
         return False
     return is_absent(old.path) or were_moved_out(old, store.counts(old), new, task)
-
-
-def is_absent(path: str) -> bool:
-    """A path that merely cannot be reached, for want of permission, is not absent."""
-    try:
-        os.stat(path)
-    except OSError as error:
-        return isinstance(error, FileNotFoundError | NotADirectoryError)
-    return False
 
 
 def _arrival_time(path: str, former: str) -> float:

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from cseval_fast.errors import Problem
+from cseval_fast.base.errors import Problem
 
 RunKey = tuple[str, str | None]
 """A run's path and its `match` option. One folder holds several runs if `match` picks the files."""
@@ -40,6 +40,8 @@ class Record(NamedTuple):
     scoring_version: int = 1
     outdated: str | None = None
     """Why the row may not be what scoring the run now would give."""
+    link_target: str | None = None
+    """What `path` pointed to, if it is a symbolic link such as "latest"."""
     file: str | None = None
     """The name of its file in the store. None for a run that is not stored yet."""
 
@@ -60,7 +62,3 @@ class DamagedFile(NamedTuple):
     problem: Problem
     record: Record | None
     """Where its run is, as far as sweep.json knows. The other fields are blank."""
-
-
-Arrays = dict[str, Any]
-"""A run's counts, as NumPy arrays by name."""

@@ -7,23 +7,23 @@ from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
 from functools import partial
 from typing import Any
 
-from cseval_fast.drafts import remove_abandoned_drafts
-from cseval_fast.errors import refusal
-from cseval_fast.inputs.files import StrPath, identity_of
-from cseval_fast.inputs.guard import guard_outputs
-from cseval_fast.inputs.own_files import belongs_to_a_sweep, is_sweep_folder
-from cseval_fast.output import encoded, write_text
-from cseval_fast.parallel import Progress
+from cseval_fast.base.drafts import remove_abandoned_drafts
+from cseval_fast.base.errors import InputError, InputWarning, Problem, refusal
+from cseval_fast.base.files import StrPath, identity_of
+from cseval_fast.base.guard import guard_outputs
+from cseval_fast.base.output import encoded, write_text
+from cseval_fast.base.own_files import belongs_to_a_sweep, is_sweep_folder
+from cseval_fast.base.parallel import Progress
+from cseval_fast.base.tables import Table
 from cseval_fast.sweeps.analysis import Sweep
 from cseval_fast.sweeps.migration import adopt_format_1_runs
 from cseval_fast.sweeps.names import name_runs
 from cseval_fast.sweeps.records import Setup
 from cseval_fast.sweeps.scores_file import digest_of_scores, guard_scores_file
 from cseval_fast.sweeps.store import Index, Store
-from cseval_fast.sweeps.tasks import task_named
 from cseval_fast.sweeps.updating import Status, Update
 from cseval_fast.sweeps.working import Job, Outcome, do_job, forget_truth, load_truth
-from cseval_fast.tables import Table
+from cseval_fast.tasks import task_named
 
 
 class SweepResult(Table):
@@ -39,7 +39,7 @@ class SweepResult(Table):
     """What was assumed or repaired, such as that a run was renamed."""
 
 
-class FailedRunWarning(RuntimeWarning):
+class FailedRunWarning(InputWarning):
     """A run of a sweep could not be scored."""
 
 
@@ -69,28 +69,41 @@ def sweep(
         InputError: if the ground truth cannot be read, if a file in `out` is in the way, or if a
             stored run is damaged and was not scored again. The other runs are stored even then.
     """
-    adapter = task_named(task)
-    if unknown := options.keys() - {*adapter.TRUTH_OPTIONS, *adapter.RUN_OPTIONS}:
-        raise TypeError(f"a {task} sweep has no option {min(unknown)!r}")
+    scoring = task_named(task)
+    if unfit := [name for name in scoring.single_run_options if options.get(name)]:
+        raise TypeError(f"a sweep has no option {unfit[0]!r}, since each of its runs has its own")
     paths, store = _run_paths(runs, out), Store(out)
     index = store.read_index()
     files = [os.fspath(each) for each in options.values() if isinstance(each, str | os.PathLike)]
-    _guard(store, index, [os.fspath(gt), *files, *paths])
-    options = adapter.prepare_options(options)
+    _guard(store, paths, [os.fspath(gt), *files])
+    remarks = guard_scores_file(store, index)
+    # Workers may have another current folder.
+    folders = {
+        name: os.path.abspath(options[name]) for name in scoring.truth_folders if options.get(name)
+    }
+    settings = scoring.make_options(**options | folders)
     try:
-        setup, files_digest = load_truth(task, os.path.abspath(gt), options, threads)
+        setup, truth = load_truth(scoring, os.path.abspath(gt), settings, threads)
         if index is None:  # From here on, a killed sweep leaves a folder that can be opened.
             store.write_index(index := Index(setup, os.path.abspath(out)))
         remove_abandoned_drafts(store.runs_folder)
-        adopt_format_1_runs(store, setup, files_digest, options)
-        update = Update(store, setup, index, [(path, options.get("match")) for path in paths])
+        if folders:
+            adopt_format_1_runs(store, scoring, setup, truth)
+        update = Update(store, scoring, setup, index, [(path, settings.match) for path in paths])
         if index.setup.truth_digest != setup.truth_digest:
-            store.write_index(index._replace(setup=setup))
-        jobs = update.jobs(options, threads or (1 if executor else None))
+            store.write_index(index._replace(setup=setup, runs={}))
+        jobs = update.jobs(settings, threads or (1 if executor else None))
         _do_jobs(jobs, update, executor, progress)
     finally:
         forget_truth()
-    stored = _write_scores(store, setup)
+    try:
+        stored = _write_scores(store, setup)
+    except InputError as damage:
+        failed = (
+            (key[0], each) for key, each in update.statuses.items() if isinstance(each, Exception)
+        )
+        others = [Problem(path, f"was not scored: {error}") for path, error in failed]
+        raise InputError([*damage.problems, *others]) from None
     names = name_runs({*update.statuses, *(record.key for record in stored.runs.values())})
     by_name = {names[key]: status for key, status in update.statuses.items()}
     result = SweepResult(stored.table())
@@ -99,7 +112,7 @@ def sweep(
         for wanted in (Status.SCORED, Status.UNCHANGED, Status.KEPT)
     )
     result.failures = {name: each for name, each in by_name.items() if isinstance(each, Exception)}
-    result.remarks = [*update.remarks, *stored.remarks]
+    result.remarks = [*remarks, *update.remarks, *stored.remarks]
     for name, error in result.failures.items():
         warnings.warn(f"the run {name} was not scored: {error}", FailedRunWarning, stacklevel=2)
     return result
@@ -164,12 +177,11 @@ def _run_paths(runs: Iterable[StrPath], out: StrPath) -> list[str]:
     return kept
 
 
-def _guard(store: Store, index: Index | None, inputs: list[str]) -> None:
+def _guard(store: Store, runs: list[str], inputs: list[str]) -> None:
     if os.path.isfile(store.folder):
         raise refusal(store.folder, "is a file; a sweep needs a folder for its output")
     if os.path.isdir(store.folder) and os.listdir(store.folder):
-        for path in inputs:
+        for path in runs:
             if identity_of(path) == identity_of(store.folder):
                 raise refusal(store.folder, "is also an input; give the sweep a folder of its own")
-    guard_outputs([store.index_path, store.scores_path], inputs, by_sweep=True)
-    guard_scores_file(store, index)
+    guard_outputs([store.index_path, store.scores_path], [*inputs, *runs], by_sweep=True)

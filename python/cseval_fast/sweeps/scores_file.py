@@ -5,10 +5,12 @@ import hashlib
 import io
 import os
 
-from cseval_fast.errors import refusal
-from cseval_fast.inputs.files import File
+from cseval_fast.base.errors import refusal
+from cseval_fast.base.files import File
+from cseval_fast.base.output import encoded, replacing
+from cseval_fast.sweeps.analysis import Sweep
 from cseval_fast.sweeps.store import Index, Store
-from cseval_fast.sweeps.tasks import TASKS, task_named
+from cseval_fast.tasks import SUMMARIES, task_named
 
 _TEXTS = {"run", "deviations"}
 
@@ -17,20 +19,33 @@ def digest_of_scores(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def guard_scores_file(store: Store, index: Index | None) -> None:
-    """Refuse a scores.csv that the user wrote or edited."""
+def guard_scores_file(store: Store, index: Index | None) -> list[str]:
+    """Refuse a scores.csv that the user wrote or edited. Returns remarks for the user."""
     if not os.path.lexists(store.scores_path):
-        return
+        return []
     data = File(store.scores_path).read()
     if not data or (index and index.scores_digest == digest_of_scores(data)):
-        return
-    # The digest is missing in format 1, and lags behind while another sweep is finishing.
-    if not _holds_only_stored_scores(data, store, index is not None and index.folder is None):
-        message = "was not written by a sweep, or has been edited since"
-        raise refusal(store.scores_path, f"{message}; move it away, or use another folder")
+        return []
+    header, rows = _parsed(data)
+    if index and index.folder is None:
+        # Format 1 has no digest. A row without a stored run may be the user's, or of a dropped run.
+        if data == encoded(Sweep(store.folder, allow_damage=True).table().to_csv()):
+            return []
+        if any(header[:2] == ["run", task_named(name).means[0]] for name in SUMMARIES):
+            copy = os.path.join(store.folder, f"scores-{digest_of_scores(data)[:8]}.csv")
+            with replacing(copy) as file:
+                file.write(data)
+            return [f"{store.scores_path} differed from the stored runs, and is kept as {copy}"]
+    else:  # The digest lags behind while another sweep is finishing.
+        stored = [{k: repr(v) for k, v in r.scores.items()} for r in store.read_records("")[0]]
+        if header[:1] == ["run"] and rows and all(row in stored for row in rows):
+            return []
+    message = "was not written by a sweep, or has been edited since"
+    raise refusal(store.scores_path, f"{message}; move it away, or use another folder")
 
 
-def _holds_only_stored_scores(data: bytes, store: Store, allows_dropped_rows: bool) -> bool:
+def _parsed(data: bytes) -> tuple[list[str], list[dict[str, str]]]:
+    """The header, and each row's scores as text. Both are empty if it is no table of scores."""
     try:
         header, *rows = csv.reader(io.StringIO(data.decode(), newline=""))
         scores = [
@@ -42,12 +57,5 @@ def _holds_only_stored_scores(data: bytes, store: Store, allows_dropped_rows: bo
             for row in rows
         ]
     except (ValueError, csv.Error):
-        return False
-    records, _ = store.read_records("")
-    stored = [{column: repr(score) for column, score in each.scores.items()} for each in records]
-    if allows_dropped_rows:
-        means = [task_named(name).MEANS for name in TASKS]
-        has_means = any(tuple(header[1 : len(each) + 1]) == each for each in means)
-        has_own_columns = not stored or any(each.keys() == {*header} - _TEXTS for each in stored)
-        return header[:1] == ["run"] and (header == ["run"] or (has_means and has_own_columns))
-    return header[:1] == ["run"] and bool(rows) and all(row in stored for row in scores)
+        return [], []
+    return header, scores

@@ -2,15 +2,13 @@
 
 import hashlib
 import os
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 
-from cseval_fast.errors import InputError
-from cseval_fast.inputs.files import File, Folder, identity_of, walk
-from cseval_fast.inputs.sources import split_name
-
-
-def digest_of(parts: Iterable[object]) -> str:
-    return hashlib.sha256(ascii(list(parts)).encode()).hexdigest()
+from cseval_fast.base.digests import digest_of
+from cseval_fast.base.errors import InputError
+from cseval_fast.base.files import File, Folder, below, walk
+from cseval_fast.base.sources import LoneFile, split_name
+from cseval_fast.tasks.protocol import AnyTask
 
 
 class _WatchedFile(File):
@@ -72,7 +70,7 @@ class Snapshot:
                     file.read()
                 except InputError:  # Scoring reports this, if it needs the file.
                     self._digests[file.path] = UNREADABLE
-        return {below(self, path): self._digests[path] for path in sorted(self._digests)}
+        return {below(self.path, path): self._digests[path] for path in sorted(self._digests)}
 
     def digest(self, suffixes: frozenset[str] = frozenset()) -> str:
         """One digest of the names and bytes of those files."""
@@ -82,28 +80,25 @@ class Snapshot:
         return total.hexdigest()
 
 
-def below(folder: Folder, path: str) -> str:
-    return path.removeprefix(folder.path).lstrip(os.sep)
-
-
 def files_with(folder: Folder, suffixes: frozenset[str]) -> list[File]:
     found = (file for _, _, files in walk(folder) for file in files) if suffixes else ()
     return [file for file in found if split_name(file.name)[1] in suffixes]
 
 
 def stamp_of(path: str, folder: Folder, suffixes: frozenset[str]) -> str:
-    """Changes whenever a file is written. It never vouches for a run that is being scored."""
+    """A digest of sizes and times, which changes whenever one of the files is written."""
     stamps = []
     for each in (path, *sorted(file.path for file in files_with(folder, suffixes))):
         try:
             status = os.stat(each)
-        except OSError:  # inside an archive, which has its own
+        except OSError:  # It is a member of an archive, and the archive has its own stamp.
             continue
-        stamps.append((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+        # The inode tells two runs apart that were written within one tick of the clock.
+        stamps.append((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
     return digest_of(stamps)
 
 
-def run_stamp(path: str, folder: Folder, suffixes: frozenset[str]) -> str:
-    """With the inode, because two small runs can be written within one tick of the clock."""
-    _, inode = identity_of(path) or (0, 0)
-    return f"{stamp_of(path, folder, suffixes)}-{inode}"
+def open_tree(task: AnyTask, path: str) -> Folder:
+    """The truth or a run as one tree, which holds every file that the task will read."""
+    files = task.open_files(path)
+    return LoneFile(files[0]) if isinstance(files, list) else files

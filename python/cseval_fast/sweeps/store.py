@@ -12,13 +12,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cseval_fast.errors import InputError, refusal
-from cseval_fast.inputs.files import File, StrPath, unreadable
-from cseval_fast.inputs.own_files import RUNS_FOLDER, SCORES_FILE, SWEEP_FILE
-from cseval_fast.output import replacing, write_text
-from cseval_fast.sweeps.records import Arrays, DamagedFile, Record, RunKey, Setup
-from cseval_fast.sweeps.snapshots import digest_of
-from cseval_fast.sweeps.tasks import task_named
+from cseval_fast.base.digests import digest_of
+from cseval_fast.base.errors import InputError, Problem, refusal
+from cseval_fast.base.files import File, StrPath, is_absent, unreadable
+from cseval_fast.base.output import replacing, write_text
+from cseval_fast.base.own_files import RUNS_FOLDER, SCORES_FILE, SWEEP_FILE
+from cseval_fast.sweeps.records import DamagedFile, Record, RunKey, Setup
+from cseval_fast.tasks import task_named
+from cseval_fast.tasks.protocol import Arrays
 
 FORMAT_VERSION = 2
 
@@ -27,6 +28,10 @@ _RUN_FILE = re.compile(r"[0-9a-f]{8}-.*\.npz")
 
 class _LaterFormat(Exception):
     pass
+
+
+class ReplacedMeanwhile(InputError):
+    """Another sweep has scored the run again since its record was read."""
 
 
 class Index(NamedTuple):
@@ -50,7 +55,7 @@ class Store:
 
     def read_index(self) -> Index | None:
         """None if no sweep has written to the folder."""
-        if not os.path.lexists(self.index_path):
+        if is_absent(self.index_path):
             return None
         text = File(self.index_path).read()
         try:
@@ -64,6 +69,8 @@ class Store:
             runs = {
                 name: (str(path), match) for name, (path, match) in data.get("runs", {}).items()
             }
+            if not all(name.startswith(setup.truth_digest[:8]) for name in runs):
+                raise ValueError("its truth_digest is not that of its runs")
             folder = data.get("folder")
             return Index(setup, folder and os.fspath(folder), runs, data.get("scores_digest"))
         except _LaterFormat as error:
@@ -82,7 +89,7 @@ class Store:
 
     def file_names(self) -> list[str]:
         """Those of the stored runs of every truth. Each starts as its truth's digest does."""
-        if not os.path.lexists(self.runs_folder):
+        if is_absent(self.runs_folder):
             return []
         try:
             return sorted(filter(_RUN_FILE.fullmatch, os.listdir(self.runs_folder)))
@@ -108,13 +115,15 @@ class Store:
             try:
                 record = self._read(name)[0]
             except InputError as error:
-                if os.path.lexists(self._path(name)):  # If not, it was deleted a moment ago.
+                if not is_absent(self._path(name)):  # If not, it was deleted a moment ago.
                     damaged.append(DamagedFile(name, error.problems[0], self._owner_of(name)))
                 continue
-            if record.truth_digest.startswith(truth_digest):
-                # Two sweeps at once, or a copied file, can give one run two files.
-                other = records.get((record.truth_digest, record.key), record)
-                records[record.truth_digest, record.key] = max(other, record, key=_scored_at)
+            if not record.truth_digest.startswith(truth_digest):
+                message = f"is damaged: its truth_digest is not that of {name}; restore it"
+                raise refusal(self.index_path, message)
+            # Two sweeps at once, or a copied file, can give one run two files.
+            other = records.get((record.truth_digest, record.key), record)
+            records[record.truth_digest, record.key] = max(other, record, key=_scored_at)
         return list(records.values()), damaged
 
     def counts(self, record: Record) -> Arrays:
@@ -122,7 +131,7 @@ class Store:
         stored, counts = self._read(record.file)
         if stored.content_digest != record.content_digest:
             message = "was replaced by another sweep while it was in use; try again"
-            raise refusal(self._path(record.file), message)
+            raise ReplacedMeanwhile([Problem(self._path(record.file), message)])
         return counts
 
     def _path(self, name: str) -> str:
@@ -162,11 +171,15 @@ class Store:
         """Two sweeps that score the same new run at once both choose this name."""
         return f"{truth_digest[:8]}-{digest_of(key)[:24]}.npz"
 
-    def save(self, record: Record, counts: Arrays) -> None:
-        """Write the run. It keeps its file, if it has one, when it is renamed or moved."""
+    def save(self, record: Record, counts: Arrays, *, notes_folder: bool = True) -> None:
+        """Write the run. It keeps its file, if it has one, when it is renamed or moved.
+
+        `notes_folder` records that the run's path holds for the sweep's present place.
+        """
         name = record.file or self._free_name(record)
         about = {"format_version": FORMAT_VERSION, **record._asdict()}
-        about["sweep_folder"] = os.path.abspath(self.folder)
+        if notes_folder:
+            about["sweep_folder"] = os.path.abspath(self.folder)
         about["arrays"] = list(counts)
         del about["file"]
         with replacing(self._path(name)) as file:

@@ -6,16 +6,18 @@ Stored counts are given up in one case only: the same run has been scored again,
 import enum
 import os
 from collections.abc import Collection, Sequence
-from typing import Any
+from contextlib import nullcontext, suppress
+from functools import partial
 
-from cseval_fast.inputs.files import identity_of
+from cseval_fast.base.errors import InputError
+from cseval_fast.base.files import identity_of, is_absent
 from cseval_fast.sweeps.changes import Fate, fate_of, was_written_to
-from cseval_fast.sweeps.moves import follow_project, is_absent, was_renamed
-from cseval_fast.sweeps.records import Arrays, Record, RunKey, Setup
-from cseval_fast.sweeps.store import Index, Store
-from cseval_fast.sweeps.tasks import task_named
+from cseval_fast.sweeps.moves import follow_link, follow_project, have_same_predictions, was_renamed
+from cseval_fast.sweeps.records import Record, RunKey, Setup
+from cseval_fast.sweeps.store import Index, ReplacedMeanwhile, Store
 from cseval_fast.sweeps.versions import needs_counting_again, recomputed
-from cseval_fast.sweeps.working import Job, Outcome
+from cseval_fast.sweeps.working import Job, Outcome, score_run
+from cseval_fast.tasks.protocol import AnyTask, Arrays, Options
 
 _CHANGED = "some of its predictions have changed since it was scored"
 
@@ -30,88 +32,108 @@ class Status(enum.Enum):
 class Update:
     """One sweep's changes to a store. `jobs` says what to score, and `take` stores each outcome."""
 
-    def __init__(self, store: Store, setup: Setup, index: Index, wanted: Sequence[RunKey]) -> None:
+    def __init__(
+        self, store: Store, task: AnyTask, setup: Setup, index: Index, wanted: Sequence[RunKey]
+    ) -> None:
         self.statuses: dict[RunKey, Status | Exception] = {}
         self.remarks: list[str] = []
         """What was assumed or repaired on the way."""
-        self._store, self._setup, self._task = store, setup, task_named(setup.task)
+        self._store, self._setup, self._task = store, setup, task
         folder = os.path.abspath(store.folder)
         records, self._damaged = store.read_records(setup.truth_digest)
         owners = [each.record for each in self._damaged if each.record]
         followed = follow_project([*records, *owners], set(wanted), index, setup, folder)
         self._owners = {each.file: each.key for each in followed[len(records) :]}
         self._stored: dict[RunKey, Record] = {}
+        taken = {each.key for each in followed}
         for old, record in zip(records, followed, strict=False):
+            if (linked := follow_link(record)).key not in taken:
+                record = linked
             record = recomputed(record, store, self._task)
             if record != old or old.sweep_folder not in (None, folder):
-                store.save(record, store.counts(old))
+                with suppress(ReplacedMeanwhile):
+                    store.save(record, store.counts(old))
             self._stored[record.key] = record
         self._wanted = _without_second_names(wanted, self._stored)
 
-    def jobs(self, options: dict[str, Any], threads: int | None) -> list[Job]:
+    def jobs(self, options: Options, threads: int | None) -> list[Job]:
         """Earlier runs stay in the table, so those that were written to since are checked too."""
         earlier = {
-            key: options | record.options
+            key: self._task.with_run_settings(options, record.options)
             for key, record in self._stored.items()
             if key not in self._wanted
             and (needs_counting_again(record, self._task) or was_written_to(record, self._task))
         }
         sweep_id = os.urandom(16)
         return [
-            Job(self._setup, each, key[0], self._stored.get(key), threads, sweep_id)
+            Job(self._task, self._setup, each, key[0], self._stored.get(key), threads, sweep_id)
             for key, each in (dict.fromkeys(self._wanted, options) | earlier).items()
             if key in self._wanted or not is_absent(key[0])
         ]
 
     def take(self, job: Job, outcome: Outcome | Exception) -> None:
-        key = job.path, job.options.get("match")
+        key = job.key
         if job.stored and key not in self._stored:  # It has turned up under a new name meanwhile.
             job = job._replace(stored=None)
             if isinstance(outcome, Exception) and key not in self._wanted:
                 return
-        if isinstance(outcome, Exception):
-            status = self._take_failure(job, outcome)
-        elif outcome.counts is None:
-            status = self._keep(outcome.record, Status.UNCHANGED)
-        else:
-            status = self._take_counts(job.stored, outcome.record, outcome.counts)
+        try:
+            if isinstance(outcome, Exception):
+                status = self._take_failure(job, outcome)
+            elif outcome.counts is None:
+                status = self._keep(outcome.record, Status.UNCHANGED)
+            else:
+                status = self._take_counts(job, outcome.record, outcome.counts)
+        except (
+            ReplacedMeanwhile
+        ):  # Another sweep has just stored this run, so nothing is left to do.
+            status = outcome if isinstance(outcome, Exception) else Status.SCORED
         if key in self._wanted or status not in (Status.UNCHANGED, Status.KEPT):
             self.statuses[key] = status
 
     def _keep(self, record: Record, status: Status | Exception) -> Status | Exception:
-        if record != self._stored.get(record.key, record):
-            self._store.save(record, self._store.counts(record))
+        old = self._stored.get(record.key, record)
+        if record != old:
+            # A new stamp only saves time later, so it is not worth a refusal of a read-only file.
+            with suppress(InputError) if record.outdated == old.outdated else nullcontext():
+                self._store.save(record, self._store.counts(record))
             self._stored[record.key] = record
         return status
+
+    def _fate_of(self, job: Job, stored: Record) -> Fate:
+        options = self._task.with_run_settings(job.options, stored.options | {"subset": True})
+        score_rest = partial(score_run, job._replace(options=options))
+        return fate_of(stored, self._store.counts(stored), self._task, score_rest)
 
     def _take_failure(self, job: Job, error: Exception) -> Status | Exception:
         if (stored := job.stored) is None:
             return error
-        fate = fate_of(stored, self._store.counts(stored), self._task)
+        fate = self._fate_of(job, stored)
         if fate is Fate.CHANGED:
             return self._keep(stored._replace(outdated=_CHANGED), error)
         if fate is Fate.SAME:
             return self._keep(stored._replace(outdated=None), error)
         # Whoever states another numbering must learn that the row does not follow it.
-        has_other_ids = job.options.get("pred_ids") not in (
+        has_other_ids = getattr(job.options, "pred_ids", None) not in (
             None,
             stored.options.get("pred_ids"),
             stored.details.get("reading", {}).get("pred_ids"),
         )
         return Status.KEPT if fate is Fate.GONE and not has_other_ids else error
 
-    def _take_counts(
-        self, stored: Record | None, new: Record, counts: Arrays
-    ) -> Status | Exception:
-        if stored:
+    def _take_counts(self, job: Job, new: Record, counts: Arrays) -> Status | Exception:
+        if stored := job.stored:
             old_counts = self._store.counts(stored)
             # With `subset`, a few samples that were left over would be scored in place of the run.
             has_lost_frames = not set(old_counts["frame"].tolist()) <= set(counts["frame"].tolist())
-            if has_lost_frames and fate_of(stored, old_counts, self._task) is Fate.GONE:
+            if has_lost_frames and self._fate_of(job, stored) is Fate.GONE:
                 return Status.KEPT
         is_same = stored is not None and _is_same_row(stored, new)
-        candidates = () if is_same else self._stored.values()
-        former = next((r for r in candidates if was_renamed(r, new, self._store, self._task)), None)
+        is_known = stored is not None and have_same_predictions(stored, new)
+        candidates = () if is_known else self._stored.values()
+        former = next(
+            (r for r in candidates if was_renamed(r, new, counts, self._store, self._task)), None
+        )
         file = former.file if former else stored.file if stored else None
         self._store.save(new := new._replace(file=file), counts)
         if stored:
@@ -139,7 +161,7 @@ class Update:
 
 def _is_same_row(old: Record, new: Record) -> bool:
     # Scores are compared as text, because NaN differs from itself.
-    facts = ((r.content_digest, r.options, r.counting_version, repr(r.scores)) for r in (old, new))
+    facts = ((r.content_digest, r.counting_version, repr(r.scores)) for r in (old, new))
     return next(facts) == next(facts)
 
 

@@ -2,29 +2,29 @@
 
 from cseval_fast.sweeps.records import Record
 from cseval_fast.sweeps.store import Store
-from cseval_fast.sweeps.tasks import Task
+from cseval_fast.tasks.protocol import AnyTask, StoredCounts
 
 
-def needs_counting_again(record: Record, task: Task) -> bool:
+def needs_counting_again(record: Record, task: AnyTask) -> bool:
     """For a record that `recomputed` has seen."""
     return (
-        record.counting_version < task.COUNTING_VERSION
-        or record.scoring_version < task.SCORING_VERSION
+        record.counting_version < task.counting_version
+        or record.scoring_version < task.scoring_version
     )
 
 
-def recomputed(record: Record, store: Store, task: Task) -> Record:
+def recomputed(record: Record, store: Store, task: AnyTask) -> Record:
     """The row with this release's scores, as far as its stored counts give them."""
-    if record.scoring_version >= task.SCORING_VERSION:
+    if record.scoring_version >= task.scoring_version:
         return record
     try:
-        scores = task.scores_of(store.counts(record), record.details)
+        result = task.restore(StoredCounts(store.counts(record), record.details))
     except KeyError:  # The stored counts lack something that the scoring now needs.
         return record
-    return record._replace(scores=scores, scoring_version=task.SCORING_VERSION)
+    return record._replace(scores=result.metrics(), scoring_version=task.scoring_version)
 
 
-def as_shown(record: Record, store: Store, task: Task) -> Record:
+def as_shown(record: Record, store: Store, task: AnyTask) -> Record:
     """The row for a reader: recomputed where that is enough, and marked where it is not."""
     record = recomputed(record, store, task)
     if needs_counting_again(record, task) and not record.outdated:

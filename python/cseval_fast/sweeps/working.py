@@ -1,32 +1,42 @@
 """Scoring one run, in this process or in a worker."""
 
+import os
 import threading
 import time
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from cseval_fast._version import version
-from cseval_fast.errors import refusal
-from cseval_fast.inputs.sources import open_folder
+from cseval_fast.base.digests import digest_of
+from cseval_fast.base.errors import Problems, refusal
+from cseval_fast.base.files import Folder
+from cseval_fast.base.sources import open_folder
 from cseval_fast.sweeps.changes import file_arrays, predictions_digest
-from cseval_fast.sweeps.records import Arrays, Record, Setup
-from cseval_fast.sweeps.snapshots import Snapshot, digest_of, run_stamp
-from cseval_fast.sweeps.tasks import task_named
+from cseval_fast.sweeps.records import Record, RunKey, Setup
+from cseval_fast.sweeps.snapshots import Snapshot, open_tree, stamp_of
 from cseval_fast.sweeps.versions import needs_counting_again
+from cseval_fast.tasks.protocol import AnyTask, Arrays, Options, Work
+from cseval_fast.tasks.result import Result
+from cseval_fast.tasks.truth import Truth
 
 _lock = threading.Lock()
-_kept: dict[Setup, Any] = {}
-"""The truth that this process last decoded."""
+_kept: dict[Setup, Truth[Any]] = {}
+"""The truth that this process decoded last."""
 
 
 class Job(NamedTuple):
+    task: AnyTask
     setup: Setup
-    options: dict[str, Any]
+    options: Options
     path: str
     stored: Record | None
     threads: int | None
     sweep_id: bytes
     """Dask answers a job that it has seen before from memory, though the files may have changed."""
+
+    @property
+    def key(self) -> RunKey:
+        return self.path, self.options.match
 
 
 class Outcome(NamedTuple):
@@ -35,77 +45,81 @@ class Outcome(NamedTuple):
     """None if the stored ones still hold."""
 
 
-FOLDER_OPTIONS = ("disparity", "camera")
-"""Options that name more of the truth. A table depends on their files, and not on their paths."""
-
-
-def truth_digest(task_name: str, files_digest: str, options: Mapping[str, Any]) -> str:
-    settings = [options[name] for name in task_named(task_name).TRUTH_OPTIONS if name != "split"]
-    return digest_of([task_name, files_digest, settings])
-
-
 def load_truth(
-    task_name: str, gt: str, options: dict[str, Any], threads: int | None
-) -> tuple[Setup, str]:
-    """Decode the truth and keep it for `do_job`. Also returns the digest of its files."""
-    task = task_named(task_name)
-    files = Snapshot(task.open_files(gt))
-    folders = {n: Snapshot(open_folder(options[n])) for n in FOLDER_OPTIONS if options.get(n)}
-    truth = task.load_truth(files, options | folders, threads)
+    task: AnyTask, gt: str, options: Options, threads: int | None
+) -> tuple[Setup, Truth[Any]]:
+    """Decode the truth, and keep it for `do_job`."""
+    problems, files = Problems(), Snapshot(open_tree(task, gt))
+    paths = {name: getattr(options, name) for name in task.truth_folders}
+    folders = {name: Snapshot(open_folder(os.fspath(p))) for name, p in paths.items() if p}
+    truth = task.open_truth(files, options._replace(**folders), problems)
+    truth.hold(problems, threads)
+    # A table depends on what those folders hold, and not on where they are.
     digests = {name: folder.digest() for name, folder in folders.items()}
-    setup = Setup(task_name, gt, truth_digest(task_name, files.digest(), options | digests))
+    settings = task.truth_settings(options._replace(**digests))
+    setup = Setup(task.name, gt, digest_of([task.name, files.digest(), settings]))
     _kept.clear()
     _kept[setup] = truth
-    return setup, files.digest()
+    return setup, truth
 
 
 def forget_truth() -> None:
     _kept.clear()
 
 
-def _truth_for(job: Job) -> Any:
+def _truth_for(job: Job) -> Truth[Any]:
     with _lock:
-        truth = _kept.get(job.setup)
-        while truth is None:
-            if load_truth(job.setup.task, job.setup.gt, job.options, job.threads)[0] != job.setup:
-                raise refusal(
-                    job.setup.gt, "differs from the ground truth that the sweep began with"
-                )
-            truth = _kept.get(job.setup)
-        return truth
+        if truth := _kept.get(job.setup):
+            return truth
+        setup, truth = load_truth(job.task, job.setup.gt, job.options, job.threads)
+    if setup != job.setup:
+        raise refusal(job.setup.gt, "has changed since the sweep began; run the sweep again")
+    return truth
+
+
+def score_run(job: Job, files: Folder) -> Result:
+    work = Work(Problems(), job.threads)
+    result: Result = job.task.score(_truth_for(job), files, job.options, work)
+    return result
 
 
 def do_job(job: Job) -> Outcome:
-    started = time.time()
-    task = task_named(job.setup.task)
-    options = {name: job.options[name] for name in task.RUN_OPTIONS}
-    files = Snapshot(task.open_files(job.path))
-    stamp = run_stamp(job.path, files, task.SUFFIXES)
-    stored = job.stored
-    if stored and stored.options == options and not needs_counting_again(stored, task):
-        if stored.content_digest == files.digest(task.SUFFIXES):
+    started, task, stored = time.time(), job.task, job.stored
+    settings = task.run_settings(job.options)
+    files = Snapshot(open_tree(task, job.path))
+    stamp = stamp_of(job.path, files, task.suffixes)
+    link_target = os.readlink(job.path) if os.path.islink(job.path) else None
+    if stored and has_settings(stored, settings, task) and not needs_counting_again(stored, task):
+        if stored.content_digest == files.digest(task.suffixes):
             if stored.predictions_digest is not None:
-                return Outcome(stored._replace(stamp=stamp, outdated=None), None)
+                return Outcome(
+                    stored._replace(stamp=stamp, outdated=None, link_target=link_target), None
+                )
             # A run of format 1 is scored once more, since only that shows which files matter.
             started = stored.scored_at
         files.forget_reads()
-    scores, counts, details, deviations = task.score(
-        _truth_for(job), files, job.options, job.threads
-    )
+    result = score_run(job, files)
     scored = files.file_digests()
+    counts, details = task.store(result, _truth_for(job).path, files.path)
     record = Record(
         job.path,
-        options,
+        settings,
         job.setup.truth_digest,
-        files.digest(task.SUFFIXES),
+        files.digest(task.suffixes),
         stamp,
-        scores,
+        result.metrics(),
         details,
-        deviations,
+        [*result.deviations, *result.cautions],
         predictions_digest=predictions_digest(scored),
         scored_at=started,
         release=version,
-        counting_version=task.COUNTING_VERSION,
-        scoring_version=task.SCORING_VERSION,
+        counting_version=task.counting_version,
+        scoring_version=task.scoring_version,
+        link_target=link_target,
     )
     return Outcome(record, counts | file_arrays(files.file_digests(), scored))
+
+
+def has_settings(record: Record, settings: Mapping[str, Any], task: AnyTask) -> bool:
+    """A run that was stored before an option existed was scored with that option's default."""
+    return task.run_settings(task.make_options()) | record.options == settings

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from cseval_fast.png_writing import chunk
+from cseval_fast.images.png_writing import chunk
 
 from .prediction import make_prediction
 from .scene import make_scene

@@ -19,20 +19,22 @@ from cityscapesscripts.evaluation.objectDetectionHelpers import (  # noqa: F401
     getFiles,
 )
 
-from cseval_fast.box3d.arguments import add_settings
-from cseval_fast.box3d.evaluation import score_pairs
-from cseval_fast.box3d.matching import thresholds
-from cseval_fast.box3d.result import Box3dResult
-from cseval_fast.box3d.scores import threshold_index
-from cseval_fast.box3d.settings import AUTOMATIC, Settings, checked_settings
+from cseval_fast.base.errors import Problems, missing_extra, refusal
+from cseval_fast.base.files import DiskFolder, File
+from cseval_fast.base.guard import guard_outputs
+from cseval_fast.base.output import write_text
 from cseval_fast.compat import box3d_text, namespace
 from cseval_fast.compat.names import EVALUATION, HELPERS
-from cseval_fast.errors import Problems, refusal
-from cseval_fast.inputs import box_files
-from cseval_fast.inputs.files import DiskFolder, File
-from cseval_fast.inputs.guard import guard_outputs
-from cseval_fast.inputs.pairing import list_files, pair_by_name
-from cseval_fast.output import write_text
+from cseval_fast.datasets.pairing import list_files, pair_by_name
+from cseval_fast.tasks.box3d import files as box_files
+from cseval_fast.tasks.box3d.arguments import add_settings
+from cseval_fast.tasks.box3d.counting import Box3dTruth, score_pairs
+from cseval_fast.tasks.box3d.matching import thresholds
+from cseval_fast.tasks.box3d.options import Box3dOptions
+from cseval_fast.tasks.box3d.result import Box3dResult
+from cseval_fast.tasks.box3d.scores import threshold_index
+from cseval_fast.tasks.box3d.settings import AUTOMATIC, OFFICIAL, Box3dSettings, checked_settings
+from cseval_fast.tasks.protocol import Work
 
 logger = logging.getLogger("EvalObjectDetection3d")
 logger.setLevel(logging.INFO)
@@ -52,7 +54,7 @@ def __getattr__(name: str) -> Any:
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
-def _settings(params: Any) -> Settings:
+def _settings(params: Any) -> Box3dSettings:
     if params.matching_method not in (MATCHING_AMODAL, MATCHING_MODAL):
         raise refusal(None, f"matching_method must be 0 or 1, not {params.matching_method!r}")
     return checked_settings(
@@ -113,11 +115,12 @@ class Box3dEvaluator:
 
     def evaluate(self) -> None:
         problems = Problems()
-        truths = box_files.list_box_truth(list(self._truths.values()), None, problems)
+        settings = _settings(self.eval_params)
+        truth = Box3dTruth(list(self._truths.values()), Box3dOptions(settings), problems)
         predictions = list(self._predictions.values())
-        pairing = pair_by_name(truths, predictions, problems, suffixes=box_files.SUFFIXES)
+        pairing = pair_by_name(truth.frames, predictions, problems, suffixes=box_files.SUFFIXES)
         _log(box3d_text.STAGES)
-        self._result = result = score_pairs(pairing, _settings(self.eval_params), problems)
+        self._result = result = score_pairs(truth, pairing, settings, Work(problems))
         self.results = result.to_dict()
         for warning in (*result.remarks(), *box3d_text.absent_classes(result)):
             logger.warning(warning)
@@ -131,13 +134,13 @@ class Box3dEvaluator:
 
     def _show(self) -> None:
         if not importlib.util.find_spec("matplotlib"):
-            logger.warning("No plot: install the 'plot' extra of cseval-fast")
+            logger.warning(missing_extra("No plot is shown: it", "matplotlib", "plot"))
         elif importlib.util.find_spec(f"{EVALUATION}.plot3dResults"):
             importlib.import_module(f"{EVALUATION}.plot3dResults").plot_data(self.results)
         elif self._result:
             from matplotlib import pyplot
 
-            from cseval_fast.report.box3d_plot import draw
+            from cseval_fast.tasks.box3d.plot import draw
 
             draw(self._result, pyplot.figure())
             pyplot.show()
@@ -167,6 +170,7 @@ def _parser() -> argparse.ArgumentParser:
     option("-pred", "--prediction-folder", default=pred, help="default: %(default)s")
     option("--results-folder", help="for results.json; default: among the predictions")
     add_settings(parser)
+    parser.set_defaults(**OFFICIAL._asdict() | {"labels": None})
     option("--noplot", action="store_true", help="show no window of plots")
     return parser
 
@@ -175,7 +179,9 @@ def main(argv: Sequence[str] | None = None) -> None:
     _log(box3d_text.banner("=== Start evaluation ==="))
     args = _parser().parse_args(argv)
     limits = args.min_iou, args.max_depth, args.step_size
-    params = EvaluationParameters(args.labels, *limits, int(args.modal), args.working_confidence)
+    params = EvaluationParameters(
+        args.labels or list(OFFICIAL.labels), *limits, int(args.modal), args.working_confidence
+    )
     folders = args.gt_folder, args.prediction_folder, args.results_folder or args.prediction_folder
     with namespace.exiting_on_error():
         evaluate3dObjectDetection(*folders, params, plot=not args.noplot)

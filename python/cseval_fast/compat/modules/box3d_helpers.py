@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from cseval_fast.box3d import geometry as _geometry
-from cseval_fast.box3d.settings import OFFICIAL as _OFFICIAL
-from cseval_fast.inputs import box_files as _box_files
-from cseval_fast.inputs import files as _files
+from cseval_fast.base import files as _files
+from cseval_fast.tasks.box3d import files as _box_files
+from cseval_fast.tasks.box3d import geometry as _geometry
+from cseval_fast.tasks.box3d.settings import OFFICIAL as _OFFICIAL
 
 MATCHING_AMODAL = 0
 MATCHING_MODAL = 1

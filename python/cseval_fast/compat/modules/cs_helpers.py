@@ -21,7 +21,7 @@ from cityscapesscripts.helpers.labels import (
 )
 from PIL import Image, ImageDraw
 
-from cseval_fast import errors as _errors
+from cseval_fast.base import errors as _errors
 from cseval_fast.compat.helpers import colors, ensurePath, getColorEntry, printError, writeDict2JSON
 
 CsFile = namedtuple("CsFile", "city sequenceNb frameNb type type2 ext")

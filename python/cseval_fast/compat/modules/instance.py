@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from cseval_fast.compat.instance_matches import REGION_KEYS
-from cseval_fast.instance.distances import NO_DISTANCE
-from cseval_fast.instance.truth import label_of
+from cseval_fast.tasks.instance.distances import NO_DISTANCE
+from cseval_fast.tasks.instance.truth import label_of
 
 __all__ = ["Instance"]
 

@@ -8,23 +8,22 @@ from typing import Any
 import numpy as np
 from cityscapesscripts.evaluation.instances2dict import instances2dict as instances2dict
 
+from cseval_fast.base.errors import Problems, refusal
+from cseval_fast.base.files import File
+from cseval_fast.base.guard import guard_outputs
+from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.compat import instance_matches, namespace
 from cseval_fast.compat.helpers import writeDict2JSON
 from cseval_fast.compat.instance_matches import ByClass
-from cseval_fast.compat.instance_scoring import count_lists, root_of, table_of, truth_of
+from cseval_fast.compat.instance_scoring import count_lists, root_of, table_of, truth_for, truth_of
 from cseval_fast.compat.instance_text import results_text
 from cseval_fast.compat.lookup import find_prediction
 from cseval_fast.compat.namespace import check_lists
-from cseval_fast.errors import Problems, refusal
-from cseval_fast.inputs.files import File
-from cseval_fast.inputs.guard import guard_outputs
-from cseval_fast.inputs.mask_lists import MaskFiles, read_mask_list
-from cseval_fast.instance import scores
-from cseval_fast.instance.counting import FrameCounts
-from cseval_fast.instance.evaluation import truth_reader
-from cseval_fast.instance.result import reference_form
-from cseval_fast.instance.scorer import truth_of_array
-from cseval_fast.parallel import map_in_threads
+from cseval_fast.tasks.instance import scores
+from cseval_fast.tasks.instance.counting import InstanceFrameCounts
+from cseval_fast.tasks.instance.mask_lists import MaskFiles, read_mask_list
+from cseval_fast.tasks.instance.result import reference_form
+from cseval_fast.tasks.instance.scorer import truth_of_array
 
 _RESULT_FILE = "resultInstanceLevelSemanticLabeling.json"
 
@@ -81,9 +80,9 @@ def evaluateImgLists(
     if not args.quiet:
         # One pass does the work of the reference's two, so the first has nothing to wait for.
         print(f"Creating ground truth instances from png files.\nProcessing {frames} images...")
-        namespace.Counter()(frames, frames)
+        namespace.ImageCounter()(frames, frames)
         print(f"\nMatching {frames} pairs of images...")
-    progress = None if args.quiet else namespace.Counter()
+    progress = None if args.quiet else namespace.ImageCounter()
     counts = count_lists(predictionList, groundTruthList, table, args, progress)
     if not args.quiet:
         print()
@@ -121,7 +120,7 @@ def _limits(args: Any) -> list[scores.Limits]:
     return list(map(scores.Limits, *columns))
 
 
-def _ap_matrix(counts: Sequence[FrameCounts], classes: Sequence[int], args: Any) -> Any:
+def _ap_matrix(counts: Sequence[InstanceFrameCounts], classes: Sequence[int], args: Any) -> Any:
     limits = _limits(args)[: None if args.distanceAvailable else 1]
     return scores.ap_matrix(counts, classes, limits, args.overlaps)
 
@@ -172,11 +171,14 @@ def matchGtWithPreds(
     check_lists(predictionList, groundTruthList)
     problems = Problems()
     table = table_of(labels, args.instLabels)
-    read = truth_reader(table, None, problems)
     paths = list(map(os.path.abspath, groundTruthList))
+    images = truth_for(list(map(truth_of, paths)), table, None)
 
     def match(index: int) -> dict[str, ByClass] | None:
-        truth, info = read(truth_of(paths[index])), readPredInfo(predictionList[index], args)
+        truth, info = (
+            images.read(images.frames[index], problems),
+            readPredInfo(predictionList[index], args),
+        )
         if truth is None:
             return None
         instances = filterGtInstances(gtInstances[paths[index]], args)
@@ -188,7 +190,7 @@ def matchGtWithPreds(
     matches = map_in_threads(
         lambda index: problems.attempt(None, match, index),
         range(len(paths)),
-        progress=None if args.quiet else namespace.Counter(),
+        progress=None if args.quiet else namespace.ImageCounter(),
     )
     problems.raise_if_any()
     if not args.quiet:

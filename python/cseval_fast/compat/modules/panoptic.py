@@ -5,11 +5,11 @@ import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from cseval_fast.base.guard import guard_outputs
+from cseval_fast.base.output import write_json
 from cseval_fast.compat import namespace, panoptic_names
 from cseval_fast.compat.panoptic_names import Categories
-from cseval_fast.inputs.guard import guard_outputs
-from cseval_fast.output import write_json
-from cseval_fast.panoptic.scores import GROUPS
+from cseval_fast.tasks.panoptic.scores import GROUPS
 
 _WIDTH = 14
 _evaluator = panoptic_names.Evaluator(frames_per_line=30)

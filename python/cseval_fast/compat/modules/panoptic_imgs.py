@@ -5,11 +5,11 @@ import glob
 import os
 from collections.abc import Sequence
 
+from cseval_fast.base.errors import Problem, Problems
+from cseval_fast.base.files import File
 from cseval_fast.compat import namespace, preparing
-from cseval_fast.errors import Problem, Problems
-from cseval_fast.inputs.files import File
 from cseval_fast.preparation.batch import Batch
-from cseval_fast.preparation.panoptic import INSTANCES, PanopticSet
+from cseval_fast.preparation.panoptic import INSTANCES_ENDING, PanopticSet
 
 _SPLITS = ("val", "train", "test")
 
@@ -28,9 +28,13 @@ def convert2panoptic(
     table = namespace.label_table({"labels": labels, "id2label": id2label, "category2labels": {}})
     problems, sets = Problems(), []
     for split in setNames:
-        paths = sorted(glob.glob(os.path.join(glob.escape(root), split, "*", f"*{INSTANCES}")))
+        paths = sorted(
+            glob.glob(os.path.join(glob.escape(root), split, "*", f"*{INSTANCES_ENDING}"))
+        )
         if not paths:
-            message = f"has no {split}/*/*{INSTANCES} files; check the folder and the set names"
+            message = (
+                f"has no {split}/*/*{INSTANCES_ENDING} files; check the folder and the set names"
+            )
             problems.append(Problem(root, message))
         files = [File(path) for path in paths]
         sets.append(PanopticSet(outputFolder or root, split, files, table, useTrainId))

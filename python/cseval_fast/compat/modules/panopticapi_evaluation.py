@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from cseval_fast.compat import namespace, panoptic_names
-from cseval_fast.panoptic.scores import GROUPS
+from cseval_fast.tasks.panoptic.scores import GROUPS
 
 _WIDTH = 10
 _evaluator = panoptic_names.Evaluator(frames_per_line=100)

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from cseval_fast.base.output import write_text
 from cseval_fast.compat.panoptic_names import Categories, get_traceback, rgb2id
 from cseval_fast.labels.table import unpack_color
-from cseval_fast.output import write_text
 
 __all__ = ["IdGenerator", "get_traceback", "id2rgb", "json", "np", "rgb2id", "save_json"]
 

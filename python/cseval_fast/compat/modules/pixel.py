@@ -6,21 +6,15 @@ from collections.abc import Mapping, Sequence
 from math import nan
 from typing import Any
 
+from cseval_fast.base.guard import guard_outputs
 from cseval_fast.compat import namespace, pixel_text
 from cseval_fast.compat.helpers import colors, writeDict2JSON
 from cseval_fast.compat.lookup import find_prediction
 from cseval_fast.compat.namespace import check_lists
-from cseval_fast.compat.pixel_scoring import add_instances, score_lists
-from cseval_fast.inputs.guard import guard_outputs
+from cseval_fast.compat.pixel_scoring import add_instances, score_lists, tally_of_matrix
 from cseval_fast.labels import CITYSCAPES, LabelTable
-from cseval_fast.pixel.result import reference_form
-from cseval_fast.pixel.scores import (
-    Confusion,
-    instance_categories,
-    instance_iou,
-    mean_of_defined,
-    ratio,
-)
+from cseval_fast.tasks.pixel.result import reference_form
+from cseval_fast.tasks.pixel.scores import instance_categories, mean_of_defined, ratio
 
 _Scores = Mapping[str, float]
 _RESULT_FILE = "resultPixelLevelSemanticLabeling.json"
@@ -94,7 +88,7 @@ def _evaluate(predictions: Sequence[str], truths: Sequence[str], args: Any) -> d
     args.evalLabels = list(table.by_id)
     if not args.quiet:
         print(f"Evaluating {len(predictions)} pairs of images...")
-    progress = None if args.quiet else namespace.Counter()
+    progress = None if args.quiet else namespace.ImageCounter()
     result = score_lists(predictions, truths, table, args.evalInstLevelScore, progress)
     data = result.to_dict(per_frame=args.evalPixelAccuracy)
     size = max(table.by_id) + 1  # without the column for misses that some tables are given
@@ -198,11 +192,10 @@ def evaluatePair(
 
 
 def _score(matrix: Any, ids: set[int], args: Any, stats: Mapping[str, float] | None = None) -> Any:
-    rows, columns = matrix.nonzero()
-    cells = zip(rows.tolist(), columns.tolist(), matrix[rows, columns].tolist(), strict=True)
-    tally = Confusion(cells, _table(args)).tally(ids)
-    iou = instance_iou((stats["tpWeighted"], stats["fnWeighted"]), tally) if stats else tally.iou
-    return namespace.with_numpy_floats(iou)
+    tally = tally_of_matrix(matrix, ids, _table(args))
+    if stats:
+        tally = tally._replace(tp=stats["tpWeighted"], fn=stats["fnWeighted"])
+    return namespace.with_numpy_floats(tally.iou)
 
 
 def getIouScoreForLabel(label: int, confMatrix: Any, args: Any) -> Any:

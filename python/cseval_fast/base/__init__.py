@@ -1,0 +1,1 @@
+"""What any program needs: errors, files and archives, safe output, threads and tables."""

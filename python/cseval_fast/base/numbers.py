@@ -1,0 +1,18 @@
+"""Arrays of numbers, and means that leave undefined scores out."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+
+
+def divided(parts: Floats, wholes: Floats) -> Floats:
+    quotients: Floats = np.divide(parts, wholes, out=np.full(parts.shape, np.nan), where=wholes > 0)
+    return quotients
+
+
+def means(scores: Floats) -> Floats:
+    """Over the last axis, without the scores that are not defined."""
+    is_defined = ~np.isnan(scores)
+    return divided(np.where(is_defined, scores, 0).sum(axis=-1), is_defined.sum(axis=-1) * 1.0)

@@ -1,0 +1,121 @@
+"""Rows of scores, and the forms that papers and spreadsheets take them in."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable, Iterable, Sequence
+from math import isnan
+from typing import Any
+
+from cseval_fast.base.errors import printable
+from cseval_fast.base.terminal import percent, text_table
+
+FORMATS = ("text", "csv", "json", "markdown", "latex")
+SPREAD = "_std"
+"""A column with this ending holds the standard deviation of the column without it."""
+
+_LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "-": "-{}",  # two would join into a dash
+    "[": "{[}",  # these two would be read as arguments of the row break before them
+    "*": "{*}",
+}
+
+
+class Table(list[dict[str, Any]]):
+    """A list of rows, each a dict by column: `pandas.DataFrame(table)` takes it as it is.
+
+    Floats are scores. CSV and JSON keep them whole; the other forms show percent.
+    """
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(column for row in self for column in row))
+
+    def select(self, columns: Iterable[str]) -> "Table":
+        """Only these scores, with their spreads and the columns that are not scores."""
+        kept = {name for column in columns for name in (column, column + SPREAD)}
+        return Table(
+            {k: v for k, v in row.items() if k in kept or not isinstance(v, float)} for row in self
+        )
+
+    def to_csv(self) -> str:
+        def cell(value: Any) -> Any:
+            if isinstance(value, str):  # a spreadsheet would run it as a formula
+                return f"'{value}" if value.lstrip().startswith(tuple("=+-@")) else value
+            return "NaN" if isinstance(value, float) and isnan(value) else value
+
+        text, columns = io.StringIO(), self.columns or ["run"]
+        rows = [columns, *([row.get(column, "") for column in columns] for row in self)]
+        # Spreadsheets that split at semicolons or tabs must still see each name as one cell.
+        needs_quotes = any(
+            isinstance(v, str) and re.search(r"[;\t\r]", v) for row in rows for v in row
+        )
+        quoting: Any = csv.QUOTE_ALL if needs_quotes else csv.QUOTE_MINIMAL
+        csv.writer(text, lineterminator="\n", quoting=quoting).writerows(
+            map(cell, row) for row in rows
+        )
+        return text.getvalue()
+
+    def to_json(self) -> str:
+        rows = [{k: None if v != v else v for k, v in row.items()} for row in self]
+        return json.dumps(rows, indent=2) + "\n"
+
+    def to_text(self) -> str:
+        rows, is_text = self._cells(str, str, " +- ")
+        return text_table(rows, {index for index, each in enumerate(is_text) if each}) + "\n"
+
+    def to_markdown(self) -> str:
+        def escaped(text: str) -> str:
+            text = re.sub(r"[\\`*\[\]|~$#!]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
+            return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+        (header, *rows), is_text = self._cells(escaped, "**{}**".format, " ± ")
+        rule = [":--" if each else "--:" for each in is_text]
+        return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
+
+    def to_latex(self) -> str:
+        """Needs the booktabs package."""
+
+        def escaped(text: str) -> str:
+            return "".join(_LATEX.get(c, c) for c in text)
+
+        rows, is_text = self._cells(escaped, "\\textbf{{{}}}".format, r" $\pm$ ")
+        header, *body = (" & ".join(row) + r" \\" for row in rows)
+        start = rf"\begin{{tabular}}{{{''.join('l' if each else 'r' for each in is_text)}}}"
+        lines = [start, r"\toprule", header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
+        return "\n".join(lines) + "\n"
+
+    def _cells(
+        self, escaped: Callable[[str], str], bold: Callable[[str], str], plus_minus: str
+    ) -> tuple[list[Sequence[str]], list[bool]]:
+        """The header and rows, with each score's best in bold; and which columns are text."""
+        every = self.columns or ["run"]
+        columns = [c for c in every if not (c.endswith(SPREAD) and c.removesuffix(SPREAD) in every)]
+        best: dict[tuple[str, Any], float] = {}
+        for row in self:
+            for column, value in row.items():
+                if isinstance(value, float) and value > best.get((column, row.get("slice")), -1):
+                    best[column, row.get("slice")] = value
+
+        def cell(row: dict[str, Any], column: str) -> str:
+            value = row.get(column, "")
+            if not isinstance(value, float):
+                return escaped(printable(str(value)))
+            text = (
+                bold(percent(value))
+                if value == best.get((column, row.get("slice")))
+                else percent(value)
+            )
+            spread = row.get(column + SPREAD, float("nan"))
+            return text if isnan(spread) else f"{text}{plus_minus}{percent(spread)}"
+
+        header = [escaped(printable(column)) for column in columns]
+        is_text = [any(isinstance(row.get(column), str) for row in self) for column in columns]
+        return [header, *([cell(row, column) for column in columns] for row in self)], is_text

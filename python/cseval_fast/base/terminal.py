@@ -1,0 +1,34 @@
+"""Plain-text tables."""
+
+from collections.abc import Collection, Sequence
+from math import isnan
+
+from cseval_fast.base.errors import listing, printable
+
+
+def percent(score: float) -> str:
+    return "-" if isnan(score) else f"{100 * score:.2f}"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def frames_of_size(count: int, sizes: Collection[tuple[int, int]]) -> str:
+    return f"{plural(count, 'frame')} of {listing((f'{w}x{h}' for w, h in sorted(sizes)), 3)}"
+
+
+def text_table(rows: Sequence[Sequence[str]], left: Collection[int] = (0,)) -> str:
+    """Columns in `left` are aligned left, the others right. An empty row is an empty line."""
+    rows = [[printable(cell) for cell in row] for row in rows]
+    widths = [
+        max(len(row[column]) for row in rows if column < len(row))
+        for column in range(max(map(len, rows)))
+    ]
+    return "\n".join(
+        "  ".join(
+            cell.ljust(widths[column]) if column in left else cell.rjust(widths[column])
+            for column, cell in enumerate(row)
+        ).rstrip()
+        for row in rows
+    )

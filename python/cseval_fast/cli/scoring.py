@@ -1,0 +1,36 @@
+"""The command of each task, such as `cseval pixel`."""
+
+import argparse
+
+from cseval_fast.base.flags import with_flags
+from cseval_fast.cli import common
+from cseval_fast.tasks import task_named
+from cseval_fast.tasks.protocol import evaluate
+
+
+def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
+    task = task_named(task_name)
+    parser.set_defaults(task=task_name)
+    parser.add_argument("gt", metavar="GT", help=task.gt_help)
+    parser.add_argument("pred", metavar="PRED", help=task.pred_help)
+    common.add_json(parser)
+    common.add_threads(parser)
+    common.add_task_options(parser, task, for_sweep=False)
+    for output in task.extra_outputs:
+        parser.add_argument(f"--{output.option}", metavar="FILE", help=output.help)
+
+
+def run(args: argparse.Namespace) -> None:
+    task = task_named(args.task)
+    extras = {each: path for each in task.extra_outputs if (path := getattr(args, each.option))}
+    if args.json is not None or extras:
+        inputs = common.paths_read(task, args, args.gt, args.pred)
+        common.guard_json(args.json, inputs, task.suffixes, also=extras.values())
+        for output, path in extras.items():
+            output.check(path)
+    options = task.make_options(**common.task_keywords(args))
+    with common.progress_bar("frame") as progress:
+        result = evaluate(task, args.gt, args.pred, options, args.threads, progress)
+    common.deliver(with_flags(task.describe(result)), args.json, result)
+    for output, path in extras.items():
+        output.write(result, path)

@@ -1,0 +1,1 @@
+"""Finding the frames of a dataset, and pairing them with predictions."""

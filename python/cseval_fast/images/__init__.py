@@ -1,0 +1,1 @@
+"""Files and arrays to runs, and runs to PNG."""

@@ -1,0 +1,131 @@
+"""Arrays of any library as NumPy views, in one layout. Nothing is copied that need not be."""
+
+import sys
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cseval_fast.base.errors import refusal
+
+Array = NDArray[Any]
+
+# The kernel knows a float format by the bits of its infinity, which also tell it what is NaN.
+_FLOAT_FORMATS = {
+    "float16": 0x7C00,
+    "bfloat16": 0x7F80,
+    "float32": 0x7F80 << 16,
+    "float64": 0x7FF << 52,
+}
+_FLOAT_FORMAT_BY_CODE = {
+    "e": _FLOAT_FORMATS["float16"],
+    "f": _FLOAT_FORMATS["float32"],
+    "d": _FLOAT_FORMATS["float64"],
+}
+
+
+class Values(NamedTuple):
+    array: Array
+    float_format: int = 0
+    """Zero for integers."""
+
+
+def is_tensor(data: object) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(data, torch.Tensor)
+
+
+def is_on_device(data: Any) -> bool:
+    return not isinstance(data, np.ndarray) and not data.is_cpu
+
+
+def holds_floats(data: Any) -> bool:
+    if isinstance(data, np.ndarray):
+        kind: np.dtype[Any] = data.dtype
+        return kind.kind == "f" or (kind.kind == "V" and kind.name == "bfloat16")
+    return bool(data.is_floating_point())
+
+
+def adopt(data: Any) -> Any:
+    """`data` as a NumPy array, or as a torch tensor if it is one or only torch can take it.
+
+    The other functions here take what this returns.
+    """
+    if isinstance(data, np.ndarray) or is_tensor(data):
+        return data
+    if not hasattr(data, "__dlpack__") or str(getattr(data, "dtype", "")) == "bfloat16":
+        try:
+            return np.asarray(data)
+        except ValueError:
+            raise refusal(None, "a list holds arrays of several shapes; pass each alone") from None
+    try:
+        return np.from_dlpack(data)
+    except (BufferError, RuntimeError):  # on a GPU, or bfloat16
+        import torch
+
+        return torch.from_dlpack(data)
+
+
+def host_values(data: Any, name: str) -> Values:
+    if not isinstance(data, np.ndarray):
+        torch = sys.modules["torch"]
+        if data.dtype == torch.bfloat16:
+            return Values(
+                data.detach().view(torch.int16).numpy(force=True), _FLOAT_FORMATS["bfloat16"]
+            )
+        data = data.numpy(force=True)
+    elif hasattr(data, "mask"):
+        raise refusal(name, "is a masked array; fill the masked pixels with ignore_index")
+    kind = data.dtype
+    if not kind.isnative:
+        data = data.astype(kind.newbyteorder())
+    if kind.kind in "iub":
+        return Values(data)
+    if kind.char in _FLOAT_FORMAT_BY_CODE:
+        return Values(data, _FLOAT_FORMAT_BY_CODE[kind.char])
+    if kind.name == "bfloat16":
+        return Values(data.view(np.int16), _FLOAT_FORMATS["bfloat16"])
+    raise refusal(name, f"has the type {kind}; ids are integers, and logits are floats")
+
+
+def as_frames(array: Any, name: str) -> Any:
+    """Label images as frames × height × width, without a channel axis."""
+    shape = tuple(array.shape)
+    if len(shape) == 2:
+        return array[None]
+    if len(shape) == 3:
+        if shape[2] in (3, 4) and min(shape[:2]) > 4:  # or each row would count as a frame
+            raise refusal(name, f"has the shape {shape}, like a colour image; pass one channel")
+        return array[None, :, :, 0] if shape[2] == 1 else array
+    if len(shape) == 4 and 1 in (shape[1], shape[3]):
+        return array[:, 0] if shape[1] == 1 else array[..., 0]
+    forms = "(H, W) or (N, H, W), with or without a channel axis of length 1"
+    raise refusal(name, f"has the shape {shape}, but label images are {forms}")
+
+
+def integer_frames(data: Any, name: str) -> Array:
+    array, float_format = host_values(data, name)
+    if float_format:
+        raise refusal(name, "holds floats; ids must be integers")
+    frames: Array = as_frames(array, name)
+    return frames
+
+
+def check_instance_width(ids: Array, name: str) -> None:
+    if ids.itemsize < 2:
+        raise refusal(name, "has 8 bits, too few for instance ids such as 26001")
+
+
+def as_class_planes(logits: Any, frames: tuple[int, ...], channel_axis: int | None) -> Any:
+    """Logits as frames × classes × height × width. `frames` is the truth's shape."""
+    shape = tuple(logits.shape)
+    batch = logits[None] if len(shape) == 3 else logits
+    axes = [axis for axis in (1, 3) if (*batch.shape[:axis], *batch.shape[axis + 1 :]) == frames]
+    if channel_axis is not None:
+        axes = [axis for axis in axes if axis == channel_axis % len(shape) + 4 - len(shape)]
+    if batch.ndim != 4 or not axes:
+        truth = "(N, C, H, W) or (N, H, W, C), with N, H, W = {}, {}, {}".format(*frames)
+        raise refusal("pred", f"holds floats of the shape {shape}, but logits are {truth}")
+    if len(axes) > 1:
+        raise refusal("pred", f"has the shape {shape}; say where its classes are with channel_axis")
+    return batch if axes == [1] else batch.swapaxes(2, 3).swapaxes(1, 2)

@@ -1,0 +1,34 @@
+"""Tensors on a GPU: reduced there to a byte a pixel, so that little is copied."""
+
+from typing import Any
+
+import torch
+
+from cseval_fast.base.errors import refusal
+
+VOID_BYTE = 255
+"""Stands for `ignore_index` among narrowed values."""
+
+
+def best_classes(planes: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    """Each pixel's first best class, and whether any score is NaN."""
+    best, classes = planes.detach().max(dim=1)
+    return classes, best.isnan().any()
+
+
+def narrowed(
+    ids: torch.Tensor, ignore_index: int | None, has_nan: Any = None
+) -> torch.Tensor | None:
+    """`ids` as bytes on the host, or None if some value would not survive that."""
+    wide = ids if ids.dtype in (torch.int32, torch.int64) else ids.to(torch.int64)
+    is_unfit = (wide < 0) | (wide >= VOID_BYTE)
+    if ignore_index is not None:
+        is_void = wide == ignore_index
+        is_unfit &= ~is_void
+        wide = wide.masked_fill(is_void, VOID_BYTE)
+    # The flags travel with the pixels: each copy makes the host wait for the device.
+    flags = torch.stack([is_unfit.any(), is_unfit.new_zeros(()) if has_nan is None else has_nan])
+    packed = torch.cat([wide.to(torch.uint8).flatten(), flags.to(torch.uint8)]).cpu()
+    if packed[-1]:
+        raise refusal("pred", "holds NaN, so it has no best class")
+    return None if packed[-2] else packed[:-2].view(ids.shape)

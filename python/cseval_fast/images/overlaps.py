@@ -1,0 +1,31 @@
+"""Working with overlap tables: the pixels that hold each combination of values in a few images."""
+
+from cseval_fast._core import LabelMap, OverlapTable, overlap, relabel, sum_values
+from cseval_fast.base.errors import refusal
+
+GT, PRED, INSTANCES = range(3)
+"""The columns of an overlap table."""
+
+
+def relabel_column(
+    tables: list[OverlapTable], column: int, new_values: dict[int, int]
+) -> list[OverlapTable]:
+    changes = {old: new for old, new in new_values.items() if old != new}
+    if not changes:
+        return tables
+    return relabel(tables, *(changes if column == each else {} for each in (GT, PRED, INSTANCES)))
+
+
+def value_counts(runs: LabelMap, path: str) -> dict[int, int]:
+    """The pixels of each raw value in one image."""
+    return sum_values([checked_overlap(path, runs)], GT)
+
+
+def checked_overlap(
+    path: str, first: LabelMap, second: LabelMap | None = None, instances: LabelMap | None = None
+) -> OverlapTable:
+    """Raises InputError, for the file `path`, if there are far more values than labels can have."""
+    try:
+        return overlap(first, second, instances)
+    except ValueError as error:
+        raise refusal(path, f"or its ground truth {error}" if second else str(error)) from None

@@ -1,1 +1,0 @@
-"""Finding, pairing and reading label images, for every task."""

@@ -1,0 +1,227 @@
+"""Another dataset's classes, from CSV or JSON."""
+
+import csv
+import io
+import math
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from cseval_fast.base.errors import Problem, Problems, listing, refusal
+from cseval_fast.base.files import File, StrPath
+from cseval_fast.base.text_files import read_json, read_text
+from cseval_fast.labels import IGNORE_VALUE, Label, LabelTable
+from cseval_fast.labels.table import MAX_CLASS_ID
+
+_MAX_TABLE_BYTES = 1 << 24
+_VOID_VALUES = (-1, IGNORE_VALUE, 65535)
+_VOID_NAMES = {"void", "ignore", "ignored", "unlabeled", "unlabelled"}
+
+# Column names, in lower case without spaces or punctuation.
+_COLUMNS = {
+    "name": ("name", "class", "classname", "label", "labelname"),
+    "id": ("id", "labelid", "classid", "idx", "index"),
+    "train_id": ("trainid",),
+    "category": ("category", "supercategory"),
+    "has_instances": ("hasinstances", "instances", "isthing"),
+    "ignored": ("ignored", "ignore", "ignoreineval", "void"),
+    "evaluate": ("evaluate", "evaluated"),
+    "color": ("color", "colour", "rgb"),
+    "red": ("r", "red"),
+    "green": ("g", "green"),
+    "blue": ("b", "blue"),
+    "average_size": ("averagesize", "avgsize", "avgclasssize"),
+}
+_TRUE = {"true", "yes", "y", "1", "x", "wahr", "vrai"}
+_FALSE = {"false", "no", "n", "0", "falsch", "faux"}
+
+LabelRow = tuple[str, Mapping[Any, Any]]
+"""Where the row is, for messages, and its cells by column."""
+
+
+def read_labels(path: StrPath) -> LabelTable:
+    """Read a label table from a .json file, or from CSV under any other name.
+
+    Raises InputError, with every faulty row.
+    """
+    file = File(os.fspath(path))
+    if os.path.isfile(file.path) and os.path.getsize(file.path) > _MAX_TABLE_BYTES:
+        raise refusal(file.path, f"is past the limit of {_MAX_TABLE_BYTES:,} bytes for a table")
+    is_json = file.name.lower().endswith(".json")
+    rows = _json_rows(file) if is_json else _csv_rows(file)
+    cells = [(place, _known_cells(row)) for place, row in rows]
+    is_numbered = any("id" in row for _, row in cells)
+    has_train_ids = any("train_id" in row for _, row in cells)
+    for position, (_, row) in enumerate(() if is_numbered else cells):
+        # Only the entries of a JSON list are numbered by their position.
+        row["id"] = str(position) if is_json and not has_train_ids else row.get("train_id", "")
+    # With a run of train ids that reaches it, 255 is a class like any other.
+    has_254 = any(re.fullmatch(r"254([.,]0+)?", row.get("train_id", "")) for _, row in cells)
+    void_train_ids = set(_VOID_VALUES) - ({IGNORE_VALUE} if has_254 else set())
+    problems = Problems()
+    labels: list[Label] = []
+    places: dict[object, str] = {}
+    categories: dict[str, str] = {}
+    for place, row in cells:
+        if "category" in row:  # "Vehicle" and "vehicle" are one category
+            row["category"] = categories.setdefault(row["category"].casefold(), row["category"])
+        try:
+            label = _label(row, void_train_ids, has_train_ids)
+            for key in (f"the id {label.id}", f"the name '{label.name}'"):
+                if places.setdefault(key, place) != place:
+                    raise ValueError(f"{key} is already in {places[key]}; give each its own")
+            labels.append(label)
+        except ValueError as error:
+            problems.append(Problem(file.path, f"{place}: {error}"))
+    problems.raise_if_any()
+    labels = [label for label in labels if 0 <= label.id <= MAX_CLASS_ID]
+    if all(label.ignored for label in labels):
+        raise refusal(file.path, "has no class to evaluate")
+    table = LabelTable(_with_train_ids(labels, file.path))
+    unsized = [label.name for label in table.instance_classes if not label.average_size]
+    if 0 < len(unsized) < len(table.instance_classes):
+        message = f"gives no average size for {listing(unsized)}"
+        raise refusal(file.path, f"{message}; iIoU needs one for every class with instances")
+    return table
+
+
+def _with_train_ids(labels: list[Label], path: str) -> list[Label]:
+    """Two evaluated classes cannot share a train id."""
+    owners: dict[int, str] = {}
+    for label in labels:
+        if label.train_id is not None and not label.ignored:
+            owner = owners.setdefault(label.train_id, label.name)
+            if owner != label.name:
+                message = f"gives the train id {label.train_id} to '{owner}' and '{label.name}'"
+                raise refusal(path, f"{message}; give each its own, or mark one as ignored")
+    # An ignored label must not claim the train id of an evaluated one.
+    return [
+        label._replace(train_id=None) if label.ignored and label.train_id in owners else label
+        for label in labels
+    ]
+
+
+def _json_rows(file: File) -> Iterator[LabelRow]:
+    data = read_json(file)
+    if isinstance(data, dict):
+        data = next(
+            (data[k] for k in ("labels", "categories", "classes", "id2label") if k in data), data
+        )
+    if isinstance(data, dict):  # by id, or by name
+        by_id = all(key.lstrip("-").isdecimal() for key in data)
+        key_column, value_column = ("id", "name") if by_id else ("name", "id")
+        data = [
+            {key_column: key} | (value if isinstance(value, dict) else {value_column: value})
+            for key, value in data.items()
+        ]
+    if not isinstance(data, list):
+        raise refusal(file.path, "is not a list of labels, each with a name and an id")
+    for number, entry in enumerate(data, 1):
+        if not isinstance(entry, dict | str):
+            raise refusal(file.path, f"entry {number} is neither a name nor an object with one")
+        yield f"entry {number}", entry if isinstance(entry, dict) else {"name": entry}
+
+
+def _csv_rows(file: File) -> Iterator[LabelRow]:
+    text = read_text(file)
+    for delimiter in ",;\t|":
+        reader = csv.reader(
+            io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=delimiter != "\t"
+        )
+        try:
+            lines = [(reader.line_num, row) for row in reader if any(map(str.strip, row))]
+        except csv.Error as error:
+            raise refusal(file.path, f"is not CSV: {error}") from None
+        # Spreadsheets often have a title above the header.
+        for start, (_, header) in enumerate(lines[:20]):
+            columns = _known_cells(dict.fromkeys(header, "x"))
+            if "name" in columns and ("id" in columns or "train_id" in columns):
+                for number, row in lines[start + 1 :]:
+                    if any(map(str.strip, row[len(header) :])):
+                        message = f"line {number} has more cells than the header"
+                        raise refusal(file.path, f"{message}; quote cells that hold '{delimiter}'")
+                    yield f"line {number}", dict(zip(header, row, strict=False))
+                return
+    raise refusal(file.path, "has no header row with the columns 'id' and 'name'")
+
+
+def _known_cells(row: Mapping[Any, Any]) -> dict[str, str]:
+    cells = {
+        re.sub(r"[\W_]", "", str(column).lower()): str(value).strip()
+        for column, value in row.items()
+        if value is not None
+    }
+    found = {
+        column: next((cells[name] for name in names if name in cells), "")
+        for column, names in _COLUMNS.items()
+    }
+    return {column: value for column, value in found.items() if value}
+
+
+def _label(row: dict[str, str], void_train_ids: set[int], has_train_ids: bool) -> Label:
+    def cell(column: str, parse: Callable[[str], Any]) -> Any:
+        try:
+            return parse(row[column]) if column in row else None
+        except ValueError as error:
+            raise ValueError(f"{column} is '{row[column]}', but must be {error}") from None
+
+    if missing := [column for column in ("id", "name") if not row.get(column)]:
+        raise ValueError(f"the {missing[0]} is missing")
+    if {"red", "green", "blue"} <= row.keys():
+        row["color"] = " ".join(row[channel] for channel in ("red", "green", "blue"))
+    label_id, train_id = cell("id", _whole_number), cell("train_id", _whole_number)
+    ignored = cell("ignored", _truth)
+    if ignored is None and "evaluate" in row:
+        ignored = not cell("evaluate", _truth)
+    if ignored is None:
+        is_untaught = has_train_ids and (train_id is None or train_id in void_train_ids)
+        # The id alone does not tell: in a black and white mask, 255 is the object.
+        is_void = label_id == IGNORE_VALUE and row["name"].lower() in _VOID_NAMES
+        ignored = label_id < 0 or is_untaught or is_void
+    if not 0 <= label_id <= MAX_CLASS_ID and not (ignored or label_id in _VOID_VALUES):
+        raise ValueError(f"the id {label_id} is past the limit of {MAX_CLASS_ID}")
+    return Label(
+        row["name"],
+        label_id,
+        None if train_id in void_train_ids else train_id,
+        row.get("category"),
+        cell("has_instances", _truth) if "has_instances" in row else "average_size" in row,
+        ignored,
+        cell("color", _color),
+        cell("average_size", _size),
+    )
+
+
+def _whole_number(text: str) -> int:
+    # Spreadsheets write 7 as 7.0 or 7,00; 1.000 could be one or a thousand.
+    if match := re.fullmatch(r"([-+]?\d+)(?:[.,]00?)?", text):
+        return int(match[1])
+    raise ValueError("a whole number without separators")
+
+
+def _truth(text: str) -> bool:
+    word = re.sub(r"[.,]0+$", "", text.lower())
+    if word not in _TRUE | _FALSE:
+        raise ValueError("true or false")
+    return word in _TRUE
+
+
+def _color(text: str) -> tuple[int, ...]:
+    if re.fullmatch(r"#[0-9a-fA-F]{6}", text):
+        return tuple(bytes.fromhex(text[1:]))
+    channels = tuple(map(int, re.findall(r"\d+", re.sub(r"\.0+\b", "", text))))
+    if len(channels) != 3 or max(channels) > 255:
+        raise ValueError("#RRGGBB or three numbers from 0 to 255")
+    return channels
+
+
+def _size(text: str) -> float:
+    if re.fullmatch(r"\d{1,3},\d{3}", text) or not re.fullmatch(
+        r"\d+([.,]\d+)?([eE]\+?\d+)?", text
+    ):
+        raise ValueError("a number without thousands separators")
+    size = float(text.replace(",", "."))
+    if not 0 < size < math.inf:
+        raise ValueError("above zero")
+    return size

@@ -1,0 +1,69 @@
+"""Scoring files from Python."""
+
+import warnings
+from collections.abc import Iterable
+
+from cseval_fast.base.parallel import Progress
+from cseval_fast.base.sources import Source
+from cseval_fast.tasks.box3d.reading import BoxWarning
+from cseval_fast.tasks.box3d.result import Box3dResult
+from cseval_fast.tasks.box3d.settings import OFFICIAL
+from cseval_fast.tasks.box3d.task import Box3dTask
+from cseval_fast.tasks.protocol import evaluate
+
+
+def evaluate_box3d(
+    *,
+    gt: Source,
+    pred: Source,
+    labels: Iterable[str] = OFFICIAL.labels,
+    min_iou: float = OFFICIAL.min_iou,
+    max_depth: int = OFFICIAL.max_depth,
+    step_size: int = OFFICIAL.step_size,
+    modal: bool = OFFICIAL.modal,
+    working_confidence: float = OFFICIAL.working_confidence,
+    split: str | None = None,
+    match: str | None = None,
+    subset: bool = False,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Box3dResult:
+    """Score 3D vehicle detections against the ground truth.
+
+    Args:
+        gt: a dataset root, gtBbox3d, a split's folder or a zip archive; or a list of JSON files.
+        pred: a folder tree or zip archive with one JSON file for each frame; or a list of files.
+            Two lists are paired in order; otherwise files are matched to frames by name.
+        labels: the classes to score.
+        min_iou: a match needs a higher IoU of the 2D boxes than this.
+        max_depth, step_size: the end and the width of the depth bins, in metres.
+        modal: match the boxes of the visible parts, not the projections of the whole vehicles.
+        working_confidence: the score threshold for the similarities; -1 takes each class's best.
+        split: the split to take where `gt` holds several; "val" by default.
+        match: use only the predictions with this text in their path.
+        subset: score only the frames that have a prediction.
+        threads: as in the other tasks, but one is used: parsing JSON holds the GIL.
+        progress: called with the number of frames done and their total.
+
+    Raises:
+        InputError: with every problem that the input has.
+
+    Warns:
+        BoxWarning: of unknown labels, and of scores outside 0 to 1.
+    """
+    task = Box3dTask()
+    options = task.make_options(
+        labels=labels,
+        min_iou=min_iou,
+        max_depth=max_depth,
+        step_size=step_size,
+        modal=modal,
+        working_confidence=working_confidence,
+        split=split,
+        match=match,
+        subset=subset,
+    )
+    result = evaluate(task, gt, pred, options, threads, progress)
+    for caution in result.cautions:
+        warnings.warn(caution, BoxWarning, stacklevel=2)
+    return result

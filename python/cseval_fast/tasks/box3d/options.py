@@ -1,0 +1,14 @@
+"""Everything that affects the 3D scores."""
+
+from typing import NamedTuple
+
+from cseval_fast.tasks.box3d.settings import OFFICIAL, Box3dSettings
+
+
+class Box3dOptions(NamedTuple):
+    """`evaluate_box3d` describes the fields, and those of the settings."""
+
+    settings: Box3dSettings = OFFICIAL
+    split: str | None = None
+    match: str | None = None
+    subset: bool = False

@@ -1,0 +1,128 @@
+"""The scores of a set of frames."""
+
+from collections.abc import Sequence
+from math import nan
+from typing import Any
+
+import numpy as np
+
+from cseval_fast.tasks.box3d.matching import BoxMatches
+from cseval_fast.tasks.box3d.reading import Box3dReading
+from cseval_fast.tasks.box3d.scores import SIMILARITIES, Box3dClassScores, Curve, class_scores
+from cseval_fast.tasks.box3d.settings import Box3dSettings
+from cseval_fast.tasks.result import Result, class_column
+
+MEANS = ("detection_score", "ap", *SIMILARITIES)
+REFERENCE_KEYS = {
+    "detection_score": "Detection_Score",
+    "ap": "AP",
+    "center": "Center_Dist",
+    "size": "Size_Similarity",
+    "yaw": "OS_Yaw",
+    "pitch_roll": "OS_Pitch_Roll",
+}
+
+
+def _curve_form(curve: Curve) -> dict[str, Any]:
+    data = {"recall": list(curve.recall), "precision": list(curve.precision)}
+    return {"data": data, "auc": curve.ap}
+
+
+def _similarity_form(scores: Box3dClassScores, name: str) -> dict[str, Any]:
+    filled = {start: each for start, each in scores.per_depth.items() if each.matches}
+    return {
+        "data": {start: getattr(each, name) for start, each in filled.items()},
+        "items": {start: each.matches for start, each in filled.items()},
+        "auc": getattr(scores, name),
+    }
+
+
+class Box3dResult(Result):
+    """3D detection scores. It also has all that a `Result` has.
+
+    Attributes:
+        detection_score, ap, center, size, yaw, pitch_roll: means over the classes that have truth;
+            NaN if none has.
+        per_class: each class's scores, curve and scores by depth, by name.
+        settings: the parameters that were used.
+    """
+
+    task = "box3d"
+
+    def __init__(
+        self,
+        frame_names: Sequence[str],
+        matches: BoxMatches,
+        settings: Box3dSettings,
+        reading: Box3dReading,
+    ) -> None:
+        self.frame_names = tuple(frame_names)
+        self.matches = matches
+        self.settings = settings
+        self.reading: Box3dReading = reading
+        self.per_class: dict[str, Box3dClassScores] = class_scores(matches, settings)
+        present = [scores for scores in self.per_class.values() if scores.objects]
+        self.detection_score, self.ap, self.center, self.size, self.yaw, self.pitch_roll = (
+            float(np.mean([getattr(each, name) for each in present])) if present else nan
+            for name in MEANS
+        )
+
+    def counts_by_frame(self) -> dict[str | None, object]:
+        matches = self.matches
+        rows = np.column_stack([matches.pred_label, matches.pred_depth, matches.pred_score])
+        starts = np.searchsorted(matches.pred_frame, range(1, self.frames))
+        return dict(
+            zip(self.frame_names, (x.tolist() for x in np.split(rows, starts)), strict=True)
+        )
+
+    def means(self) -> dict[str, float]:
+        return {name: getattr(self, name) for name in MEANS}
+
+    def _class_metrics(self) -> dict[str, float]:
+        return {
+            class_column(score, name): getattr(each, score) if each.objects else nan
+            for score in ("detection_score", "ap")
+            for name, each in self.per_class.items()
+        }
+
+    @property
+    def deviations(self) -> list[str]:
+        return self.settings.deviations() + self.reading.deviations()
+
+    @property
+    def cautions(self) -> list[str]:
+        return self.remarks(only_suspect=True)
+
+    def remarks(self, *, only_suspect: bool = False) -> list[str]:
+        """What in the input did not count as it stands."""
+        return self.reading.remarks(self.matches.pred_score, only_suspect=only_suspect)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The reference's result, under its keys and in its order.
+
+        A run that left frames out also has the key `deviations`.
+        """
+        classes, settings = self.per_class.items(), self.settings
+        result = {
+            "AP": {label: _curve_form(scores.curve) for label, scores in classes},
+            "AP_per_depth": {
+                label: {start: _curve_form(each.curve) for start, each in scores.per_depth.items()}
+                for label, scores in classes
+            },
+            **{
+                REFERENCE_KEYS[name]: {label: _similarity_form(s, name) for label, s in classes}
+                for name in SIMILARITIES
+            },
+            "GT_stats": {label: scores.objects for label, scores in classes},
+            "working_confidence": {label: scores.working_confidence for label, scores in classes},
+            "eval_params": {
+                "labels": list(settings.labels),
+                "min_iou_to_match": settings.min_iou,
+                "max_depth": settings.max_depth,
+                "step_size": settings.step_size,
+                "matching_method": "Modal" if settings.modal else "Amodal",
+            },
+            "Detection_Score": {label: scores.detection_score for label, scores in classes},
+            **{f"m{REFERENCE_KEYS[name]}": getattr(self, name) for name in MEANS},
+        }
+        return self._with_deviations(result)

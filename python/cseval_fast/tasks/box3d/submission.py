@@ -1,0 +1,35 @@
+"""3D detections as JSON files under the names that the server pairs."""
+
+import json
+
+from cseval_fast.base.errors import Problems
+from cseval_fast.base.text_files import read_json
+from cseval_fast.tasks.box3d.boxes import gather_boxes, read_prediction, skipped_labels
+from cseval_fast.tasks.box3d.files import PREDICTION_FOLDER, SUFFIXES
+from cseval_fast.tasks.box3d.reading import Box3dReading
+from cseval_fast.tasks.box3d.settings import VEHICLES
+from cseval_fast.tasks.server_frames import files_to_submit
+from cseval_fast.tasks.submitting import (
+    ArchiveEntry,
+    SubmissionReceipt,
+    SubmissionRequest,
+    write_archive,
+)
+
+
+def submit(request: SubmissionRequest) -> SubmissionReceipt:
+    problems = Problems()
+    files = files_to_submit(request, problems, SUFFIXES)
+    read = [read_prediction(frame, file, VEHICLES, problems) for frame, file in files.items()]
+    boxes = gather_boxes(read, problems)
+    problems.raise_if_any()
+
+    def entries_of(frame: str) -> list[ArchiveEntry]:
+        # Written anew, because the reference reads neither a byte order mark nor UTF-16.
+        text = json.dumps(read_json(files[frame]))
+        return [(f"{frame}_{PREDICTION_FOLDER}.json", text.encode())]
+
+    write_archive(request, list(files), entries_of)
+    return SubmissionReceipt(
+        list(files), notes=Box3dReading({}, skipped_labels(read)).remarks(boxes.score)
+    )

@@ -1,0 +1,51 @@
+"""The 3D detection result on a terminal."""
+
+from cseval_fast.base.errors import listing, printable
+from cseval_fast.base.terminal import percent, plural, text_table
+from cseval_fast.tasks.box3d.result import MEANS, Box3dResult
+
+_HEADINGS = ("DS", "AP", "centre", "size", "yaw", "pitch/roll")
+
+
+def format_box3d(result: Box3dResult) -> str:
+    rows = [["class", *_HEADINGS, "objects", "confidence"]]
+    for label, scores in result.per_class.items():
+        cells = [percent(getattr(scores, name)) if scores.objects else "-" for name in MEANS]
+        confidence = f"{scores.working_confidence:.2f}" if scores.objects else "-"
+        rows.append([label, *cells, f"{scores.objects:,}", confidence])
+    rows += [[], ["mean", *(percent(getattr(result, name)) for name in MEANS)]]
+    detections = plural(len(result.matches.pred_score), "detection")
+    heading = (
+        f"Scored {detections} in {plural(result.frames, 'frame')}, by "
+        f"{'modal' if result.settings.modal else 'amodal'} boxes. Scores are in percent."
+    )
+    parts = [heading, _by_depth(result), text_table(rows), "\n".join(_notes(result))]
+    return "\n\n".join(filter(None, parts))
+
+
+def _by_depth(result: Box3dResult) -> str:
+    classes = {label: each.per_depth for label, each in result.per_class.items() if each.per_depth}
+    rows = [["AP by depth", *classes]]
+    for start in sorted({start for bins in classes.values() for start in bins}):
+        end = min(start + result.settings.step_size, result.settings.max_depth)
+        cells = (percent(bins[start].ap) if start in bins else "-" for bins in classes.values())
+        rows.append([f"{start}-{end} m", *cells])
+    return text_table(rows) if classes else ""
+
+
+def _notes(result: Box3dResult) -> list[str]:
+    notes = [f"Not the official protocol: {note}" for note in result.deviations]
+    notes += [remark[0].upper() + remark[1:] for remark in result.remarks()]
+    classes = result.per_class.items()
+    special = {
+        "Left out of the means, as not in the truth": [
+            label for label, scores in classes if not scores.objects
+        ],
+        "Similarities and DS are 0 by the benchmark's rule, as under two depth bins have a match": [
+            label
+            for label, scores in classes
+            if scores.ap and sum(each.matches > 0 for each in scores.per_depth.values()) < 2
+        ],
+    }
+    notes += [f"{why}: {listing(labels, 12)}" for why, labels in special.items() if labels]
+    return [printable(f"{note}.") for note in notes]

@@ -1,0 +1,184 @@
+"""COCO-style result files. Their ids are matched by name, never by position."""
+
+import os
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from cseval_fast.base.errors import Problem, Problems, listing, refusal
+from cseval_fast.base.files import File, StrPath
+from cseval_fast.base.text_files import read_json
+from cseval_fast.datasets.pairing import FrameNames, is_cityscapes_frame
+from cseval_fast.tasks.instance.masks import PredictedMask, RunLengths, checked_label, checked_score
+
+JSON_SUFFIXES = frozenset({"json"})
+
+ImageId = int | str
+
+_FIELDS = ("image_id", "category_id", "segmentation", "score")
+_USUAL_SHARE_WITHOUT_MASKS = 0.1
+
+
+class CocoNames(NamedTuple):
+    """What a COCO file's ids stand for; None where it does not say."""
+
+    images: dict[ImageId, str] | None = None
+    categories: dict[ImageId, str] | None = None
+
+
+class CocoResults(NamedTuple):
+    path: str
+    by_image: dict[str, list[PredictedMask]]
+    """By the image's name, without folders."""
+    listed_images: list[str] | None
+    lists_own_images: bool
+    """Then the model saw them all. An annotation file also fits a run that stopped halfway."""
+    categories: dict[ImageId, str] | None
+
+
+def _table(data: Any, key: str, field: str, path: str) -> dict[ImageId, str] | None:
+    if not isinstance(data, dict) or not data.get(key):
+        return None
+    table: dict[ImageId, str] = {}
+    for row in data[key] if isinstance(data[key], list) else [None]:
+        if not (
+            isinstance(row, dict)
+            and type(row.get("id")) in (int, str)
+            and isinstance(row.get(field), str)
+        ):
+            raise refusal(path, f"needs an 'id' and a '{field}' for each of its '{key}'")
+        if table.setdefault(row["id"], row[field]) != row[field]:
+            raise refusal(path, f"gives the id {row['id']!r} to two of its '{key}'; renumber them")
+    return table
+
+
+def _names_in(data: Any, path: str) -> CocoNames:
+    images = _table(data, "images", "file_name", path)
+    return CocoNames(images, _table(data, "categories", "name", path))
+
+
+def read_names(file: File) -> CocoNames:
+    """From the annotation file that the model was run on."""
+    names = _names_in(read_json(file), file.path)
+    if not names.images:
+        raise refusal(file.path, "has no 'images'; pass the dataset's COCO annotation file")
+    return names
+
+
+def _base_name(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2]
+
+
+def read_results(
+    file: File, given: CocoNames, match: str | None, problems: Problems
+) -> CocoResults:
+    """A list of results, or a file that has one as 'annotations' beside its names."""
+    data = read_json(file)
+    own = _names_in(data, file.path)
+    if any(ours and theirs and ours != theirs for ours, theirs in zip(own, given, strict=True)):
+        message = "has other 'images' or 'categories' than the annotation file; leave that out"
+        raise refusal(file.path, message)
+    images = own.images or given.images
+    rows = data.get("annotations") if isinstance(data, dict) else data
+    if not isinstance(rows, list):
+        raise refusal(file.path, f"is no list of results, each with {listing(_FIELDS)}")
+    by_id: dict[ImageId, list[PredictedMask]] = {}
+    faults: dict[str, list[int]] = {}
+    for number, row in enumerate(rows):
+        try:
+            entry = _entry(row, f"{file.path}[{number}]")
+            by_id.setdefault(row["image_id"], []).append(entry)
+        except ValueError as error:
+            faults.setdefault(str(error), []).append(number)
+    for fault, numbers in faults.items():
+        problems.append(Problem(file.path, f"at index {listing(numbers)}: {fault}"))
+    by_image: dict[str, list[PredictedMask]] = {}
+    for image_id, name in _image_names(by_id, images, file.path).items():
+        if match and match not in name:
+            continue
+        if by_image.setdefault(_base_name(name), by_id[image_id]) is not by_id[image_id]:
+            message = f"has two image ids for {_base_name(name)}; keep one, or use `match='TEXT'`"
+            problems.append(Problem(file.path, message))
+    if by_id and not by_image:
+        raise refusal(file.path, f"has no image with '{match}' in its name; check `match=`")
+    listed = [_base_name(n) for n in images.values() if (match or "") in n] if images else None
+    categories = own.categories or given.categories
+    return CocoResults(file.path, by_image, listed, own.images is not None, categories)
+
+
+def _entry(row: Any, path: str) -> PredictedMask:
+    if missing := [field for field in _FIELDS if not isinstance(row, dict) or field not in row]:
+        raise ValueError(f"there is no {listing(missing)}; pass a model's results with masks")
+    if type(row["image_id"]) not in (int, str):
+        raise ValueError("the image_id is neither text nor a whole number")
+    mask = RunLengths(path, row["segmentation"])
+    return PredictedMask(mask, checked_label(row["category_id"]), checked_score(row["score"]))
+
+
+def _image_names(
+    ids: Iterable[ImageId], images: dict[ImageId, str] | None, path: str
+) -> dict[ImageId, str]:
+    if images is None:
+        if numbers := [each for each in ids if isinstance(each, int)]:
+            message = f"has numbers as image ids ({listing(numbers, 3)}), which name no frame"
+            remedy = "pass the dataset's COCO file with `annotations=` (to submit: `images=`)"
+            raise refusal(path, f"{message}; {remedy}")
+        return {each: str(each) for each in ids}
+    if unknown := [repr(each) for each in ids if each not in images]:
+        message = f"has image ids that are not among the 'images': {listing(unknown)}"
+        raise refusal(path, f"{message}; use the annotation file that the model was run on")
+    return {each: images[each] for each in ids}
+
+
+def entries_by_frame(
+    results: CocoResults, frames: Iterable[str], subset: bool, problems: Problems
+) -> dict[str, list[PredictedMask]]:
+    """The frames to score, in their order. One that the model saw may have no entry."""
+    frames = list(frames)
+    names = FrameNames(frames)
+    found: dict[str, str] = {}
+    strangers = []
+    for image in results.by_image:
+        if (frame := names.frame_of(image)) is None:
+            strangers.append(image)
+        elif found.setdefault(frame, image) != image:
+            message = f"has results for {found[frame]} and {image}; choose with `match='TEXT'`"
+            problems.append(Problem(results.path, message, frame))
+    if found:  # other cities or splits are passed over, as their text files would be
+        strangers = [each for each in strangers if not _is_of_cityscapes(each)]
+    if strangers:
+        message = f"has results for images that are no frame like {frames[0]}: {listing(strangers)}"
+        problems.append(Problem(results.path, f"{message}; check the image ids and the split"))
+    seen = frames
+    if results.listed_images is not None:
+        known = set(map(names.frame_of, results.listed_images))
+        seen = [each for each in frames if each in known]
+        message = (
+            "does not have it among its 'images'; add it, or score the rest with `subset=True`"
+        )
+        if not subset:
+            problems += [Problem(results.path, message, f) for f in frames if f not in known]
+    if not results.lists_own_images:
+        if subset and len(seen) == len(frames):  # nothing else says which frames are meant
+            seen = [each for each in frames if each in found]
+        if not problems:
+            _check_gaps([each for each in seen if each not in found], seen, results.path, problems)
+    return {each: results.by_image[found[each]] if each in found else [] for each in seen}
+
+
+def _check_gaps(missing: list[str], frames: list[str], path: str, problems: Problems) -> None:
+    """A list of results cannot tell a frame without masks from one that the model never saw."""
+    message = f"has no entry for {len(missing):,} of {len(frames):,} frames ({listing(missing, 3)})"
+    if len(missing) > max(1, _USUAL_SHARE_WITHOUT_MASKS * len(frames)):
+        remedy = (
+            "complete the run, or score the rest with `subset=True`. If the model found nothing in "
+            'them, write {"images": [all that it saw], "annotations": [the results]}'
+        )
+        problems.append(Problem(path, f"{message}; {remedy}"))
+
+
+def _is_of_cityscapes(image: str) -> bool:
+    return is_cityscapes_frame("_".join(image.partition(".")[0].split("_")[:3]))
+
+
+def names_in_file(annotations: StrPath | None) -> CocoNames:
+    return CocoNames() if annotations is None else read_names(File(os.fspath(annotations)))

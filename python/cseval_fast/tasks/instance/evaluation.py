@@ -1,0 +1,69 @@
+"""Scoring files from Python."""
+
+import warnings
+
+from cseval_fast.base.errors import InputWarning
+from cseval_fast.base.files import StrPath
+from cseval_fast.base.parallel import Progress
+from cseval_fast.base.sources import Source
+from cseval_fast.labels import CITYSCAPES, LabelTable
+from cseval_fast.tasks.instance.classes import MaskScheme
+from cseval_fast.tasks.instance.result import InstanceResult
+from cseval_fast.tasks.instance.task import InstanceTask
+from cseval_fast.tasks.protocol import evaluate
+
+
+def evaluate_instance(
+    *,
+    gt: Source,
+    pred: Source,
+    split: str | None = None,
+    pred_ids: MaskScheme | None = None,
+    annotations: StrPath | None = None,
+    disparity: Source | None = None,
+    camera: Source | None = None,
+    labels: LabelTable | StrPath = CITYSCAPES,
+    match: str | None = None,
+    resize: bool = False,
+    subset: bool = False,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> InstanceResult:
+    """Score predicted masks against the ground truth.
+
+    Args:
+        gt: a dataset root, gtFine, a split's folder or a zip archive; or a list of instance images.
+        pred: a folder tree or zip archive with a text file for each frame, a list of text files,
+            or a COCO-style result file. Two lists are paired in order; all else by name.
+        split: the split to take where `gt` holds several; "val" by default.
+        pred_ids: "label", "train", or "from0" or "from1" for the classes with instances numbered
+            from there; by default told from the files.
+        annotations: the COCO annotation file that says what a result file's ids stand for.
+        disparity, camera: where those files are, for AP within 100 m and 50 m.
+        labels: another dataset's classes, or a CSV or JSON file of them.
+        match: use only the text files, or a result file's images, with this text in their path.
+        resize: scale masks of another size to the truth's, by nearest neighbour.
+        subset: score only the frames that have a prediction.
+        threads: every available core by default. The result does not depend on it.
+        progress: called with the number of frames done and their total.
+
+    Raises:
+        InputError: with every problem that the input has.
+    """
+    task = InstanceTask()
+    options = task.make_options(
+        split=split,
+        labels=labels,
+        disparity=disparity,
+        camera=camera,
+        pred_ids=pred_ids,
+        annotations=annotations,
+        match=match,
+        resize=resize,
+        subset=subset,
+    )
+    result = evaluate(task, gt, pred, options, threads, progress)
+    if not result.reading.lists_own_images:
+        for caution in result.cautions:
+            warnings.warn(caution, InputWarning, stacklevel=2)
+    return result

@@ -1,0 +1,92 @@
+"""Predicted instances as text files of label ids, and 8-bit masks."""
+
+from cseval_fast._core import LabelMap
+from cseval_fast.base.errors import Problems
+from cseval_fast.base.files import File
+from cseval_fast.base.parallel import map_in_threads
+from cseval_fast.base.sources import open_source, split_name
+from cseval_fast.datasets.pairing import list_files
+from cseval_fast.images.overlaps import value_counts
+from cseval_fast.images.png_writing import encode_png
+from cseval_fast.images.sizes import fitted
+from cseval_fast.labels import CITYSCAPES
+from cseval_fast.tasks.instance import masks
+from cseval_fast.tasks.instance.classes import MASK_SCHEME_NAMES, FrameMasks, classify
+from cseval_fast.tasks.instance.coco_results import (
+    JSON_SUFFIXES,
+    CocoNames,
+    ImageId,
+    read_names,
+    read_results,
+)
+from cseval_fast.tasks.instance.mask_lists import LIST_SUFFIXES
+from cseval_fast.tasks.instance.predictions import (
+    PREDICTION_SUFFIXES,
+    from_results,
+    lone_json,
+    read_lists,
+)
+from cseval_fast.tasks.server_frames import SIZE, files_to_submit, frames_to_submit
+from cseval_fast.tasks.submitting import (
+    ArchiveEntry,
+    SubmissionReceipt,
+    SubmissionRequest,
+    write_archive,
+)
+
+
+def _listed(
+    request: SubmissionRequest, problems: Problems
+) -> tuple[list[FrameMasks], dict[ImageId, str] | None]:
+    source = open_source(request.pred, PREDICTION_SUFFIXES)
+    suffixes = {split_name(file.name)[1] for file in list_files(source)}
+    if suffixes & LIST_SUFFIXES or not (file := lone_json(source)):
+        files = files_to_submit(request, problems, LIST_SUFFIXES)
+        root = None if isinstance(source, list) else source
+        return read_lists(files.items(), root, problems), None
+    names = CocoNames()
+    if request.images and split_name(request.images)[1] in JSON_SUFFIXES:
+        names = read_names(File(request.images))
+        request = request._replace(images=None)
+    results = read_results(file, names, request.match, problems)
+    frames = frames_to_submit(request, results.listed_images or results.by_image, problems)
+    return from_results(results, frames, False, problems), results.categories
+
+
+def submit(request: SubmissionRequest) -> SubmissionReceipt:
+    problems = Problems()
+    listed, categories = _listed(request, problems)
+    frames, scheme, _ = classify(
+        listed, CITYSCAPES, problems, asked=request.pred_ids, categories=categories
+    )
+    resized = set()
+
+    def read(mask: File | masks.RunLengths) -> tuple[LabelMap, dict[int, int]]:
+        """The runs, and what each of their values becomes."""
+        image = masks.read_mask(mask)
+        runs = fitted(image.runs, SIZE, mask.path, request.resize)
+        if runs is not image.runs:
+            resized.add(mask.path)
+        values = value_counts(runs, mask.path)
+        inside = masks.inside_values(image, values, mask.path)
+        return runs, {value: 255 * (value in inside) for value in values}
+
+    def check(each: FrameMasks) -> None:
+        for entry in each.entries:
+            problems.attempt(each.frame, read, entry.mask)
+
+    def entries_of(each: FrameMasks) -> list[ArchiveEntry]:
+        files, lines = [], []
+        for index, (mask, label, score) in enumerate(each.entries):
+            name = f"masks/{each.frame}_{index}.png"
+            files.append((name, encode_png(*read(mask))))
+            lines.append(f"{name} {label} {score!r}\n")
+        return [(f"{each.frame}.txt", "".join(lines).encode()), *files]
+
+    # Writing takes several times as long as reading, so every fault is looked for first.
+    map_in_threads(check, frames, request.threads)
+    problems.raise_if_any()
+    write_archive(request, frames, entries_of)
+    return SubmissionReceipt(
+        [each.frame for each in frames], MASK_SCHEME_NAMES[scheme], len(resized)
+    )

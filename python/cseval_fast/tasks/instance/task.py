@@ -1,0 +1,141 @@
+"""The instance task, as commands, sweeps and submissions see it."""
+
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, get_args
+
+from cseval_fast.base.errors import Problems
+from cseval_fast.base.parallel import map_in_threads
+from cseval_fast.base.sources import IMAGE_SUFFIXES, Files
+from cseval_fast.datasets.pairing import list_truth
+from cseval_fast.labels.choosing import label_table
+from cseval_fast.labels.schemes import check_numbering
+from cseval_fast.tasks.arguments import add_pred_ids, add_shared_options
+from cseval_fast.tasks.instance.classes import MaskScheme, classify
+from cseval_fast.tasks.instance.coco_results import names_in_file
+from cseval_fast.tasks.instance.counting import count_frames, is_blank
+from cseval_fast.tasks.instance.options import InstanceOptions, with_instance_classes
+from cseval_fast.tasks.instance.predictions import PREDICTION_SUFFIXES, find_predictions
+from cseval_fast.tasks.instance.result import MEANS, InstanceReading, InstanceResult
+from cseval_fast.tasks.instance.text import format_instance
+from cseval_fast.tasks.instance.truth import InstanceTruth, instance_files
+from cseval_fast.tasks.protocol import StoredCounts, Task, Work
+from cseval_fast.tasks.truth import blank_truth_error
+
+if TYPE_CHECKING:
+    import argparse
+
+    from cseval_fast.tasks.submitting import SubmissionReceipt, SubmissionRequest
+
+
+class InstanceTask(Task[InstanceOptions, InstanceTruth, InstanceResult]):
+    name = "instance"
+    means = MEANS
+    gt_help = "dataset root, gtFine, a split's folder, or a zip"
+    pred_help = "folder tree or zip with a text file a frame, or a COCO-style result JSON"
+    suffixes = PREDICTION_SUFFIXES | IMAGE_SUFFIXES
+    run_options = ("pred_ids", "annotations", "match", "resize", "subset")
+    truth_folders = ("disparity", "camera")
+    numberings = get_args(MaskScheme)
+
+    def make_options(self, **keywords: Any) -> InstanceOptions:
+        labels = with_instance_classes(label_table(keywords.pop("labels", None)))
+        options = InstanceOptions(labels=labels, **keywords)
+        check_numbering(options.pred_ids, self.numberings, "pred_ids")
+        return options._replace(
+            annotations=options.annotations and os.path.abspath(options.annotations)
+        )
+
+    def add_options(self, parser: "argparse.ArgumentParser", *, for_sweep: bool) -> None:
+        option = parser.add_argument
+        add_shared_options(parser, "split", "labels", "match", "resize", "subset")
+        add_pred_ids(parser, self.numberings)
+        option("--annotations", metavar="FILE", help="the COCO file that names a result file's ids")
+        option("--disparity", metavar="DIR", help="with --camera: add AP within 100 m and 50 m")
+        option("--camera", metavar="DIR", help="the *_camera.json files")
+
+    def open_truth(self, gt: Files, options: InstanceOptions, problems: Problems) -> InstanceTruth:
+        frames = instance_files(list_truth(gt, options.split, None, problems), problems)
+        return InstanceTruth(gt, frames, options)
+
+    def score(
+        self, truth: InstanceTruth, pred: Files, options: InstanceOptions, work: Work
+    ) -> InstanceResult:
+        found = find_predictions(truth, pred, options, work.problems)
+        masks, pred_ids, skipped = classify(
+            found.listed,
+            options.labels,
+            work.problems,
+            asked=options.pred_ids,
+            categories=found.categories,
+        )
+        counts = count_frames(truth, found.truths, masks, options.resize, work)
+        if is_blank(counts, options.labels):
+            raise blank_truth_error(truth, self.name)
+        files = (frame.instances for frame in found.truths)
+        gt_ids = {"train" if file and file.ids == "train" else "label" for file in files}
+        reading = InstanceReading(
+            "+".join(sorted(gt_ids)),
+            pred_ids,
+            has_distances=options.disparity is not None,
+            skipped=skipped,
+            unlisted=found.unlisted,
+            resized=sum(frame.resized for frame in counts),
+            left_out=found.left_out,
+            lists_own_images=found.lists_own_images,
+        )
+        return InstanceResult(counts, options.labels, reading)
+
+    def was_counted_against(self, result: InstanceResult, truth: InstanceTruth) -> bool:
+        frames = {frame.frame: frame for frame in truth.frames}
+        return (
+            list(result.per_class) == [label.name for label in truth.labels.instance_classes]
+            and result.frames + result.reading.left_out == len(frames)
+            and all(
+                counts.frame in frames
+                and (image := truth.read(frames[counts.frame], Problems()))
+                and image.regions == counts.regions
+                for counts in result.counts
+            )
+        )
+
+    def truth_settings(self, options: InstanceOptions) -> list[object]:
+        return [options.labels.labels, options.disparity, options.camera]
+
+    def run_settings(self, options: InstanceOptions) -> dict[str, Any]:
+        """With a digest of the annotation file's names, since the scores depend on them."""
+        from cseval_fast.base.digests import digest_of
+
+        path = options.annotations
+        annotations = path and [path, digest_of(names_in_file(path))]
+        return super().run_settings(options) | {"annotations": annotations}
+
+    def with_run_settings(
+        self, options: InstanceOptions, settings: Mapping[str, Any]
+    ) -> InstanceOptions:
+        path, _ = settings["annotations"] or (None, None)
+        return super().with_run_settings(options, {**settings, "annotations": path})
+
+    def describe(self, result: InstanceResult) -> str:
+        return format_instance(result)
+
+    def store(self, result: InstanceResult, gt: str, pred: str) -> StoredCounts:
+        from cseval_fast.tasks.instance import storage
+
+        return storage.store(result)
+
+    def restore(self, stored: StoredCounts) -> InstanceResult:
+        from cseval_fast.tasks.instance import storage
+
+        return storage.restore(stored)
+
+    def submit(self, request: "SubmissionRequest") -> "SubmissionReceipt":
+        from cseval_fast.tasks.instance import submission
+
+        return submission.submit(request)
+
+    def write_example(self, root: str, frames: int, threads: int | None) -> tuple[str, str]:
+        from cseval_fast.tasks.instance.synthetic import write_instance_frame
+
+        map_in_threads(lambda index: write_instance_frame(root, index), range(frames), threads)
+        return root, os.path.join(root, "results")

@@ -1,0 +1,46 @@
+"""The instance-level result on a terminal."""
+
+from cseval_fast.base.errors import listing, printable
+from cseval_fast.base.terminal import frames_of_size, percent, plural, text_table
+from cseval_fast.tasks.instance.classes import MASK_SCHEME_NAMES
+from cseval_fast.tasks.instance.result import InstanceResult
+
+_TITLES = {
+    "ap": "AP",
+    "ap50": "AP50",
+    "ap_100m": "AP 100 m",
+    "ap_50m": "AP 50 m",
+    "ap50_50m": "AP50 50 m",
+}
+
+
+def format_instance(result: InstanceResult) -> str:
+    columns = list(result.means())
+
+    def cells(scores: object) -> list[str]:
+        return [percent(getattr(scores, column)) for column in columns]
+
+    rows = [["class", *(_TITLES[column] for column in columns), "instances", "masks"]]
+    for name, scores in result.per_class.items():
+        rows.append([name, *cells(scores), f"{scores.instances:,}", f"{scores.masks:,}"])
+    rows += [[], ["mean", *cells(result)]]
+    scored = frames_of_size(result.frames, {frame.size for frame in result.counts})
+    scheme = MASK_SCHEME_NAMES[result.pred_ids]
+    heading = f"Scored {scored}: predictions in {scheme}. Scores are in percent."
+    return "\n\n".join(filter(None, [heading, text_table(rows), "\n".join(_notes(result))]))
+
+
+def _notes(result: InstanceResult) -> list[str]:
+    reading = result.reading
+    notes = [f"Not the official protocol: {note}." for note in result.deviations]
+    if reading.unlisted:
+        notes.append(
+            f"Counted as having no masks: {plural(reading.unlisted, 'frame')} with no entry."
+        )
+    if reading.skipped:
+        notes.append(f"Skipped: {plural(reading.skipped, 'mask')} of classes without instances.")
+    if absent := [name for name, scores in result.per_class.items() if not scores.instances]:
+        notes.append(printable(f"Left out of the means, with no instance: {listing(absent, 8)}."))
+    if reading.has_distances:
+        notes.append("The distance scores are not checked against the evaluation server's.")
+    return notes

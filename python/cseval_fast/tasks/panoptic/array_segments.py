@@ -1,0 +1,64 @@
+"""The segments of an array, from its list or from its values."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from cseval_fast.base.errors import InputError, Problem, listing, refusal
+from cseval_fast.images.image import RAW_MASK, signed
+from cseval_fast.labels import IDS_PER_CLASS, Label
+from cseval_fast.labels.instance_ids import split_instance_id
+from cseval_fast.tasks.panoptic.segments import (
+    VOID,
+    Segments,
+    disagreements,
+    implied_segments,
+    listed_segments,
+)
+
+
+class SegmentArrayReader(NamedTuple):
+    """How to read the truth's arrays, or the predictions'."""
+
+    name: str
+    labels: dict[int, Label]
+    """By the class's value in the arrays. Void is an ignored label."""
+    ignore_index: int | None
+
+    def segments(self, pixels: Mapping[int, int], listed: Any) -> Segments:
+        """`pixels` is by raw value, and so is the result."""
+        values = {signed(raw): count for raw, count in pixels.items()}
+        found = self._implied(values) if listed is None else self._listed(values, listed)
+        categories = {value & RAW_MASK: each for value, each in found.categories.items()}
+        return Segments(categories, [value & RAW_MASK for value in found.crowds], {})
+
+    def _implied(self, values: Mapping[int, int]) -> Segments:
+        segments = implied_segments(values, self.labels, self.name)
+        bare, numbered_stuff = [], []
+        for value in sorted(values):
+            class_value, number = split_instance_id(value)
+            label = self.labels[class_value]
+            if number is None and value != 0 and not label.ignored:
+                bare.append(value)
+            elif number is not None and not label.has_instances:
+                numbered_stuff += [] if class_value == self.ignore_index else [value]
+        # In train ids, a second piece of road (0 × 1000 + 1) would pass for the sidewalk.
+        if bare and numbered_stuff:
+            found = f"has both bare ids ({listing(bare)}) and numbered stuff"
+            remedy = f"pack all as id × {IDS_PER_CLASS} + n, or pass {self.name}_segments"
+            raise refusal(self.name, f"{found} ({listing(numbered_stuff)}); {remedy}")
+        return segments
+
+    def _listed(self, values: dict[int, int], listed: Any) -> Segments:
+        name = f"{self.name}_segments"
+        segments = listed_segments(listed, name, self.name == "gt")
+        if self.ignore_index is not None and self.ignore_index not in segments.categories:
+            values = {value: n for value, n in values.items() if value != self.ignore_index}
+        if faults := disagreements(segments, values):
+            remedy = f"{name} must list each id in it but {VOID}, and no other"
+            raise InputError(Problem(self.name, f"{fault}; {remedy}") for fault in faults)
+        known = {value for value, label in self.labels.items() if not label.ignored}
+        if unknown := set(segments.categories.values()) - known:
+            message = f"has categories that are not scored: {listing(sorted(unknown))}"
+            raise refusal(name, f"{message}; check {self.name}_ids, and leave void unlisted")
+        categories = {each: self.labels[value].id for each, value in segments.categories.items()}
+        return segments._replace(categories=categories)

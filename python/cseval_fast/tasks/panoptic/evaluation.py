@@ -1,0 +1,58 @@
+"""Scoring files from Python."""
+
+from typing import Literal
+
+from cseval_fast.base.files import StrPath
+from cseval_fast.base.parallel import Progress
+from cseval_fast.labels import LabelTable
+from cseval_fast.tasks.panoptic.result import PanopticResult
+from cseval_fast.tasks.panoptic.task import PanopticTask
+from cseval_fast.tasks.protocol import evaluate
+
+
+def evaluate_panoptic(
+    *,
+    gt: StrPath,
+    pred: StrPath,
+    gt_folder: StrPath | None = None,
+    pred_folder: StrPath | None = None,
+    split: str | None = None,
+    pred_ids: Literal["label", "train"] | None = None,
+    labels: LabelTable | StrPath | None = None,
+    match: str | None = None,
+    resize: bool = False,
+    subset: bool = False,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> PanopticResult:
+    """Score predictions in COCO's panoptic format against the ground truth.
+
+    Args:
+        gt: a panoptic JSON file; or a dataset root, gtFine, a split's folder or a zip archive.
+        pred: a panoptic JSON file, or a folder or zip archive that holds one and its images.
+        gt_folder, pred_folder: a JSON file's images; by default in the folder of the same name.
+        split: the split to take where `gt` holds several; "val" by default.
+        pred_ids: what the predicted category ids are; by default told from them.
+        labels: another dataset's classes, or a CSV or JSON file of them, for a truth of instance
+            images. Those with instances are things. A JSON file has its own categories.
+        match: use only the predictions with this text in their image id or file name.
+        resize: scale predictions of another size to the truth's, by nearest neighbour.
+        subset: score only the frames that have a prediction.
+        threads: every available core by default. The result does not depend on it.
+        progress: called with the number of frames done and their total.
+
+    Raises:
+        InputError: with every problem that the input has.
+    """
+    task = PanopticTask()
+    options = task.make_options(
+        split=split,
+        labels=labels,
+        gt_folder=gt_folder,
+        pred_folder=pred_folder,
+        pred_ids=pred_ids,
+        match=match,
+        resize=resize,
+        subset=subset,
+    )
+    return evaluate(task, gt, pred, options, threads, progress)

@@ -1,0 +1,53 @@
+"""One frame's overlap table to its matched, missed and false segments."""
+
+from typing import NamedTuple
+
+from cseval_fast._core import OverlapTable, sum_values
+from cseval_fast.images.overlaps import GT, PRED
+from cseval_fast.tasks.panoptic.segments import Segments
+
+
+class SegmentMatches(NamedTuple):
+    """All that is kept of a frame. Each segment is given by its category."""
+
+    matched: list[tuple[int, float]]
+    """With its IoU, by rising true id."""
+    missed: list[int]
+    false: list[int]
+
+
+def match_segments(table: OverlapTable, truth: Segments, pred: Segments) -> SegmentMatches:
+    true_areas, predicted_areas = sum_values([table], GT), sum_values([table], PRED)
+    true_category, predicted_category = truth.categories, pred.categories
+    crowds = set(truth.crowds)
+    # As in the reference, only the last crowd listed for a category excuses its predictions.
+    excusing = set({true_category[crowd]: crowd for crowd in truth.crowds}.values())
+    on_void = dict.fromkeys(predicted_areas, 0)
+    on_crowd = {}
+    candidates = []
+    for true, predicted, _, pixels in table.rows():
+        category = true_category.get(true)
+        if category is None:
+            on_void[predicted] += pixels
+        elif category == predicted_category.get(predicted):
+            if true not in crowds:
+                candidates.append((true, predicted, pixels))
+            elif true in excusing:
+                on_crowd[predicted] = pixels
+
+    matched = []
+    unmatched_true, unmatched_predicted = dict(true_category), dict(predicted_category)
+    for true, predicted, pixels in candidates:
+        # Predicted pixels on void leave the union. Those on a crowd stay, as in the reference.
+        union = true_areas[true] + predicted_areas[predicted] - pixels - on_void[predicted]
+        if 2 * pixels > union:
+            matched.append((unmatched_true.pop(true), pixels / union))
+            del unmatched_predicted[predicted]
+    missed = [category for true, category in unmatched_true.items() if true not in crowds]
+    false = [
+        category
+        for each, category in unmatched_predicted.items()
+        # Resizing can leave a listed segment without pixels.
+        if each in on_void and 2 * (on_void[each] + on_crowd.get(each, 0)) <= predicted_areas[each]
+    ]
+    return SegmentMatches(matched, sorted(missed), sorted(false))

@@ -1,0 +1,19 @@
+"""Everything that affects the panoptic scores."""
+
+from typing import NamedTuple
+
+from cseval_fast.base.files import StrPath
+from cseval_fast.labels import LabelTable
+
+
+class PanopticOptions(NamedTuple):
+    """`evaluate_panoptic` describes the fields."""
+
+    split: str | None = None
+    labels: LabelTable | None = None
+    gt_folder: StrPath | None = None
+    pred_folder: StrPath | None = None
+    pred_ids: str | None = None
+    match: str | None = None
+    resize: bool = False
+    subset: bool = False

@@ -1,0 +1,146 @@
+"""The panoptic scores of a set of frames."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from math import nan
+from typing import Any, NamedTuple
+
+from cseval_fast.tasks.panoptic.matching import SegmentMatches
+from cseval_fast.tasks.panoptic.scores import (
+    GROUPS,
+    Quality,
+    class_quality,
+    mean_quality,
+    reference_form,
+    tally_frames,
+)
+from cseval_fast.tasks.panoptic.segments import Category
+from cseval_fast.tasks.result import (
+    Result,
+    StatesIds,
+    class_column,
+    usual_deviation_counts,
+    usual_deviations,
+)
+
+MEANS = ("pq", "sq", "rq", "pq_things", "pq_stuff")
+
+
+class PanopticClassScores(NamedTuple):
+    """One class: its three qualities, and its matched, false and missed segments."""
+
+    pq: float
+    sq: float
+    rq: float
+    tp: int
+    fp: int
+    fn: int
+
+
+class PanopticFrameCounts(NamedTuple):
+    frame: str | None
+    matches: SegmentMatches
+    size: tuple[int, int]
+
+
+class PanopticFrameScores(NamedTuple):
+    """One frame alone: means over the `n` classes that are true or predicted in it."""
+
+    frame: str | None
+    pq: float
+    sq: float
+    rq: float
+    n: int
+
+
+class PanopticReading(NamedTuple):
+    """How the input was read.
+
+    Attributes:
+        gt_ids, pred_ids: the numberings of the true and of the predicted categories.
+        resized: the predictions that were scaled to the size of their truth.
+        left_out: the frames that were not scored for want of a prediction.
+    """
+
+    gt_ids: str
+    pred_ids: str
+    resized: int = 0
+    left_out: int = 0
+
+    def deviations(self) -> list[str]:
+        return usual_deviations(self.left_out, self.resized)
+
+    def deviation_counts(self) -> dict[str, int]:
+        return usual_deviation_counts(self.left_out, self.resized)
+
+
+class PanopticResult(Result, StatesIds):
+    """Panoptic, segmentation and recognition quality. It also has all that a `Result` has.
+
+    Attributes:
+        pq, sq, rq: the means over all classes; `pq_things` and `pq_stuff` are over those only.
+        all, things, stuff: each with its `pq`, `sq`, `rq` and number of classes `n`.
+        per_class: by name. A class with no segment to score has 0, and no part in the means.
+    """
+
+    task = "panoptic"
+
+    def __init__(
+        self,
+        counts: Sequence[PanopticFrameCounts],
+        categories: Mapping[int, Category],
+        reading: PanopticReading,
+    ) -> None:
+        self.counts: tuple[PanopticFrameCounts, ...] = tuple(counts)
+        self.frame_names = [frame.frame for frame in counts]
+        self.categories = dict(categories)
+        self.reading: PanopticReading = reading
+        self._tallies = tally_frames((frame.matches for frame in counts), categories)
+        scores = self.to_dict()
+        self.all, self.things, self.stuff = (Quality(**scores[name]) for name in GROUPS)
+        self.pq, self.sq, self.rq, _ = self.all
+        self.pq_things, self.pq_stuff = self.things.pq, self.stuff.pq
+        self.per_class: dict[str, PanopticClassScores] = {}
+        uses = Counter(category.name for category in categories.values())
+        for each, (name, _) in categories.items():
+            tally = self._tallies[each]
+            pq, sq, rq, _ = class_quality(tally)
+            unique = name if uses[name] == 1 else f"{name} ({each})"
+            self.per_class[unique] = PanopticClassScores(
+                pq, float(sq), rq, tally.tp, tally.fp, tally.fn
+            )
+
+    @cached_property
+    def per_frame(self) -> list[PanopticFrameScores]:
+        """In the order in which the frames were scored."""
+        frames = []
+        for frame, matches, _ in self.counts:
+            tallies = tally_frames([matches], self.categories).values()
+            frames.append(PanopticFrameScores(frame, *mean_quality(map(class_quality, tallies))))
+        return frames
+
+    def to_dict(self) -> dict[str, Any]:
+        """The reference's result, under its keys.
+
+        A run that resized predictions or left frames out also has the key `deviations`.
+        """
+        is_thing = {each: category.is_thing for each, category in self.categories.items()}
+        result = reference_form(self._tallies, is_thing)
+        return self._with_deviations(result)
+
+    def counts_by_frame(self) -> dict[str | None, object]:
+        return {
+            frame: [vars(tally) for tally in tally_frames([matches], self.categories).values()]
+            for frame, matches, _ in self.counts
+        }
+
+    def means(self) -> dict[str, float]:
+        return {name: getattr(self, name) for name in MEANS}
+
+    def _class_metrics(self) -> dict[str, float]:
+        # A class with nothing to score is NaN here, because a mean over seeds would take in its 0.
+        return {
+            class_column("pq", name): each.pq if each.tp + each.fp + each.fn else nan
+            for name, each in self.per_class.items()
+        }

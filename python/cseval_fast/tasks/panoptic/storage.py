@@ -1,0 +1,61 @@
+"""The panoptic task's counts as arrays."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from cseval_fast.tasks.panoptic.matching import SegmentMatches
+from cseval_fast.tasks.panoptic.result import PanopticFrameCounts, PanopticReading, PanopticResult
+from cseval_fast.tasks.panoptic.scores import tally_frames
+from cseval_fast.tasks.panoptic.segments import Category
+from cseval_fast.tasks.protocol import Arrays, StoredCounts
+
+_TALLIES = ("iou", "tp", "fp", "fn")
+
+
+def store(result: PanopticResult) -> StoredCounts:
+    """Each tally is frames × categories. The matches are listed too, to keep the order of sums."""
+    rows = [tally_frames([frame.matches], result.categories).values() for frame in result.counts]
+    matched = [pair for frame in result.counts for pair in frame.matches.matched]
+    arrays = {
+        "frame": np.array([name or "" for name in result.frame_names], str),
+        "size": np.array([frame.size for frame in result.counts], np.uint32),
+        **{n: np.array([[getattr(tally, n) for tally in row] for row in rows]) for n in _TALLIES},
+        "match_category": np.array([category for category, _ in matched], np.int64),
+        "match_iou": np.array([iou for _, iou in matched], float),
+    }
+    details = {
+        "categories": [{"id": i, **each._asdict()} for i, each in result.categories.items()],
+        "reading": result.reading._asdict(),
+    }
+    return StoredCounts(arrays, details)
+
+
+def restore(stored: StoredCounts) -> PanopticResult:
+    arrays, details = stored
+    categories = {
+        each["id"]: Category(each["name"], each["is_thing"]) for each in details["categories"]
+    }
+    ids, names = np.array(list(categories)), arrays["frame"].tolist()
+    sizes = arrays["size"].tolist() if "size" in arrays else [(0, 0)] * len(names)
+    matched = _matches_in(arrays, list(categories))
+    frames = []
+    for name, (width, height), tp, fp, fn in zip(
+        names, sizes, arrays["tp"], arrays["fp"], arrays["fn"], strict=True
+    ):
+        missed, false = (sorted(np.repeat(ids, each).tolist()) for each in (fn, fp))
+        matches = SegmentMatches(list(islice(matched, int(tp.sum()))), missed, false)
+        frames.append(PanopticFrameCounts(name, matches, (width, height)))
+    known = {k: v for k, v in details["reading"].items() if k in PanopticReading._fields}
+    return PanopticResult(frames, categories, PanopticReading(**known))
+
+
+def _matches_in(arrays: Arrays, ids: list[int]) -> Iterator[tuple[int, float]]:
+    if "match_iou" in arrays:
+        yield from zip(arrays["match_category"].tolist(), arrays["match_iou"].tolist(), strict=True)
+        return
+    # Format 1 has only the sum of a class's IoU in each frame, so its first match gets all of it.
+    for sums, numbers in zip(arrays["iou"].tolist(), arrays["tp"].tolist(), strict=True):
+        for category, iou, number in zip(ids, sums, numbers, strict=True):
+            yield from ((category, 0.0 if place else iou) for place in range(number))

@@ -1,0 +1,68 @@
+"""Panoptic predictions as one JSON file in label ids, with RGB images."""
+
+import json
+
+from cseval_fast.base.errors import Problems
+from cseval_fast.base.parallel import map_in_threads
+from cseval_fast.images.png_writing import RGB, encode_png
+from cseval_fast.images.sizes import fitted
+from cseval_fast.labels import CITYSCAPES
+from cseval_fast.labels.schemes import scheme_name
+from cseval_fast.tasks.panoptic.documents import names_in, read_document
+from cseval_fast.tasks.panoptic.files import open_panoptic
+from cseval_fast.tasks.panoptic.images import read_segment_image
+from cseval_fast.tasks.panoptic.options import PanopticOptions
+from cseval_fast.tasks.panoptic.predictions import read_predictions
+from cseval_fast.tasks.panoptic.segments import VOID, categories_of
+from cseval_fast.tasks.server_frames import SIZE, frames_to_submit
+from cseval_fast.tasks.submitting import (
+    ArchiveEntry,
+    SubmissionReceipt,
+    SubmissionRequest,
+    write_archive,
+)
+
+_NAME = "cityscapes_panoptic_test"
+
+
+def submit(request: SubmissionRequest) -> SubmissionReceipt:
+    problems = Problems()
+    document = read_document(open_panoptic(request.pred))
+    names = (name for entry in document.entries for name in names_in(*entry))
+    frames = frames_to_submit(request, names, problems)
+    options = PanopticOptions(pred_ids=request.pred_ids, match=request.match)
+    predictions, scheme = read_predictions(
+        document, frames, categories_of(CITYSCAPES), options, problems
+    )
+    resized = set()
+
+    def check(frame: str) -> dict[str, object]:
+        file, segments = predictions[frame]
+        image = read_segment_image(predictions[frame])
+        runs = fitted(image.runs, SIZE, file.path, request.resize)
+        listed = segments.categories
+        if runs is not image.runs:
+            resized.add(frame)
+            # The server refuses a listed segment that has lost its pixels.
+            left = {image.ids.get(raw, raw) for raw, *_ in runs.regions()}
+            listed = {segment: each for segment, each in listed.items() if segment in left}
+        info = [{"id": segment, "category_id": each} for segment, each in listed.items()]
+        return {"image_id": frame, "file_name": f"{frame}.png", "segments_info": info}
+
+    # Nothing is written unless all is well, so each image is read once to check it.
+    annotations = map_in_threads(
+        lambda frame: problems.attempt(frame, check, frame), list(predictions), request.threads
+    )
+    problems.raise_if_any()
+
+    def entries_of(frame: str) -> list[ArchiveEntry]:
+        runs, segments, ids = read_segment_image(predictions[frame])
+        ids = ids or {segment: segment for segment in (VOID, *segments.categories)}
+        runs = fitted(runs, SIZE, frame, request.resize)
+        entries = [(f"{_NAME}/{frame}.png", encode_png(runs, ids, RGB))]
+        if frame == frames[0]:
+            entries.insert(0, (f"{_NAME}.json", json.dumps({"annotations": annotations}).encode()))
+        return entries
+
+    write_archive(request, frames, entries_of)
+    return SubmissionReceipt(frames, scheme_name(scheme), len(resized))

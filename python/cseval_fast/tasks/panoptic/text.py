@@ -1,0 +1,29 @@
+"""The panoptic result on a terminal."""
+
+from cseval_fast.base.errors import listing, printable
+from cseval_fast.base.terminal import frames_of_size, percent, text_table
+from cseval_fast.labels.schemes import SCHEME_NAMES
+from cseval_fast.tasks.panoptic.result import PanopticResult
+
+
+def format_panoptic(result: PanopticResult) -> str:
+    rows = [["class", "PQ", "SQ", "RQ", "TP", "FP", "FN"]]
+    absent = []
+    for name, (pq, sq, rq, *segments) in result.per_class.items():
+        rows.append([name, *map(percent, (pq, sq, rq)), *(f"{count:,}" for count in segments)])
+        if not any(segments):
+            absent.append(name)
+    rows += [[], ["", "PQ", "SQ", "RQ", "classes"]]
+    for name in ("all", "things", "stuff"):
+        *scores, classes = getattr(result, name)
+        rows.append([name, *map(percent, scores), str(classes)])
+    heading = f"Scored {frames_of_size(result.frames, {each.size for each in result.counts})}"
+    if result.gt_ids in SCHEME_NAMES:
+        gt, pred = (SCHEME_NAMES.get(ids, ids) for ids in (result.gt_ids, result.pred_ids))
+        heading += f": truth in {gt}, predictions in {pred}"
+    notes = [f"Not the official protocol: {note}." for note in result.deviations]
+    if absent:
+        reason = "Shown as 0 but left out of the means, with no segment to score"
+        notes.append(printable(f"{reason}: {listing(absent, 19)}."))
+    parts = [f"{heading}. Scores are in percent.", text_table(rows), "\n".join(notes)]
+    return "\n\n".join(filter(None, parts))

@@ -1,0 +1,94 @@
+"""Panoptic ground truth: a converted JSON file, or the dataset's own instance images."""
+
+from collections.abc import Sequence
+
+from cseval_fast.base.errors import Problems, listing, refusal
+from cseval_fast.base.files import File
+from cseval_fast.base.sources import Files
+from cseval_fast.datasets.pairing import list_truth
+from cseval_fast.datasets.truth_files import FrameFiles
+from cseval_fast.images.overlaps import value_counts
+from cseval_fast.labels import CITYSCAPES, Label, LabelTable
+from cseval_fast.labels.instance_ids import read_instance_image, renumbering
+from cseval_fast.tasks.panoptic.documents import (
+    AnnotationEntry,
+    Document,
+    listed_categories,
+    only_annotation,
+    read_document,
+)
+from cseval_fast.tasks.panoptic.files import is_converted
+from cseval_fast.tasks.panoptic.images import SegmentImage, read_segment_image
+from cseval_fast.tasks.panoptic.options import PanopticOptions
+from cseval_fast.tasks.panoptic.segments import Category, categories_of, implied_segments
+from cseval_fast.tasks.truth import Truth
+
+
+class PanopticTruth(Truth[SegmentImage]):
+    categories: dict[int, Category]
+
+    def _compacted(self, decoded: SegmentImage) -> SegmentImage:
+        decoded.runs.shrink()
+        return decoded
+
+
+class ConvertedTruth(PanopticTruth):
+    """A JSON file in COCO's panoptic format, with its images."""
+
+    def __init__(self, document: Document) -> None:
+        self.categories = listed_categories(document)
+        self._document = document
+        self._entries: dict[str, list[AnnotationEntry]] = {}
+        for image_id, entry in document.entries:
+            self._entries.setdefault(image_id, []).append(entry)
+        if not self._entries:
+            raise refusal(document.path, "lists no image; there is nothing to score")
+        frames = [FrameFiles(name, None, None) for name in self._entries]
+        super().__init__([File(document.path)], frames)
+
+    def _decode(self, frame: FrameFiles, problems: Problems) -> SegmentImage:
+        # The annotation is checked here, so that this overlaps with other threads' decoding.
+        annotation = only_annotation(self._document, self._entries[frame.frame], True)
+        if unknown := set(annotation.segments.categories.values()) - self.categories.keys():
+            message = 'has segments of categories that are not in its "categories"'
+            raise refusal(self.path, f"{message}: {listing(sorted(unknown))}; add them")
+        return read_segment_image(annotation)
+
+
+class InstanceImageTruth(PanopticTruth):
+    """The dataset's instance images, read as `prepare` would convert them."""
+
+    def __init__(self, gt: Files, frames: Sequence[FrameFiles], labels: LabelTable) -> None:
+        super().__init__(gt, frames)
+        if not any(frame.instances for frame in frames):
+            message = "has no instance images (*_instanceIds.png)"
+            raise refusal(self.path, f"{message}; pass gtFine, or a panoptic JSON file")
+        self.categories = categories_of(labels)
+        self._labels = labels
+
+    def _decode(self, frame: FrameFiles, problems: Problems) -> SegmentImage:
+        if not frame.instances:
+            raise refusal(
+                None, "has no instanceIds image like those of the other frames; restore it"
+            )
+        file, numbering = frame.instances
+        runs = read_instance_image(file).runs
+        ids = renumbering(value_counts(runs, file.path), numbering, self._labels)
+        void = {self._labels.void_id: Label("void", self._labels.void_id, ignored=True)}
+        known = void | self._labels.by_id
+        return SegmentImage(runs, implied_segments(set(ids.values()), known, file.path), ids)
+
+
+def open_panoptic_truth(gt: Files, options: PanopticOptions, problems: Problems) -> PanopticTruth:
+    if isinstance(gt, list) or not is_converted(gt):
+        frames = list_truth(gt, options.split, None, problems)
+        return InstanceImageTruth(gt, frames, options.labels or CITYSCAPES)
+    if options.split:
+        raise refusal(None, "`split=` is for a dataset's folder; a JSON file is scored whole")
+    truth = ConvertedTruth(read_document(gt))
+    if options.labels and set(categories_of(options.labels).values()) != set(
+        truth.categories.values()
+    ):
+        message = 'has other "categories" than `labels=`, and its own are the ones that count'
+        raise refusal(truth.path, f"{message}; leave the option out, or pass the instance images")
+    return truth

@@ -1,0 +1,34 @@
+"""The pixel task's own parts of the report: classes, confusion matrices and the worst frames."""
+
+from typing import Any
+
+from cseval_fast.tasks.analysis import PageDetails
+from cseval_fast.tasks.pixel.page_confusion import Matrices
+from cseval_fast.tasks.pixel.page_frames import worst_frames
+from cseval_fast.tasks.pixel.page_pictures import Palette
+from cseval_fast.tasks.pixel.result import PixelResult
+from cseval_fast.tasks.result import class_column
+
+
+class PixelPageDetails(PageDetails):
+    def __init__(self, pictured: str, result: PixelResult) -> None:
+        self._result = result
+        self._matrices = Matrices(result, pictured)
+
+    def add(self, name: str, result: PixelResult) -> None:
+        self._matrices.add(name, result)
+
+    def content(self, gt: str, pred: str) -> dict[str, Any]:
+        result = self._result
+        palette = Palette(result.labels)
+        frames = worst_frames(result, gt, pred, palette)
+        classes = result.labels.evaluated
+        return {
+            "sizes": {frame.size for frame in result.counts},
+            "classes": {class_column("iou", label.name): label.name for label in classes},
+            "no_instances": result.reading.no_instances,
+            "matrices": self._matrices,
+            "frames": frames,
+            "palette": palette,
+            "legend": [each for each in classes if any(each.id in frame.ids for frame in frames)],
+        }

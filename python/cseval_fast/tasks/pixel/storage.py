@@ -1,0 +1,48 @@
+"""The pixel task's counts as arrays. docs/sweeps.md describes them."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cseval_fast._core import OverlapTable
+from cseval_fast.base.files import below
+from cseval_fast.labels import LabelTable
+from cseval_fast.tasks.pixel.result import PixelFrameCounts, PixelReading, PixelResult
+from cseval_fast.tasks.protocol import StoredCounts
+
+_COLUMNS = ("gt", "pred", "instance", "pixels")
+
+
+def table_rows(tables: Sequence[OverlapTable]) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+    """The rows of all tables, with the four `_COLUMNS`; and how many rows each table has."""
+    packed = [table.pack() for table in tables]
+    rows = np.frombuffer(b"".join(packed), np.uint32).reshape(-1, len(_COLUMNS))
+    return rows, np.array([len(each) // (4 * len(_COLUMNS)) for each in packed], np.uint32)
+
+
+def store(result: PixelResult, gt: str, pred: str) -> StoredCounts:
+    rows, lengths = table_rows(result.tables)
+    columns = zip(_COLUMNS, np.ascontiguousarray(rows.T), strict=True)
+    arrays = {
+        "frame": np.array([name or "" for name in result.frame_names], str),
+        "size": np.array([frame.size for frame in result.counts], np.uint32),
+        "gt_file": np.array([below(gt, frame.gt_path or "") for frame in result.counts], str),
+        "pred_file": np.array([below(pred, frame.pred_path or "") for frame in result.counts], str),
+        "rows": lengths,
+        **{name: each.astype(np.min_scalar_type(each.max(initial=0))) for name, each in columns},
+    }
+    return StoredCounts(arrays, result.labels.to_json() | {"reading": result.reading._asdict()})
+
+
+def restore(stored: StoredCounts) -> PixelResult:
+    arrays, details = stored
+    rows = np.empty((len(arrays["pixels"]), len(_COLUMNS)), np.uint32)
+    for index, name in enumerate(_COLUMNS):
+        rows[:, index] = arrays[name]
+    bounds = pairwise([0, *np.cumsum(arrays["rows"]).tolist()])
+    tables = (OverlapTable(rows[start:end].tobytes()) for start, end in bounds)
+    names, sizes, *paths = (arrays[n].tolist() for n in ("frame", "size", "pred_file", "gt_file"))
+    counts = list(map(PixelFrameCounts, names, tables, map(tuple, sizes), *paths))
+    return PixelResult(counts, LabelTable.from_json(details), PixelReading(**details["reading"]))

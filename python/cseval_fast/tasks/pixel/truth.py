@@ -1,0 +1,67 @@
+"""The label and instance images of a ground truth."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cseval_fast._core import LabelMap
+from cseval_fast.base.errors import Problems, refusal
+from cseval_fast.base.sources import Files
+from cseval_fast.datasets.truth_files import FrameFiles
+from cseval_fast.images.decoding import read_ids
+from cseval_fast.images.image import Image
+from cseval_fast.images.sizes import fitted
+from cseval_fast.labels import LabelTable
+from cseval_fast.labels.instance_ids import read_instance_image
+from cseval_fast.tasks.pixel.options import PixelOptions
+from cseval_fast.tasks.truth import Truth
+
+
+class TruthImages(NamedTuple):
+    labels: Image
+    instances: LabelMap | None
+
+    def compacted(self) -> "TruthImages":
+        """For many predictions: half the memory, and two images to walk in place of three."""
+        if self.instances and (both := self.labels.runs.combined_with(self.instances)):
+            return TruthImages(self.labels._replace(runs=both), None)
+        for runs in filter(None, (self.labels.runs, self.instances)):
+            runs.shrink()
+        return self
+
+
+def why_no_instances(labels: LabelTable) -> str | None:
+    has_sizes = any(label.average_size for label in labels.instance_classes)
+    return None if has_sizes else "the label table gives no average instance sizes"
+
+
+class PixelTruth(Truth[TruthImages]):
+    """`no_instances` says why there will be no iIoU, if there will be none."""
+
+    def __init__(self, gt: Files, frames: Sequence[FrameFiles], options: PixelOptions) -> None:
+        if not any(frame.labels for frame in frames) and frames[0].instances:
+            message = "is an instance image; the pixel task needs the *_labelIds.png files"
+            raise refusal(frames[0].instances.file.path, message)
+        self.no_instances = why_no_instances(options.labels)
+        if not options.instances:
+            self.no_instances = "the instance images were skipped"
+        elif not self.no_instances and not any(frame.instances for frame in frames):
+            self.no_instances = "the ground truth has no instance images (*_instanceIds.png)"
+        if self.no_instances:
+            frames = [frame._replace(instances=None) for frame in frames]
+        super().__init__(gt, frames)
+
+    def _decode(self, frame: FrameFiles, problems: Problems) -> TruthImages | None:
+        if not frame.labels:
+            raise refusal(None, "has no label image like those of the other frames; restore it")
+        labels = problems.attempt(frame.frame, read_ids, frame.labels.file)
+        if self.no_instances:
+            return labels and TruthImages(labels, None)
+        if not frame.instances:
+            message = "has no instanceIds image beside it; restore it, or pass `instances=False`"
+            raise refusal(frame.labels.file.path, message)
+        file = frame.instances.file
+        instances = read_instance_image(file).runs
+        return labels and TruthImages(labels, fitted(instances, labels.runs.size, file.path, None))
+
+    def _compacted(self, decoded: TruthImages) -> TruthImages:
+        return decoded.compacted()

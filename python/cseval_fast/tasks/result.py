@@ -1,0 +1,122 @@
+"""What the results of all tasks have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Protocol
+
+
+class Reading(Protocol):
+    """How the input was read. Each task's result has its own kind, with more facts."""
+
+    @property
+    def left_out(self) -> int:
+        """Frames that were not scored for want of a prediction."""
+
+    def deviations(self) -> list[str]: ...
+
+    def deviation_counts(self) -> dict[str, int]:
+        """The same for a JSON file. A count of 0 means that there is no such deviation."""
+
+
+def usual_deviations(left_out: int, resized: int = 0, of_what: str = "predictions") -> list[str]:
+    notes = {
+        f"{resized:,} of the {of_what} resized by nearest neighbour": resized,
+        f"a subset, with {left_out:,} of the frames left out": left_out,
+    }
+    return [note for note, count in notes.items() if count]
+
+
+def usual_deviation_counts(left_out: int, resized: int) -> dict[str, int]:
+    return {"resizedPredictions": resized, "framesLeftOut": left_out}
+
+
+def class_column(score: str, name: str) -> str:
+    """The name of a class's score in a table. It never equals that of a mean, such as iou_class."""
+    is_reserved = name in ("class", "category", "things", "stuff")
+    return f"{score}_{name}{' (class)' if is_reserved else ''}"
+
+
+class Result(ABC):
+    """The scores of a set of frames, as fractions. A score that is not defined is NaN.
+
+    The result of every task has its means as attributes, and all that is listed here.
+
+    Attributes:
+        per_class: the scores of each class, by its name.
+        frame_names: in the order in which the frames were scored; None for an unnamed array.
+        reading: how the input was read.
+        outdated: for a stored run, why scoring it now might give other numbers; otherwise None.
+    """
+
+    task: ClassVar[str]
+    per_class: Mapping[str, Any]
+    frame_names: Sequence[str | None]
+    reading: Reading
+    outdated: str | None = None
+
+    @property
+    def frames(self) -> int:
+        """The number of frames that were scored."""
+        return len(self.frame_names)
+
+    @property
+    def deviations(self) -> list[str]:
+        """How the scoring departs from the official protocol. Empty if it does not."""
+        return self.reading.deviations()
+
+    @property
+    def cautions(self) -> list[str]:
+        """What was scored by the official rules, but is likely not as it was meant."""
+        return []
+
+    @abstractmethod
+    def means(self) -> dict[str, float]:
+        """The task's headline scores, by their names as attributes."""
+
+    @abstractmethod
+    def _class_metrics(self) -> dict[str, float]: ...
+
+    def metrics(self) -> dict[str, float]:
+        """The means and then the classes' scores, under the names of a sweep's columns.
+
+        It is flat and holds only floats, so a logger takes it as it is.
+        """
+        return {name: float(x) for name, x in (self.means() | self._class_metrics()).items()}
+
+    def counts_by_frame(self) -> dict[str | None, object]:
+        """Something for each frame that is equal in two results if the frame was counted alike."""
+        return {}
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """The reference's result, under its keys."""
+
+    def _with_deviations(self, scores: dict[str, Any]) -> dict[str, Any]:
+        """A saved result must never pass for an official one that it is not."""
+        counts = self.reading.deviation_counts()
+        return scores | {"deviations": counts} if any(counts.values()) else scores
+
+    def __repr__(self) -> str:
+        fields = [f"{name}={score:.4f}" for name, score in self.means().items()]
+        fields.append(f"frames={self.frames}")
+        if pred_ids := getattr(self.reading, "pred_ids", None):
+            fields.append(f"pred_ids={pred_ids!r}")
+        if notes := [*self.deviations, *filter(None, [self.outdated])]:
+            fields.append(f"deviations={notes}")
+        return f"{type(self).__name__}({', '.join(fields)})"
+
+
+class StatesIds:
+    """For the results whose `reading` names the numberings."""
+
+    reading: Any
+
+    @property
+    def gt_ids(self) -> str:
+        """The numbering in which the truth was read."""
+        return str(self.reading.gt_ids)
+
+    @property
+    def pred_ids(self) -> str:
+        """The numbering in which the predictions were read."""
+        return str(self.reading.pred_ids)
