@@ -33,5 +33,5 @@ def test_a_shared_colour_means_the_evaluated_label_or_the_first(color, name):
 
 @pytest.mark.parametrize("ids", [[], [1, 1], [-1], [65536]], ids=str)
 def test_impossible_tables_are_refused(ids):
-    with pytest.raises(ValueError, match="id|no label"):
+    with pytest.raises(ValueError, match=r"id|no label"):
         LabelTable(Label(f"class {n}", label_id) for n, label_id in enumerate(ids))
