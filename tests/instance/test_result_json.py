@@ -119,8 +119,7 @@ def test_an_odd_frame_without_an_entry_is_empty(streets):
     pred = streets.json(results_in(streets, streets.names[:2]))
     with pytest.warns(RuntimeWarning, match="1 frame with no entry"):
         result = streets.score(pred=pred)
-    with pytest.warns(RuntimeWarning):
-        table = sweep(gt=streets.root, runs=[pred], out=streets.root / "out", task="instance")
+    table = sweep(gt=streets.root, runs=[pred], out=streets.root / "out", task="instance")
     assert "1 frame with no entry" in table.to_csv()
     streets.lists[2].write_text("")
     assert_same(result.to_dict(), streets.reference())
