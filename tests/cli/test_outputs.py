@@ -79,7 +79,7 @@ def test_other_refusals_come_before_the_work(project):
         reasons = dict.fromkeys(own, "sweep's own") | {
             locked: "read-only",
             project.root: "is a folder",
-            locked / "below": "no writable folder",
+            locked / "below": "not a writable folder",
             project.root / "table.xlsx": "ends in .xlsx",
         }
         for path, reason in reasons.items():

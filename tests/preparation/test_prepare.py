@@ -85,7 +85,7 @@ def test_splits_and_coarse_frames(dataset):
 
 def test_one_city_never_stands_for_its_split(dataset):
     city = dataset.label_paths[0].parent
-    assert "no whole split" in problems_of(prepare, city)[0].message
+    assert "not a whole split" in problems_of(prepare, city)[0].message
     assert len(prepare(city, only="labels").labels) == 1
     whole = dataset.root / "gtFine" / "cityscapes_panoptic_val.json"
     assert prepare(city.parent).panoptic == [str(whole)]

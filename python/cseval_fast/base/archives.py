@@ -1,4 +1,4 @@
-"""Zip archives, read in place."""
+"""Reading the files of a zip archive without unpacking it to disk."""
 
 import io
 import os
@@ -11,13 +11,16 @@ from cseval_fast.base.errors import InputError, refusal
 from cseval_fast.base.files import File, Folder, is_clutter, unreadable
 
 MAX_LISTING_BYTES = 1 << 26
-"""Room for about half a million entries."""
+"""The largest list of members that is loaded. It has room for about half a million entries."""
 
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OSError)
 
 
 class _ArchiveFile(io.FileIO):
-    """Stops zipfile from loading an outsized listing, which it does in a single read."""
+    """An archive's file that stops zipfile from loading a huge list of members.
+
+    zipfile loads that list in a single read, so reads are limited until `is_listed` is set.
+    """
 
     is_listed = False
 
@@ -31,6 +34,8 @@ class _ArchiveFile(io.FileIO):
 
 
 class ArchiveMember(File):
+    """A file inside a zip archive."""
+
     __slots__ = ("_archive", "_entry", "_lock")
 
     def __init__(
@@ -46,12 +51,15 @@ class ArchiveMember(File):
         # Only deflate can be unpacked a bounded amount at a time.
         if self._entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise refusal(self.path, "is packed by a rare method; use an ordinary zip archive")
+        # The lowest flag bit marks an encrypted member.
         if self._entry.flag_bits & 1:
             raise refusal(self.path, "is encrypted; pack it without a password")
         try:
-            # Members share the archive's file position, which not every Python guards.
+            # All members share the archive's file position, and some versions of Python do not
+            # protect it from other threads.
             with self._lock, self._archive.open(self._entry) as member:
-                # One byte more, so that zipfile reaches the end and verifies the checksum.
+                # Ask for one byte too many, so that zipfile reaches the end and verifies the
+                # checksum.
                 return member.read(self._entry.file_size + 1)
         except _ZIP_ERRORS as error:
             raise refusal(self.path, f"is damaged: {error}; pack the archive again") from None
@@ -67,6 +75,8 @@ class ArchiveMember(File):
 
 
 class ArchiveFolder:
+    """A folder inside a zip archive."""
+
     def __init__(self, path: str) -> None:
         self.path = path
         self.folders: dict[str, ArchiveFolder] = {}
@@ -80,7 +90,7 @@ class ArchiveFolder:
 
 
 def open_archive(path: str) -> Folder:
-    """The archive's tree. The file stays open until its last member is dropped."""
+    """Return the archive's root folder. The archive stays open while any member is in use."""
     try:
         file = _ArchiveFile(path)
     except OSError as error:

@@ -19,7 +19,8 @@ import deflate
 
 _PART_NAME = r"(\.cseval-([0-9a-f]{8})-[0-9a-f]{16})(?:\.\d+)?\.part"
 
-# Some cluster file systems keep locks to one machine, so other machines' claims must be old too.
+# Some cluster file systems do not share locks between machines. A claim from another machine
+# therefore counts as abandoned only when it is also this old.
 _OTHER_HOST_SECONDS = 24 * 3600
 
 if sys.platform == "win32":
@@ -41,7 +42,9 @@ else:
     def _lock(claim: BinaryIO) -> None:
         import fcntl
 
-        with suppress(OSError):  # Where a file system has no locks, nothing is ever removed.
+        # On a file system without locks, the cleanup cannot lock a claim either, so it removes
+        # nothing.
+        with suppress(OSError):
             fcntl.flock(claim, fcntl.LOCK_EX)
 
     def _remove_unless_locked(claim: str) -> None:
@@ -66,24 +69,25 @@ def remove_abandoned_drafts(folder: str) -> None:
     for name in names:
         if found := re.fullmatch(_PART_NAME, name):
             by_writer.setdefault((found[1], found[2]), []).append(name)
-    for (start, host), own_names in by_writer.items():
-        claim = os.path.join(folder, f"{start}.part")
+    for (prefix, host), writer_files in by_writer.items():
+        claim = os.path.join(folder, f"{prefix}.part")
         try:
             if host != _host_tag() and time.time() - os.path.getmtime(claim) < _OTHER_HOST_SECONDS:
                 continue
             _remove_unless_locked(claim)
         except FileNotFoundError:
-            pass  # A claim outlives its writer's drafts, so these belong to no one.
+            # A writer removes its claim last, so drafts without a claim are abandoned.
+            pass
         except OSError:
             continue
-        for name in own_names:
+        for name in writer_files:
             with suppress(OSError):
                 os.unlink(os.path.join(folder, name))
 
 
 @contextmanager
 def reported_as(path: str) -> Iterator[None]:
-    """Make an OSError name the file that the user asked for, and not its draft."""
+    """Make an OSError name `path`, which the user knows, in place of its hidden draft."""
     try:
         yield
     except OSError as error:
@@ -109,7 +113,7 @@ class Drafts:
         return self
 
     def open(self, path: str) -> BinaryIO:
-        """A new file that will take the place of `path`. The caller closes it."""
+        """Open a new draft that will replace `path`. The caller must close it."""
         with self._lock:
             claim = self._claim(os.path.dirname(path) or os.curdir)
             draft = f"{claim.removesuffix('.part')}.{next(self._numbers)}.part"
@@ -117,11 +121,15 @@ class Drafts:
         return open(draft, "xb")
 
     def write(self, path: str, data: bytes) -> None:
-        """This does not wait for the disk, which would take longer than making the data."""
+        """Write a draft for `path`.
+
+        There is no fsync, which would take longer than making the data.
+        """
         with reported_as(path), self.open(path) as file:
             file.write(data)
 
     def _claim(self, folder: str) -> str:
+        """Return the path of this writer's claim file in `folder`, creating it on first use."""
         while folder not in self._claims:
             os.makedirs(folder, exist_ok=True)
             remove_abandoned_drafts(folder)

@@ -12,7 +12,13 @@ Value = TypeVar("Value")
 
 
 class Problem(NamedTuple):
-    """One fault in the input. `message` reads on from the file's name and ends with the remedy."""
+    """One fault in the input.
+
+    Attributes:
+        file: the path of the faulty file, or None if no single file is at fault.
+        message: what is wrong and what to do. It continues a sentence that starts with `file`.
+        frame: the name of the frame that is affected, if it is known.
+    """
 
     file: str | None
     message: str
@@ -24,7 +30,13 @@ class Problem(NamedTuple):
 
 
 class InputError(ValueError):
-    """The input cannot be scored; `problems` lists everything that is wrong with it."""
+    """The input cannot be scored.
+
+    The message groups similar problems into one line.
+
+    Attributes:
+        problems: every `Problem` that was found, sorted by frame.
+    """
 
     def __init__(self, problems: Iterable[Problem]) -> None:
         self.problems = tuple(sorted(problems, key=lambda problem: problem.frame or ""))
@@ -37,14 +49,14 @@ class InputError(ValueError):
 
 
 class InputWarning(RuntimeWarning):
-    """The input was scored, but is likely not what was meant."""
+    """The input was scored, but it is probably not what you meant to score."""
 
 
 _MOST_LISTED = 3
 
 
 def _summary(problems: Iterable[Problem]) -> Iterator[str]:
-    """One line for each problem, but only one for many that differ just in numbers and paths."""
+    """Yield a line for each problem. Many that differ only in numbers and paths share one line."""
     groups: dict[str, list[Problem]] = {}
     for problem in problems:
         groups.setdefault(re.sub(r"(\S*[\d/\\]\S*\s*)+", "#", problem.message), []).append(problem)
@@ -60,6 +72,7 @@ def _summary(problems: Iterable[Problem]) -> Iterator[str]:
 
 
 def refusal(file: str | None, message: str) -> InputError:
+    """Return an InputError with a single problem, for the caller to raise."""
     return InputError([Problem(file, message)])
 
 
@@ -67,10 +80,11 @@ class Problems(list[Problem]):
     """Gathers problems, so that all of them are reported at once."""
 
     def absorb(self, error: InputError, frame: str | None = None) -> None:
+        """Add the problems of `error`. Those that name no frame are assigned to `frame`."""
         self.extend(problem._replace(frame=problem.frame or frame) for problem in error.problems)
 
     def attempt(self, frame: str | None, work: Callable[..., Value], *args: object) -> Value | None:
-        """The result of `work`, or None if it raises InputError."""
+        """Return `work(*args)`. If it raises InputError, record the problems and return None."""
         try:
             return work(*args)
         except InputError as error:
@@ -78,6 +92,7 @@ class Problems(list[Problem]):
             return None
 
     def raise_if_any(self) -> None:
+        """Raise InputError with the distinct problems, unless there are none."""
         if self:
             raise InputError(dict.fromkeys(self))
 
@@ -95,6 +110,6 @@ def printable(text: str) -> str:
 
 
 def missing_extra(purpose: str, package: str, extra: str) -> str:
-    """The message for an optional package that is not installed."""
+    """Return the message that tells how to install a missing optional package."""
     command = f'pip install ".[{extra}]" in the folder of cseval-fast, or pip install {package}'
     return f"{purpose} needs {package}, from the '{extra}' extra; run {command}"

@@ -9,19 +9,22 @@ from cseval_fast.base.errors import InputError, refusal
 StrPath = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 1 << 28
-_USUAL_BYTES = 120_000  # holds most label files
+# Most label files fit into one read of this size.
+_FIRST_READ_BYTES = 120_000
 _END_OF_PNG = b"\0\0\0\0IEND\xaeB`\x82"
 _READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
-# What operating systems and file servers leave beside people's files, besides dot files.
+# Operating systems and file servers create these beside the user's files.
 _CLUTTER = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found"}
 
 
 def is_clutter(name: str) -> bool:
+    """Return whether `name` is a hidden or system file, which is never treated as input."""
     return name.startswith(".") or name in _CLUTTER
 
 
 def unreadable(path: str, error: OSError) -> InputError:
+    """Turn an OSError from reading `path` into an InputError, for the caller to raise."""
     if isinstance(error, FileNotFoundError):
         what = "is a link to nothing" if os.path.islink(path) else "does not exist"
         return refusal(path, f"{what}; check the path")
@@ -38,11 +41,13 @@ class File:
         self.name = os.path.basename(path) if name is None else name
 
     def read(self) -> bytes:
-        # Three system calls for a usual image, not seven: threads pass the GIL on at each.
+        """Return the whole content. Raise InputError if it is unreadable or too large."""
+        # A typical PNG takes three system calls here, where `open().read()` takes seven. That
+        # matters because a thread has to win the GIL back after each one.
         try:
             descriptor = os.open(self.path, _READ_ONLY)
             try:
-                data = os.read(descriptor, _USUAL_BYTES)
+                data = os.read(descriptor, _FIRST_READ_BYTES)
                 if data.endswith(_END_OF_PNG):
                     return data
                 self.check_size(os.fstat(descriptor).st_size)
@@ -54,7 +59,7 @@ class File:
             raise unreadable(self.path, error) from None
 
     def head(self, size: int) -> bytes:
-        """The first bytes, to tell what kind of file this is. Empty if it cannot be read."""
+        """Return the first `size` bytes, or no bytes if the file cannot be read."""
         try:
             with open(self.path, "rb") as file:
                 return file.read(size)
@@ -66,15 +71,17 @@ class File:
             raise refusal(self.path, f"has {size:,} bytes, past the limit of {MAX_FILE_BYTES:,}")
 
     def identity(self) -> Hashable:
-        """Equal for two links to one file."""
+        """Return a value that is equal for a file and every symbolic link to it."""
         return os.path.realpath(self.path)
 
 
 class Folder(Protocol):
+    """A folder on disk or inside an archive."""
+
     path: str
 
     def scan(self) -> tuple[dict[str, "Folder"], list[File]]:
-        """The subfolders by name, and the files, without clutter."""
+        """Return the subfolders by name, and the files. Hidden and system files are left out."""
 
     def identity(self) -> Hashable: ...
 
@@ -95,12 +102,11 @@ class DiskFolder:
                     # A broken link is kept, so that it is reported and not just missed.
                     is_broken = entry.is_symlink() and not os.path.exists(entry.path)
                     if not is_broken and entry.is_dir():
-                        real = (
-                            None
-                            if entry.is_symlink()
-                            else os.path.join(self._real_path, entry.name)
-                        )
-                        folders[entry.name] = DiskFolder(entry.path, real)
+                        # Resolving a path is slow, so only links are left to be resolved.
+                        real_path = None
+                        if not entry.is_symlink():
+                            real_path = os.path.join(self._real_path, entry.name)
+                        folders[entry.name] = DiskFolder(entry.path, real_path)
                     elif is_broken or entry.is_file():
                         files.append(File(entry.path, entry.name))
         except OSError as error:
@@ -114,7 +120,11 @@ class DiskFolder:
 def walk(
     root: Folder, *, skip_unreadable: bool = False
 ) -> Iterator[tuple[Folder, dict[str, Folder], list[File]]]:
-    """Visit each folder once, through links too. Clearing a yielded dict skips those subfolders."""
+    """Yield each folder below `root` once, with its subfolders and files.
+
+    Symbolic links are followed. As with `os.walk`, the caller can skip subfolders by deleting them
+    from the yielded dict.
+    """
     seen = set()
     pending = [root]
     while pending:
@@ -134,7 +144,10 @@ def walk(
 
 
 def identity_of(path: str) -> tuple[int, int] | None:
-    """Equal for all names of one file or folder, through links and mounts. None if it is absent."""
+    """Return the device and inode of `path`, or None if it cannot be reached.
+
+    They are equal for all names of one file or folder, also through links and mounts.
+    """
     try:
         status = os.stat(path)
     except OSError:
@@ -143,19 +156,22 @@ def identity_of(path: str) -> tuple[int, int] | None:
 
 
 def nearest_existing(path: str) -> str:
-    """The absolute `path` itself if it exists, or else the deepest of its parents that does."""
+    """Return the absolute `path` if it exists, or else its deepest parent that does."""
     while not os.path.exists(path) and path != os.path.dirname(path):
         path = os.path.dirname(path)
     return path
 
 
 def below(root: str, path: str) -> str:
-    """The part of `path` that follows the folder or archive `root`."""
+    """Return `path` relative to the folder or archive `root`."""
     return path.removeprefix(root).lstrip(os.sep)
 
 
 def is_absent(path: str) -> bool:
-    """A link to nothing is not absent, nor is a path that cannot be reached without permission."""
+    """Return whether there is certainly nothing at `path`.
+
+    A broken link does not count as absent, nor does a path that we lack the permission to reach.
+    """
     try:
         os.lstat(path)
     except OSError as error:

@@ -1,4 +1,4 @@
-"""Python's keyword arguments as the flags of the command line."""
+"""Rewriting the Python arguments in a message as command-line flags."""
 
 import re
 
@@ -13,9 +13,11 @@ def with_flags(message: str) -> str:
         if irregular := _IRREGULAR.get(f"{name}={value}"):
             return irregular
         words = [] if value == "True" else re.sub(r"[\"'\[\],]", "", value).split()
+        option = f"--{name.replace('_', '-')}"
+        if not words:
+            return option
+        # After a space, argparse would take a value that starts with "-" for another flag.
         separator = "=" if value.startswith("-") else " "
-        return separator.join(
-            [f"--{name.replace('_', '-')}", *([" ".join(words)] if words else [])]
-        )
+        return option + separator + " ".join(words)
 
     return re.sub(r"`([a-z_]+)=([^`]*)`", flag, message)

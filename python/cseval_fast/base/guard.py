@@ -10,7 +10,8 @@ from cseval_fast.base.output import descriptor_of, refuse_read_only
 from cseval_fast.base.own_files import belongs_to_a_sweep, is_result_file
 from cseval_fast.base.sources import split_name
 
-# These names promise a format that programs rely on. Any other ending is the user's own affair.
+# Programs expect a certain format behind these extensions, so we never write another format under
+# them. The user is free to choose any other extension.
 _OTHER_FORMATS = {
     *("xlsx", "xls", "ods", "docx", "doc", "pdf", "html", "xml", "yaml", "yml", "csv", "tsv"),
     *("parquet", "feather", "pkl", "npy", "npz", "png", "jpg", "svg", "zip", "tar", "gz", "7z"),
@@ -36,13 +37,13 @@ def guard_outputs(
     *,
     by_sweep: bool = False,
 ) -> None:
-    """Raise InputError unless each of `outputs` can be written without a loss.
+    """Raise InputError unless each of `outputs` can be written without destroying an input.
 
     Args:
-        outputs: the files that will be written. None stands for one that was not asked for.
+        outputs: the files that will be written. Entries that are None are ignored.
         inputs: the files and folders that will be read.
-        suffixes: the kinds of file that are read inside those folders.
-        by_sweep: whether the writer is the sweep that owns these files.
+        suffixes: the extensions of the files that are read inside those folders.
+        by_sweep: allow a sweep's own files as outputs, because the sweep itself is writing.
     """
     paths = [os.fspath(path) for path in outputs if path is not None]
     problems = Problems()
@@ -57,9 +58,11 @@ def guard_outputs(
             problems.attempt(None, _check_place, path)
             if os.path.isfile(path) and (identity := identity_of(path)):
                 existing[identity] = path
-    # Searching folders takes time. It is skipped for a new file, and for an earlier result.
+    # Searching the input folders is slow, so skip it if every existing output is an earlier result.
     needs_search = bool(suffixes) and not all(is_result_file(File(p)) for p in existing.values())
-    for source in _files_of(inputs, suffixes if needs_search else ()) if existing else ():
+    # Only an output that exists already can be one of the inputs.
+    sources = _files_of(inputs, suffixes if needs_search else ()) if existing else ()
+    for source in sources:
         if (identity := identity_of(source)) and identity in existing:
             path = existing.pop(identity)
             other_name = "" if source == path else f" (as {source})"
@@ -68,6 +71,7 @@ def guard_outputs(
 
 
 def _check_place(path: str) -> None:
+    """Raise InputError if no file can be written at `path`."""
     if descriptor_of(path) is not None:
         return
     if os.path.isdir(path) or not os.path.basename(path):
@@ -76,10 +80,12 @@ def _check_place(path: str) -> None:
     if os.path.isfile(path) or not os.path.exists(path):
         folder = nearest_existing(os.path.dirname(os.path.realpath(path)))
         if not (os.path.isdir(folder) and os.access(folder, os.W_OK | os.X_OK)):
-            raise refusal(path, f"cannot be written, because {folder} is no writable folder")
+            message = f"cannot be written, because {folder} is not a writable folder"
+            raise refusal(path, f"{message}; name another output")
 
 
 def _files_of(inputs: Iterable[StrPath | None], suffixes: Collection[str]) -> Iterator[str]:
+    """Yield each input path and, if it is a folder, the files in it that have one of `suffixes`."""
     for path in [os.fspath(each) for each in inputs if each]:
         yield path
         if suffixes and os.path.isdir(path):

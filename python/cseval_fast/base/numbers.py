@@ -8,11 +8,12 @@ Ints = NDArray[np.intp]
 
 
 def divided(parts: Floats, wholes: Floats) -> Floats:
+    """Divide element by element, giving NaN where `wholes` is not positive."""
     quotients: Floats = np.divide(parts, wholes, out=np.full(parts.shape, np.nan), where=wholes > 0)
     return quotients
 
 
 def means(scores: Floats) -> Floats:
-    """Over the last axis, without the scores that are not defined."""
+    """Average over the last axis, leaving out NaN. The mean of no scores is NaN."""
     is_defined = ~np.isnan(scores)
     return divided(np.where(is_defined, scores, 0).sum(axis=-1), is_defined.sum(axis=-1) * 1.0)

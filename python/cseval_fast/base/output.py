@@ -13,7 +13,10 @@ _STANDARD_OUTPUT, _STANDARD_ERROR = 1, 2
 
 
 def descriptor_of(path: str | os.PathLike[str]) -> int | None:
-    """The open file descriptor that `path` stands for, as "-", /dev/stdout and /dev/fd/3 do."""
+    """Return the open file descriptor that `path` stands for, or None for an ordinary path.
+
+    Examples of such paths are "-", /dev/stdout and /dev/fd/3.
+    """
     if path == "-":
         return _STANDARD_OUTPUT
     if path == os.devnull:
@@ -33,7 +36,10 @@ def is_standard_output(path: str | os.PathLike[str] | None) -> bool:
 
 
 def refuse_read_only(path: str) -> None:
-    """Renaming a draft over a file ignores that file's permissions, so they are checked here."""
+    """Raise InputError if `path` is a read-only file.
+
+    Renaming a draft over a file ignores that file's permissions, so they are checked here.
+    """
     # The mode is tested as well, because the superuser has access to every file.
     if os.path.exists(path) and not (os.access(path, os.W_OK) and os.stat(path).st_mode & 0o222):
         raise refusal(path, "is read-only; make it writable, or name another file")
@@ -46,14 +52,15 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
 
     path = os.fspath(path)
     if (descriptor := descriptor_of(path)) is not None:
-        # Opening it by name would empty a log that the shell appends to. The content is gathered
-        # first, because writers such as zipfile seek, and appending ignores that.
+        # Opening the stream again by name would empty a log that the shell appends to. The content
+        # is buffered because writers such as zipfile seek, which has no effect in append mode.
         content = io.BytesIO()
         yield content
         sys.stdout.flush()
         with reported_as(path), open(descriptor, "wb", closefd=False) as stream:
             stream.write(content.getbuffer())
-    elif os.path.exists(path) and not os.path.isfile(path):  # A pipe or a device is written to.
+    elif os.path.exists(path) and not os.path.isfile(path):
+        # A pipe or a device must not be replaced, so write to it directly.
         with open(path, "wb") as stream:
             yield stream
     else:
@@ -68,7 +75,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
 
 
 def encoded(text: str) -> bytes:
-    """As UTF-8. The bytes of a file name that are not valid text are escaped."""
+    """Encode `text` as UTF-8, escaping any bytes of a file name that are not valid text."""
     return text.encode("utf-8", "backslashreplace")
 
 
@@ -78,7 +85,7 @@ def write_text(path: str | os.PathLike[str], text: str) -> None:
 
 
 def json_text(data: object) -> str:
-    """In the reference's form: sorted keys, four spaces, and a bare NaN."""
+    """Format JSON as the reference does: with sorted keys, four spaces and a bare NaN."""
     import json
 
     return json.dumps(data, sort_keys=True, indent=4)

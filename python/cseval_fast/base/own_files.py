@@ -6,9 +6,10 @@ import re
 from cseval_fast.base.files import File
 
 SWEEP_FILE, SCORES_FILE, RUNS_FOLDER = "sweep.json", "scores.csv", "runs"
-"""What the folder of a sweep holds."""
+"""These are the names of the entries in a sweep's folder."""
 
-# Our JSON files have a fixed layout, so their first key tells them from predictions and truth.
+# Our JSON files have a fixed layout, so their first key distinguishes them from predictions and
+# ground truth.
 _RESULT_START = (
     rb'\{\s+"(averageScoreCategories|averages|All|AP|format_version)": '
     rb'|\{\s+"(deviations": \{\s+"a|frames": \[\s+\{\s+"a)": '
@@ -17,7 +18,7 @@ _RESULT_START = (
 
 
 def is_result_file(file: File) -> bool:
-    """Whether `file` holds scores in JSON: those of a task, a comparison, a table or a sweep."""
+    """Return whether `file` is the JSON output of a task, a comparison, a table or a sweep."""
     return re.match(_RESULT_START, file.head(100)) is not None
 
 

@@ -1,4 +1,4 @@
-"""Threads that work on whole frames and are gone when the work is."""
+"""Running work on threads that end before the call returns."""
 
 import os
 import threading
@@ -8,11 +8,11 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 Progress = Callable[[int, int], None]
-"""Called on the caller's thread with the number of items done and their total."""
+"""A callback that is given the number of items done and the total, on the caller's thread."""
 
 
 def thread_count(threads: int | None) -> int:
-    """`threads`, or the number of cores that this process may use."""
+    """Return `threads` or, if it is None, the number of cores that this process may use."""
     if threads is None:
         if hasattr(os, "sched_getaffinity"):
             return len(os.sched_getaffinity(0))
@@ -30,13 +30,15 @@ def map_in_threads(
 ) -> list[Answer]:
     """Apply `work` to each item and return the results in order.
 
-    Not concurrent.futures: its import and its future for each item cost several percent of a run.
+    This avoids concurrent.futures, because importing it and making a future for each item cost
+    several percent of a run.
     """
     results: dict[int, Answer] = {}
     failures: list[BaseException] = []
+    # All threads take their next item from this one iterator.
     indices = iter(range(len(items)))
 
-    def drain(report: Progress | None = None) -> None:
+    def work_through_items(report: Progress | None = None) -> None:
         try:
             for index in indices:
                 if failures:
@@ -44,20 +46,21 @@ def map_in_threads(
                 results[index] = work(items[index])
                 if report:
                     report(len(results), len(items))
-        except BaseException as failure:  # Ctrl-C too: it must stop the other threads
+        except BaseException as failure:  # Ctrl-C must stop the other threads too.
             failures.append(failure)
 
     helpers = []
     try:
         for _ in range(min(thread_count(threads), len(items)) - 1):
-            helper = threading.Thread(target=drain)
+            helper = threading.Thread(target=work_through_items)
             helper.start()
             helpers.append(helper)
     except RuntimeError:
-        pass  # the system allows no more threads, and those that it gave will do
+        # The system allows no more threads, so carry on with those that have started.
+        pass
     except BaseException as failure:
         failures.append(failure)
-    drain(progress)
+    work_through_items(progress)
     for helper in helpers:
         helper.join()
     if failures:

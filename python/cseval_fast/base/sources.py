@@ -1,4 +1,4 @@
-"""What users may pass for files (a folder, a zip archive, one file or a list)."""
+"""Opening what a user passes as input: a folder, a zip archive, one file or a list of files."""
 
 import os
 from collections.abc import Hashable, Iterable
@@ -15,12 +15,13 @@ IMAGE_SUFFIXES = LOSSLESS_SUFFIXES | JPEG_SUFFIXES
 
 
 def split_name(name: str) -> tuple[str, str]:
-    """The stem, and the suffix in lower case."""
+    """Return the stem, and the extension in lower case without its dot."""
     stem, _, suffix = name.rpartition(".")
     return (stem, suffix.lower()) if stem else (name, "")
 
 
 def open_folder(path: str) -> Folder:
+    """Open a folder on disk or, if `path` is a file, a zip archive."""
     if os.path.isfile(path):
         from cseval_fast.base.archives import open_archive
 
@@ -31,10 +32,15 @@ def open_folder(path: str) -> Folder:
 def open_source(
     source: Source | Folder, suffixes: frozenset[str] = IMAGE_SUFFIXES
 ) -> Folder | list[File]:
+    """Open `source` as a folder or a list of files.
+
+    A path that ends in one of `suffixes` is a single file. Any other path is a folder or an
+    archive.
+    """
     if not isinstance(source, str | os.PathLike):
-        return (
-            [File(os.fspath(path)) for path in source] if isinstance(source, Iterable) else source
-        )
+        if isinstance(source, Iterable):
+            return [File(os.fspath(path)) for path in source]
+        return source
     path = os.fspath(source)
     if split_name(path)[1] in suffixes and not os.path.isdir(path):
         return [File(path)]
@@ -42,7 +48,7 @@ def open_source(
 
 
 class LoneFile:
-    """One file as a folder that holds nothing else."""
+    """Presents a single file as a folder that holds nothing else."""
 
     def __init__(self, file: File) -> None:
         self.path = file.path

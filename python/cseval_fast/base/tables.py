@@ -1,4 +1,4 @@
-"""Rows of scores, and the forms that papers and spreadsheets take them in."""
+"""Tables of scores, and their output as text, CSV, JSON, Markdown and LaTeX."""
 
 import csv
 import io
@@ -22,32 +22,43 @@ _LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
-    "-": "-{}",  # two would join into a dash
-    "[": "{[}",  # these two would be read as arguments of the row break before them
+    "-": "-{}",  # LaTeX would join two hyphens into a dash.
+    "[": "{[}",  # At the start of a row, [ and * would be read as part of the row break.
     "*": "{*}",
 }
 
 
 class Table(list[dict[str, Any]]):
-    """A list of rows, each a dict by column: `pandas.DataFrame(table)` takes it as it is.
+    """A list of rows, each a dict from column name to value.
 
-    Floats are scores. CSV and JSON keep them whole; the other forms show percent.
+    `pandas.DataFrame(table)` accepts it directly. Every float is a score. CSV and JSON give scores
+    as fractions at full precision; the other formats show them in percent.
     """
 
     @property
     def columns(self) -> list[str]:
+        """The names of all columns, in the order in which they first appear."""
         return list(dict.fromkeys(column for row in self for column in row))
 
     def select(self, columns: Iterable[str]) -> "Table":
-        """Only these scores, with their spreads and the columns that are not scores."""
+        """Return a table with only the scores that `columns` names.
+
+        Their standard deviations are kept too, as is every column that is not a score.
+        """
         kept = {name for column in columns for name in (column, column + SPREAD)}
         return Table(
             {k: v for k, v in row.items() if k in kept or not isinstance(v, float)} for row in self
         )
 
     def to_csv(self) -> str:
+        """Return the table as CSV.
+
+        Text that starts with `=`, `+`, `-` or `@` gets a leading apostrophe, so that a spreadsheet
+        does not run it as a formula.
+        """
+
         def cell(value: Any) -> Any:
-            if isinstance(value, str):  # a spreadsheet would run it as a formula
+            if isinstance(value, str):
                 return f"'{value}" if value.lstrip().startswith(tuple("=+-@")) else value
             return "NaN" if isinstance(value, float) and isnan(value) else value
 
@@ -64,15 +75,20 @@ class Table(list[dict[str, Any]]):
         return text.getvalue()
 
     def to_json(self) -> str:
+        """Return the table as a JSON list of rows. An undefined score becomes null."""
         rows = [{k: None if v != v else v for k, v in row.items()} for row in self]
         return json.dumps(rows, indent=2) + "\n"
 
     def to_text(self) -> str:
+        """Return the table in aligned columns, for a terminal."""
         rows, is_text = self._cells(str, str, " +- ")
         return text_table(rows, {index for index, each in enumerate(is_text) if each}) + "\n"
 
     def to_markdown(self) -> str:
+        """Return the table as Markdown, with the best value of each score in bold."""
+
         def escaped(text: str) -> str:
+            # An underscore inside a word is not markup, so only the others are escaped.
             text = re.sub(r"[\\`*\[\]|~$#!]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
             return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
@@ -81,7 +97,7 @@ class Table(list[dict[str, Any]]):
         return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
 
     def to_latex(self) -> str:
-        """Needs the booktabs package."""
+        """Return a LaTeX tabular for the booktabs package, with the best scores in bold."""
 
         def escaped(text: str) -> str:
             return "".join(_LATEX.get(c, c) for c in text)
@@ -95,9 +111,16 @@ class Table(list[dict[str, Any]]):
     def _cells(
         self, escaped: Callable[[str], str], bold: Callable[[str], str], plus_minus: str
     ) -> tuple[list[Sequence[str]], list[bool]]:
-        """The header and rows, with each score's best in bold; and which columns are text."""
-        every = self.columns or ["run"]
-        columns = [c for c in every if not (c.endswith(SPREAD) and c.removesuffix(SPREAD) in every)]
+        """Return the formatted header and rows, and for each column whether it holds text.
+
+        The best value of each score is set in bold, separately for each slice.
+        """
+        all_columns = self.columns or ["run"]
+        columns = [
+            c
+            for c in all_columns
+            if not (c.endswith(SPREAD) and c.removesuffix(SPREAD) in all_columns)
+        ]
         best: dict[tuple[str, Any], float] = {}
         for row in self:
             for column, value in row.items():

@@ -7,14 +7,17 @@ from cseval_fast.base.errors import listing, printable
 
 
 def percent(score: float) -> str:
+    """Format a fraction in percent, without the sign, or as "-" if it is undefined."""
     return "-" if isnan(score) else f"{100 * score:.2f}"
 
 
 def plural(count: int, noun: str) -> str:
+    """Format a count with its noun, as in "1 frame" or "1,525 frames"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def frames_of_size(count: int, sizes: Collection[tuple[int, int]]) -> str:
+    """Describe a set of frames, as in "500 frames of 2048x1024"."""
     return f"{plural(count, 'frame')} of {listing((f'{w}x{h}' for w, h in sorted(sizes)), 3)}"
 
 

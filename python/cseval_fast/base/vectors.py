@@ -4,9 +4,15 @@ from cseval_fast import _core
 
 
 def vector_backend(name: str | None = None) -> str:
-    """The active back end: "avx2", "sse2", "neon" or "scalar". A `name` switches to it first.
+    """Return the name of the vector instructions in use: "avx2", "sse2", "neon" or "scalar".
 
-    The fastest one that the processor has is the default, and all give the same results.
+    The default is the fastest that the processor supports. All give the same results.
+
+    Args:
+        name: switch the whole process to this back end first.
+
+    Raises:
+        ValueError: if `name` is unknown or this processor does not support it.
     """
     if name is not None:
         _core.select_backend(name)

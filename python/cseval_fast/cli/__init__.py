@@ -14,13 +14,14 @@ TYPE_CHECKING = False  # Importing typing would add a tenth to the time of `csev
 if TYPE_CHECKING:
     from typing import NoReturn
 
-# Each of these is a module with `configure(parser, task_name)` and `run(args)`. So is `scoring`,
-# which serves the command of every task. Only the module in use is loaded.
+# Each command is a module with `configure(parser, task_name)` and `run(args)`, and only the one in
+# use is imported. The commands named after tasks share the module `scoring`. `run` is the
+# exception: `main` calls it directly, because its arguments belong to another program.
 _COMMANDS = {
     "sweep": "score many runs against one ground truth",
-    "table": "a sweep's scores: sliced, grouped, as CSV, JSON, Markdown or LaTeX",
-    "compare": "whether two runs really differ",
-    "report": "a sweep as one HTML page",
+    "table": "show a sweep's scores as text, CSV, JSON, Markdown or LaTeX",
+    "compare": "test whether two runs really differ",
+    "report": "write a sweep as one HTML page",
     "submit": "pack predictions for the evaluation server",
     "prepare": "write train-id images and panoptic ground truth",
     "run": "run an unedited script or framework on the fast scorer",
@@ -29,6 +30,8 @@ _COMMANDS = {
 
 
 class _Parser(argparse.ArgumentParser):
+    """A parser that escapes control characters in its error messages."""
+
     def error(self, message: str) -> "NoReturn":
         from cseval_fast.base.errors import printable
 
@@ -36,7 +39,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _task_in(argv: Sequence[str]) -> str:
-    """The value of --task, which is read first because a command's other options depend on it."""
+    """Return the value of --task. It is read first, because other options depend on it."""
     early = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     early.add_argument("--task", nargs="?")
     name = early.parse_known_args(argv)[0].task
@@ -44,8 +47,11 @@ def _task_in(argv: Sequence[str]) -> str:
 
 
 def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
+    """Build the parser. If `argv` starts with a command, only that command is set up."""
+
     def formatter(prog: str) -> argparse.HelpFormatter:
-        # Left to find the width, argparse imports shutil and three compressors on every run.
+        # Without a fixed width, argparse imports shutil, and with it three compression modules, on
+        # every run.
         return argparse.HelpFormatter(prog, width=88)
 
     parser = _Parser(
@@ -58,7 +64,8 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     summaries = SUMMARIES | _COMMANDS
     is_known = argv[0] in summaries
-    for name in argv[:1] if is_known else summaries:
+    names = argv[:1] if is_known else list(summaries)
+    for name in names:
         command = commands.add_parser(
             name,
             help=summaries[name],
@@ -67,16 +74,21 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
             allow_abbrev=False,
         )
         if is_known:
-            module = importlib.import_module(
-                f"{__name__}.{'scoring' if name in SUMMARIES else name}"
-            )
-            module.configure(command, name if name in SUMMARIES else _task_in(argv))
+            if name in SUMMARIES:
+                module_name, task_name = "scoring", name
+            else:
+                module_name, task_name = name, _task_in(argv)
+            module = importlib.import_module(f"{__name__}.{module_name}")
+            module.configure(command, task_name)
             command.set_defaults(run=module.run)
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Returns the exit status: 0, 1 for input or output that failed, 130 after Ctrl-C."""
+    """Run a command, and return its exit status.
+
+    The status is 0 on success, 1 if input or output failed, and 130 after Ctrl-C.
+    """
     argv = sys.argv[1:] if argv is None else argv
     try:
         if argv and argv[0] == "run":
@@ -91,16 +103,20 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def console() -> None:
     """The program's entry point. Unlike `main`, it may change the state of the whole process."""
-    gc.set_threshold(200_000)  # A whole run makes fewer objects than this, and hardly any cycles.
+    # A run makes fewer objects than this and hardly any cycles, so collecting garbage would only
+    # waste time.
+    gc.set_threshold(200_000)
     if sys.argv[1:2] == ["run"]:  # The user's program inherits signals and streams as they are.
         sys.exit(main())
     with command_process():
         status = main()
-    gc.freeze()  # This spares the collector its last sweep, at exit.
+    # Skip the garbage collection that Python would otherwise do at exit.
+    gc.freeze()
     sys.exit(status)
 
 
 def _run(args: argparse.Namespace) -> int:
+    """Run the parsed command, and turn expected errors into a message and the status 1."""
     from cseval_fast.base.errors import InputError, printable
     from cseval_fast.cli.common import complain
 

@@ -24,33 +24,40 @@ def positive_int(text: str) -> int:
 
 
 def add_threads(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--threads", type=positive_int, metavar="N", help="default: every core")
+    parser.add_argument(
+        "--threads", type=positive_int, metavar="N", help="threads to use; default: every core"
+    )
 
 
 def add_task(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--task", choices=SUMMARIES, default="pixel", help="default: pixel")
+    parser.add_argument(
+        "--task", choices=SUMMARIES, default="pixel", help="the task; default: pixel"
+    )
 
 
 def add_task_options(parser: argparse.ArgumentParser, task: "AnyTask", *, for_sweep: bool) -> None:
-    """Offer the task's own flags. `task_keywords` gives those that were used."""
+    """Add the task's own flags to `parser`, and record their names for `task_keywords`."""
     known = set(parser._actions)
     task.add_options(parser, for_sweep=for_sweep)
     parser.set_defaults(task_options=[each.dest for each in parser._actions if each not in known])
 
 
 def task_keywords(args: argparse.Namespace) -> dict[str, Any]:
+    """Return the task's options that the user has given, as keyword arguments."""
     return {name: value for name in args.task_options if (value := getattr(args, name)) is not None}
 
 
 def paths_read(task: "AnyTask", args: argparse.Namespace, *sources: str) -> list[str]:
-    """The `sources`, with the files and folders that the task's options name."""
+    """List the paths that the task reads: those of `sources`, and any that its options name."""
     named = [value for value in task_keywords(args).values() if isinstance(value, str)]
     return [*named, *(path for source in sources for path in task.paths_read(source))]
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--json", metavar="FILE", help="write the result in the reference's form; - is stdout"
+        "--json",
+        metavar="FILE",
+        help="write the result in the official JSON format; - means stdout",
     )
 
 
@@ -63,10 +70,12 @@ def show(text: str, *, beside: str | None = None) -> None:
 
 
 def complain(text: str) -> None:
+    """Print a message to standard error, with Python arguments rewritten as flags."""
     print("cseval:", "\n".join(map(printable, with_flags(text).split("\n"))), file=sys.stderr)
 
 
 def save_text(path: str, text: str) -> None:
+    """Write `text` to `path`, or to standard output if `path` is "-"."""
     if path == "-" or (is_standard_output(path) and sys.stdout.isatty()):
         encoding = sys.stdout.encoding or "utf-8"
         text = "\n".join(map(printable, text.split("\n"))) if sys.stdout.isatty() else text
@@ -87,7 +96,7 @@ def guard_json(
 
 
 def deliver(text: str, json_path: str | None, result: Any) -> None:
-    """Print and save a result; a failure of either does not lose the other."""
+    """Save `result` as JSON if a path is given, and print `text` even if saving fails."""
     try:
         if json_path:
             save_text(json_path, json_text(result.to_dict()))
@@ -97,11 +106,11 @@ def deliver(text: str, json_path: str | None, result: Any) -> None:
 
 @contextmanager
 def progress_bar(unit: str) -> Iterator[Progress | None]:
-    """A bar that appears on a terminal once the work has lasted a second."""
+    """Yield a callback that shows a bar after one second, or None if stderr is not a terminal."""
     if not sys.stderr.isatty():
         yield None
         return
-    due = time.monotonic() + 1
+    show_after = time.monotonic() + 1
     bar = None
     with ExitStack() as stack:
 
@@ -109,11 +118,14 @@ def progress_bar(unit: str) -> Iterator[Progress | None]:
             nonlocal bar
             if bar is not None:
                 bar.update(done - bar.n)
-            elif time.monotonic() > due:
+            elif time.monotonic() > show_after:
                 from tqdm import tqdm
 
-                # Sized here: tqdm shows nothing on a terminal that reports no size.
-                sized = tqdm(total=total, initial=done, unit=unit, leave=False, ncols=79, nrows=24)
-                bar = stack.enter_context(sized)
+                # Give the size explicitly, because tqdm shows nothing on a terminal that reports no
+                # size.
+                new_bar = tqdm(
+                    total=total, initial=done, unit=unit, leave=False, ncols=79, nrows=24
+                )
+                bar = stack.enter_context(new_bar)
 
         yield report

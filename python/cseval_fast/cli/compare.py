@@ -18,14 +18,29 @@ def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
     parser.usage = "%(prog)s DIR A B [options]\n       %(prog)s --gt GT A B [options]"
     option = parser.add_argument
     option("runs", nargs="+", metavar="DIR A B", help="a sweep and two of its runs")
-    option("--gt", help="score two folders of predictions against this, with no sweep")
+    option("--gt", help="score two prediction folders against this truth, without a sweep")
     option(
-        "--samples", type=common.positive_int, default=10_000, metavar="N", help="default: 10000"
+        "--samples",
+        type=common.positive_int,
+        default=10_000,
+        metavar="N",
+        help="number of bootstrap samples; default: 10000",
     )
-    option("--level", type=_level, default=0.95, help="of the intervals; default: 0.95")
-    option("--seed", type=int, default=0, metavar="N")
-    option("--top", type=common.positive_int, default=10, metavar="N", help="frames to list")
-    option("--json", metavar="FILE", help="write all differences and frames")
+    option(
+        "--level",
+        type=_level,
+        default=0.95,
+        help="confidence level of the intervals; default: 0.95",
+    )
+    option("--seed", type=int, default=0, metavar="N", help="seed of the bootstrap; default: 0")
+    option(
+        "--top",
+        type=common.positive_int,
+        default=10,
+        metavar="N",
+        help="how many of the most changed frames to list; default: 10",
+    )
+    option("--json", metavar="FILE", help="write all differences and frames as JSON")
     common.add_threads(parser)
     parser.set_defaults(task=task_name)
     common.add_task_options(parser, task_named(task_name), for_sweep=True)
@@ -48,7 +63,10 @@ def run(args: argparse.Namespace) -> None:
             problems.attempt(None, evaluate, task, args.gt, n, options, args.threads) for n in names
         )
     else:
-        if unused := [*common.task_keywords(args), *(["threads"] if args.threads else [])]:
+        unused = list(common.task_keywords(args))
+        if args.threads:
+            unused.append("threads")
+        if unused:
             flag = "`instances=False`" if unused[0] == "instances" else f"`{unused[0]}=`"
             message = f"{flag} has no effect on a sweep's runs, which are scored already"
             raise refusal(None, f"{message}; leave it out, or compare two folders with --gt")

@@ -17,7 +17,13 @@ from cseval_fast.tasks.protocol import evaluate
 
 def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
     option = parser.add_argument
-    option("--frames", type=common.positive_int, default=30, metavar="N", help="default: 30")
+    option(
+        "--frames",
+        type=common.positive_int,
+        default=30,
+        metavar="N",
+        help="number of frames to generate; default: 30",
+    )
     option("--keep", metavar="DIR", help="leave the generated files in this new folder")
     common.add_task(parser)
     common.add_threads(parser)
@@ -32,7 +38,8 @@ def run(args: argparse.Namespace) -> None:
     with nullcontext(args.keep) if args.keep else tempfile.TemporaryDirectory() as root:
         common.show(f"Generating {plural(args.frames, 'street scene')} and predictions...")
         gt, pred = task.write_example(root, args.frames, args.threads)
-        evaluate(task, gt, pred, task.make_options(), args.threads)  # This loads the modules.
+        # Score once before timing, so that the time does not include imports.
+        evaluate(task, gt, pred, task.make_options(), args.threads)
         start = time.perf_counter()
         result = evaluate(task, gt, pred, task.make_options(), args.threads)
         milliseconds = 1000 * (time.perf_counter() - start)

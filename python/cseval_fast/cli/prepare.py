@@ -14,12 +14,29 @@ from cseval_fast.preparation import KINDS
 def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
     option = parser.add_argument
     option("gt", metavar="GT", help="dataset root, gtFine, gtCoarse, a split's folder, or a zip")
-    option("--only", nargs="+", action="extend", choices=KINDS, help="default: all three")
-    option("--split", nargs="+", action="extend", metavar="NAME", help="default: all that GT has")
+    option(
+        "--only",
+        nargs="+",
+        action="extend",
+        choices=KINDS,
+        help="what to write; default: all three",
+    )
+    option(
+        "--split",
+        nargs="+",
+        action="extend",
+        metavar="NAME",
+        help="the splits to convert; default: all that GT has",
+    )
     option("--out", metavar="DIR", help="write here, in the layout of GT; default: into GT")
     option("--polygons", action="store_true", help="draw train ids from the polygons")
-    option("--panoptic-ids", choices=("label", "train"), default="label", help="default: label")
-    option("--labels", metavar="FILE", help="other classes or train ids, as CSV or JSON")
+    option(
+        "--panoptic-ids",
+        choices=("label", "train"),
+        default="label",
+        help="the ids of the panoptic categories; default: label",
+    )
+    option("--labels", metavar="FILE", help="a CSV or JSON file with other classes or train ids")
     option("--force", action="store_true", help="replace existing files that have other content")
     common.add_threads(parser)
 

@@ -1,4 +1,4 @@
-"""How the command's process meets signals, warnings and closed streams."""
+"""Handling signals, warnings and closed streams in the command's process."""
 
 import os
 import signal
@@ -22,14 +22,16 @@ def _format_warning(message: object, *_: object, **__: object) -> str:
 
 @contextmanager
 def command_process() -> Iterator[None]:
+    """Set up the process for a command. At the end, exit with 1 if its output cannot be flushed."""
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # The shell closed it before we started.
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
     for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         if signal.getsignal(number) == signal.SIG_DFL:  # Under nohup, SIGHUP stays ignored.
             signal.signal(number, _exit_on_signal)
-    # glibc gives large blocks back to the system as they are freed, so every inflated image would
-    # fault its pages in again. Freeing one larger block, never touched, makes it keep them.
+    # glibc returns large blocks to the system when they are freed, so each inflated image would
+    # cause page faults again. Allocating and freeing one larger block raises its threshold for
+    # doing that. The block is never touched, so this costs almost nothing.
     bytes(24 << 20)
     warnings.formatwarning = _format_warning
     try:

@@ -17,12 +17,17 @@ replaced by the fast ones. COMMAND is any program on the PATH, such as torchrun 
 or one of these, which need not be installed:
   {(chr(10) + "  ").join(names.COMMANDS)}"""
 
-# Python reads it at every start, so it reaches children that are given their own PYTHONPATH.
+# Python runs this file at every start. Unlike a PYTHONPATH entry, it therefore also reaches child
+# processes that set their own PYTHONPATH.
 _HOOK = "cseval_fast_run.pth"
 
 
 def launch(argv: Sequence[str]) -> int:
-    """Become the program that `argv` names. Its arguments are its own, so argparse sees none."""
+    """Replace this process with the program that `argv` names.
+
+    Return a status if that fails. The arguments belong to that program, so they do not go through
+    argparse. On Windows the program runs as a child, and its status is returned.
+    """
     argv = argv[1:] if argv[:1] == ["--"] else argv
     if not argv or argv[0] in ("-h", "--help"):
         print(_USAGE, file=sys.stdout if argv else sys.stderr)
@@ -37,11 +42,12 @@ def launch(argv: Sequence[str]) -> int:
     os.environ[names.RUN_VARIABLE] = sys.executable
     command = _command(argv[0], argv[1:])
     try:
-        if os.name == "nt":  # there, exec would return to the shell at once
+        if os.name == "nt":  # On Windows, exec would return to the shell at once.
             import subprocess
 
             return subprocess.call(command)
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and exec passes that on
+        # Python ignores SIGPIPE, and the program would inherit that through exec.
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
         os.execvp(command[0], command)
     except OSError as error:
         print(f"cseval: cannot run {printable(argv[0])}: {error.strerror}", file=sys.stderr)
@@ -49,8 +55,10 @@ def launch(argv: Sequence[str]) -> int:
 
 
 def _command(program: str, arguments: Sequence[str]) -> list[str]:
+    """Return the command line that runs `program`: a replaced command, a script or any other."""
     if program in names.COMMANDS:
-        # Not -m, which would let modules in the current folder shadow the ones that are needed.
+        # With -m, modules in the current folder could shadow ours. So use -c, and drop that folder
+        # from sys.path.
         start = f"import sys; del sys.path[:sys.path[0] == '']; sys.argv[0] = {program!r}"
         code = f"{start}; from {names.COMMANDS[program]} import main; main()"
         return [sys.executable, "-c", code, *arguments]

@@ -39,8 +39,17 @@ def run(args: argparse.Namespace) -> None:
     check_format(args.out, ["zip"], only_these=True)
     show = partial(common.show, beside=args.out)
     with common.progress_bar("frame") as progress:
-        options = args.images, args.pred_ids, args.match, bool(args.resize), args.threads, progress
-        receipt = task.submit(SubmissionRequest(args.pred, args.out, *options))
+        request = SubmissionRequest(
+            args.pred,
+            args.out,
+            args.images,
+            args.pred_ids,
+            args.match,
+            bool(args.resize),
+            args.threads,
+            progress,
+        )
+        receipt = task.submit(request)
     frames = plural(len(receipt.frames), "frame")
     source = f", from predictions in {receipt.pred_ids}" if receipt.pred_ids else ""
     show(f"Wrote {frames} to {printable(args.out)}{source}.")

@@ -16,9 +16,14 @@ from cseval_fast.tasks import task_named
 
 def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
     option = parser.add_argument
-    option("gt", metavar="GT")
+    option("gt", metavar="GT", help="the ground truth for all runs")
     option("runs", metavar="RUN", nargs="+", help="a folder or zip of predictions")
-    option("--out", required=True, metavar="DIR", help="for scores.csv and each run's counts")
+    option(
+        "--out",
+        required=True,
+        metavar="DIR",
+        help="the folder for scores.csv and each run's counts",
+    )
     option("--scheduler", metavar="ADDRESS", help="score on this Dask cluster")
     common.add_threads(parser)
     common.add_task(parser)
@@ -27,6 +32,7 @@ def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
 
 @contextmanager
 def _dask_executor(address: str | None) -> Iterator[Any]:
+    """Yield an executor for the Dask cluster at `address`, or None if there is no address."""
     if address is None:
         yield None
         return
@@ -63,7 +69,8 @@ def run(args: argparse.Namespace) -> int:
         common.complain(printable(remark))
     common.show(result.select(task_named(args.task).means).to_text())
     parts = {"scored": result.scored, "unchanged": result.reused, "failed": result.failures}
-    parts |= {"kept although predictions are gone": result.kept} if result.kept else {}
+    if result.kept:
+        parts["kept although predictions are gone"] = result.kept
     counts = ", ".join(f"{len(names)} {word}" for word, names in parts.items())
     table = printable(os.path.join(args.out, SCORES_FILE))
     common.show(f"{plural(len(result), 'run')} in {table} ({counts}). Scores are in percent.")

@@ -21,7 +21,7 @@ _FORMAT_OF_SUFFIX = {
     "txt": "text",
     "log": "text",
 }
-_SUBSETS: dict[str, Any] = {
+_CLASS_LIST_OPTION: dict[str, Any] = {
     "metavar": "CLASSES",
     "action": "append",
     "type": lambda text: [name.strip() for name in text.split(",")],
@@ -31,30 +31,55 @@ _SUBSETS: dict[str, Any] = {
 def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
     option = parser.add_argument
     option("sweep", metavar="DIR", help="the --out folder of a sweep")
-    option("--format", choices=FORMATS, help="default: by the name of --out, or text")
-    option("--out", metavar="FILE", help="write the table there")
-    option("--per-class", action="store_true", help="every class too, as CSV and JSON always have")
-    option("--group", metavar="REGEX", help=r"mean and deviation over seeds, such as '_seed\d+'")
-    option("--by", choices=("city", "condition", "size"), help="a row for each slice")
+    option(
+        "--format", choices=FORMATS, help="default: chosen by the extension of --out, or else text"
+    )
+    option("--out", metavar="FILE", help="write the table to this file")
+    option(
+        "--per-class",
+        action="store_true",
+        help="add each class's scores; CSV and JSON always have them",
+    )
+    option(
+        "--group",
+        metavar="REGEX",
+        help=r"give the mean and standard deviation of runs whose names "
+        r"differ only in this pattern, such as '_seed\d+'",
+    )
+    option(
+        "--by",
+        choices=("city", "condition", "size"),
+        help="give a row for each city, condition or instance size",
+    )
     option(
         "--sizes",
         type=common.positive_int,
         nargs="+",
         action="extend",
         metavar="PIXELS",
-        help="bounds of --by size",
+        help="the instance areas that separate the rows of --by size",
     )
-    option("--frames", metavar="FILE", help="only the frames that this file lists, one a line")
+    option(
+        "--frames", metavar="FILE", help="score only the frames that this file lists, one a line"
+    )
     subset = parser.add_mutually_exclusive_group().add_argument
     subset(
         "--mean-over",
-        **_SUBSETS,
-        help="average over synthia16, synthia13 or a,b,c; may be repeated",
+        **_CLASS_LIST_OPTION,
+        help="average over these classes: synthia16, synthia13 or a,b,c; may be repeated",
     )
-    subset("--void-except", **_SUBSETS, help="the same, with all other classes as void")
+    subset(
+        "--void-except",
+        **_CLASS_LIST_OPTION,
+        help="like --mean-over, but treat all other classes as void in the truth",
+    )
 
 
 def _listed_frames(path: str) -> list[str]:
+    """Read the file of --frames, which has one frame a line.
+
+    Blank lines and comments are skipped.
+    """
     lines = (line.strip().strip('"') for line in read_text(File(path)).splitlines())
     return [line for line in lines if line and not line.startswith("#")]
 
@@ -62,7 +87,8 @@ def _listed_frames(path: str) -> list[str]:
 def run(args: argparse.Namespace) -> None:
     from cseval_fast.sweeps.analysis import Sweep
 
-    # The other rows are still shown, but a table with a gap never takes the place of a file.
+    # If a stored run is damaged, the other rows may still be printed. They are not written to a
+    # file, where an incomplete table could replace a complete one.
     sweep = Sweep(args.sweep, allow_damage=args.out in (None, "-"))
     if sweep.damaged and not sweep.runs:
         raise InputError(sweep.damaged)

@@ -1,3 +1,3 @@
-"""Ground truth in the forms that training and panoptic tools read."""
+"""Converting ground truth into the forms that training and panoptic tools read."""
 
 KINDS = ("labels", "instances", "panoptic")

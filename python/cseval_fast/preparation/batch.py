@@ -17,11 +17,12 @@ from cseval_fast.preparation.existing import has_same_content
 from cseval_fast.preparation.id_images import Form, remapped
 from cseval_fast.preparation.panoptic import PanopticFrame, PanopticSet
 
-_DRAWINGS_WORTH_PROCESSES = 16  # starting them takes about as long as that many frames
+# Starting the helper processes takes about as long as drawing this many frames.
+_DRAWINGS_WORTH_PROCESSES = 16
 
 
 class _FileInMemory(File):
-    """Unlike an archive's member, it can be sent to another process."""
+    """A copy of a file that can be sent to another process, which an archive's member cannot."""
 
     __slots__ = ("_data",)
 
@@ -53,6 +54,7 @@ class Batch:
         self._sets: list[tuple[PanopticSet, dict[File, PanopticFrame]]] = []
 
     def remap(self, file: File, path: str, form: Form, labels: LabelTable) -> None:
+        """Add the conversion of the id image `file` into an image of `form` at `path`."""
         self._sources.append(file)
         self._targets.append(path)
         self._jobs.append(lambda: self._write(path, remapped(file, form, labels)))
@@ -60,12 +62,13 @@ class Batch:
     def draw(
         self, file: File, forms: Mapping[str, Form], names: Mapping[str, Label | None]
     ) -> None:
-        """`forms` is by the path to write."""
+        """Add the drawing of a polygon file. `forms` maps each output path to its kind of image."""
         self._sources.append(file)
         self._targets += forms
         self._drawings.append((file, forms, names))
 
     def convert(self, panoptic: PanopticSet) -> None:
+        """Add the conversion of one split into panoptic images and their JSON file."""
         frames: dict[File, PanopticFrame] = {}
 
         def job(file: File) -> None:
@@ -82,8 +85,12 @@ class Batch:
         self._sets.append((panoptic, frames))
 
     def run(self, threads: int | None = None, progress: Progress | None = None) -> None:
-        """Raises InputError with every problem, and then no file has changed."""
-        # A file that is kept needs no guard. Nor does a new one, whose place is tried by writing.
+        """Do all conversions.
+
+        If any fails, change no file and raise InputError with all problems.
+        """
+        # Only files that may be replaced need checking. For a new file, writing its draft shows
+        # whether the folder is writable.
         replaced = filter(os.path.lexists, self._targets) if self._force else ()
         guard_outputs(replaced, (file.path for file in self._sources))
         for folder in {os.path.dirname(path) or os.curdir for path in self._targets}:
@@ -102,7 +109,9 @@ class Batch:
                 self._write(panoptic.json_path, json_text(document).encode())
 
     def _write(self, path: str, data: bytes) -> None:
-        # An empty file holds nothing to keep. A power failure can leave such files.
+        """Write a draft for `path`, unless the existing file is equal or must be kept."""
+        # Always replace an empty file: it holds nothing worth keeping, and may be the result of a
+        # power failure.
         if os.path.lexists(path) and not (os.path.isfile(path) and os.path.getsize(path) == 0):
             if has_same_content(File(path), data):
                 self.unchanged.append(path)
@@ -116,6 +125,8 @@ class Batch:
     def _run_jobs(
         self, call: Callable[..., list[bytes]], threads: int | None, progress: Progress | None
     ) -> None:
+        """Run all jobs on threads. Drawings go through `call`, which may use a helper process."""
+
         def draw(file: File, forms: Mapping[str, Form], names: Mapping[str, Label | None]) -> None:
             from cseval_fast.preparation.polygons import drawn
 

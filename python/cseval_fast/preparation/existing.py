@@ -1,4 +1,4 @@
-"""Whether a file that is there already has the content that would be written."""
+"""Checking whether an existing file already has the content that would be written."""
 
 import json
 
@@ -11,7 +11,7 @@ _ERRORS = (ValueError, RecursionError)  # InputError is a ValueError too.
 
 
 def has_same_content(file: File, data: bytes) -> bool:
-    """Images are compared by their pixels and JSON by its values, however they were saved."""
+    """Compare `file` with `data`: images by their pixels, and JSON by its values."""
     try:
         old = file.read()
         if old == data:
@@ -26,7 +26,9 @@ def has_same_content(file: File, data: bytes) -> bool:
 def _has_same_pixels(old: Image, new: Image) -> bool:
     if old.runs.size != new.runs.size or (old.form == COLORS) != (new.form == COLORS):
         return False
-    shift = 24 if old.form == PALETTE else 0  # Training code reads the indices of a palette.
+    # Training code reads a palette image's indices, not its colours, so compare those. The index is
+    # stored above the 24 bits of the colour.
+    shift = 24 if old.form == PALETTE else 0
     return all(
         old_value >> shift & 0xFFFFFF == new_value
         for old_value, new_value, _, _ in overlap(old.runs, new.runs).rows()

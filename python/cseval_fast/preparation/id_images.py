@@ -1,4 +1,4 @@
-"""Label and instance images in either id scheme, from runs whose values stand for objects."""
+"""Encoding label and instance images with label ids or train ids."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -18,16 +18,17 @@ from cseval_fast.labels.instance_ids import (
 )
 
 Mark = tuple[Label, int | None]
-"""A label, and the instance's number; None for stuff and groups."""
+"""What a region shows: its label and its instance number, which is None for stuff and groups."""
 
 
 class Form(NamedTuple):
-    """An image to write."""
+    """The kind of image to write: with or without instances, and with train ids or label ids."""
 
     has_instances: bool
     has_train_ids: bool = True
 
     def value_of(self, mark: Mark, path: str) -> int:
+        """Return the pixel value for `mark`. `path` names the source file in error messages."""
         label, number = mark
         value = label.train_id if self.has_train_ids else label.id
         value = IGNORE_VALUE if value is None else value
@@ -46,13 +47,17 @@ class Form(NamedTuple):
         return DEEP_GREY if self.has_instances else GREY
 
     def encode(self, runs: LabelMap, marks: Mapping[int, Mark], path: str) -> bytes:
-        """The PNG file. `path` is that of the source, for messages."""
+        """Return `runs` as a PNG file.
+
+        `marks` says what each value in `runs` stands for, and `path` names the source file in error
+        messages.
+        """
         values = {raw: self.value_of(mark, path) for raw, mark in marks.items()}
         return encode_png(runs, values, self.pixel_bytes)
 
 
 def remapped(file: File, form: Form, labels: LabelTable) -> bytes:
-    """A released labelIds or instanceIds image as `form`."""
+    """Convert one of the dataset's labelIds or instanceIds images into a PNG file of `form`."""
     image = read_instance_image(file) if form.has_instances else read_ids(file)
     if image.form != NUMBERS:
         raise refusal(file.path, "is not grey, as label images are; use the dataset's own file")

@@ -14,12 +14,12 @@ _SETS = {"gtFine", "gtCoarse"}
 
 
 class AnnotatedFrame(NamedTuple):
-    """Frames lie in SET/SPLIT/CITY."""
+    """One frame's annotation files. Its `folder` is SET/SPLIT/CITY, as in gtFine/val/lindau."""
 
     folder: str
     stem: str
     files: dict[str, File]
-    """By the ending of their names."""
+    """The files, keyed by the ending of their names, such as "_labelIds.png"."""
 
     @property
     def split_folder(self) -> str:
@@ -31,11 +31,13 @@ class AnnotatedFrame(NamedTuple):
 
 
 def find_frames(root: Folder, splits: Collection[str] | None) -> list[AnnotatedFrame]:
-    """Sorted by path."""
+    """Return the frames below `root`, sorted by path. If `splits` is given, only those count."""
     found: dict[str, AnnotatedFrame] = {}
     for folder, folders, files in walk(root):
-        for name in folders.keys() - _SETS if _SETS & folders.keys() else ():
-            del folders[name]
+        if _SETS & folders.keys():
+            # This is a dataset root, so skip its other folders, such as the photographs.
+            for name in folders.keys() - _SETS:
+                del folders[name]
         for file in files:
             for ending in (LABELS_ENDING, INSTANCES_ENDING, POLYGONS_ENDING):
                 if file.name.endswith(ending):
@@ -55,7 +57,7 @@ def is_inside(path: str, root: Folder) -> bool:
 
 
 def destination(folder: str, root: Folder, out: str | None) -> str:
-    """`folder` itself, or its counterpart below `out`."""
+    """Return where the files made from `folder` go: into it, or its counterpart in `out`."""
     if out is None:
         return folder
     return os.path.join(out, os.path.relpath(folder, root.path)) if is_inside(folder, root) else out

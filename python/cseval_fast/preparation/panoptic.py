@@ -16,6 +16,8 @@ INSTANCES_ENDING = "_instanceIds.png"
 
 
 class PanopticFrame(NamedTuple):
+    """One frame's entries in the "images" and "annotations" lists of the JSON file."""
+
     image: dict[str, Any]
     annotation: dict[str, Any]
 
@@ -42,7 +44,7 @@ class PanopticSet(NamedTuple):
         return os.path.join(self.folder, f"{file.name.removesuffix(INSTANCES_ENDING)}_panoptic.png")
 
     def category_ids(self) -> dict[int, int]:
-        """By label id."""
+        """Map each evaluated label's id to its category id in the JSON file."""
         ids = {}
         for label in self.labels.evaluated:
             category = label.train_id if self.has_train_ids else label.id
@@ -52,7 +54,10 @@ class PanopticSet(NamedTuple):
         return ids
 
     def convert(self, file: File) -> tuple[PanopticFrame, bytes]:
-        """Its entries in the JSON file, and its PNG file. Segment ids are the instance ids."""
+        """Return an instance image's JSON entries and panoptic PNG.
+
+        Segment ids are the instance ids.
+        """
         runs = read_instance_image(file).runs
         regions = {value: place for value, *place in runs.regions()}
         segments = implied_segments(regions, self.labels.by_id, file.path)
@@ -70,7 +75,8 @@ class PanopticSet(NamedTuple):
         ]
         frame, stem = parse_name(file.name)[0], file.name.removesuffix(INSTANCES_ENDING)
         width, height = runs.size
-        # No photograph has this name, as it keeps "gtFine"; but readers expect the reference's.
+        # The stem still ends in "gtFine", so no photograph has this name. We keep this quirk of the
+        # reference, because other tools expect it.
         photograph = f"{stem}_leftImg8bit.png"
         image = {"id": frame, "width": width, "height": height, "file_name": photograph}
         name = os.path.basename(self.image_path(file))
@@ -79,6 +85,7 @@ class PanopticSet(NamedTuple):
         return PanopticFrame(image, annotation), encode_png(runs, ids, RGB)
 
     def document(self, frames: Sequence[PanopticFrame]) -> dict[str, Any]:
+        """Return the content of the split's JSON file."""
         ids = self.category_ids()
         categories = [
             {

@@ -1,4 +1,4 @@
-"""Images from *_polygons.json files. Pillow fills them, so their edges are the reference's."""
+"""Drawing *_polygons.json files. Pillow fills the polygons, so the edges match the reference's."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,7 +16,7 @@ from cseval_fast.labels import Label
 from cseval_fast.preparation.id_images import Form, Mark
 
 LabelsByName = Mapping[str, Label | None]
-"""Labels by name; None for one that is annotated but never drawn."""
+"""Maps a name to its label, or to None if such objects are annotated but never drawn."""
 
 Points = list[tuple[float, float]]
 
@@ -24,12 +24,15 @@ _BACKGROUND = "unlabeled"
 
 
 class Drawing(NamedTuple):
+    """The polygons of one frame, ready to be painted."""
+
     size: tuple[int, int]
     background: Mark
     shapes: list[tuple[Points, Mark]]
-    """Later ones cover earlier ones."""
+    """The polygons in painting order, so later ones cover earlier ones."""
 
     def painted(self, mode: str, fills: Mapping[Mark, Any], outline: Any = None) -> PIL.Image.Image:
+        """Paint a new image of Pillow's `mode`, giving each mark its value in `fills`."""
         image = PIL.Image.new(mode, self.size, fills[self.background])
         pen = PIL.ImageDraw.Draw(image)
         for points, mark in self.shapes:
@@ -38,10 +41,12 @@ class Drawing(NamedTuple):
 
     @property
     def marks(self) -> list[Mark]:
+        """The distinct marks, starting with the background."""
         return list(dict.fromkeys([self.background, *(mark for _, mark in self.shapes)]))
 
 
 def _points(polygon: Any) -> Points | None:
+    """Return a polygon's points, or None unless it has two or more and all are finite."""
     try:
         points = [(point[0], point[1]) for point in polygon]
         return points if len(points) >= 2 and isfinite(sum(map(sum, points))) else None
@@ -52,12 +57,12 @@ def _points(polygon: Any) -> Points | None:
 def drawing_of(
     size: tuple[int, int], objects: Iterable[Any], names: LabelsByName, path: str
 ) -> Drawing:
-    """`objects` are dicts with a "label" and a "polygon"."""
+    """Check and number a frame's `objects`, which are dicts with a "label" and a "polygon"."""
     if min(size) < 1 or size[0] * size[1] > MAX_PIXELS:
         limits = f"an image has 1 to {MAX_PIXELS:,} pixels"
         raise refusal(path, "gives the size {}x{}, but {}".format(*size, limits))
     problems = Problems()
-    numbered: Counter[str] = Counter()
+    instance_counts: Counter[str] = Counter()
     shapes: list[tuple[Points, Mark]] = []
     for position, entry in enumerate(objects, 1):
         fields = entry if isinstance(entry, dict) else {}
@@ -70,8 +75,8 @@ def drawing_of(
         elif label := names[name]:
             is_instance = label.has_instances and name == written
             if points := _points(fields.get("polygon")):
-                shapes.append((points, (label, numbered[name] if is_instance else None)))
-                numbered[name] += is_instance
+                shapes.append((points, (label, instance_counts[name] if is_instance else None)))
+                instance_counts[name] += is_instance
             else:
                 message = f'has no "polygon" of two or more points in its object number {position}'
                 problems.append(Problem(path, f"{message}; correct or delete it"))
@@ -94,14 +99,18 @@ def read_drawing(file: File, names: LabelsByName) -> Drawing:
 
 
 def drawn(file: File, forms: Sequence[Form], names: LabelsByName) -> list[bytes]:
-    """A PNG file for each of `forms`. The polygons are filled once, with a number for each mark."""
+    """Draw a polygon file, and return a PNG file for each of `forms`.
+
+    The polygons are filled only once, with an index for each mark. Each form then maps these
+    indices to its own values.
+    """
     drawing = read_drawing(file, names)
     marks = dict(enumerate(drawing.marks))
-    is_small = len(marks) <= 256
-    image = drawing.painted("L" if is_small else "I", {mark: i for i, mark in marks.items()})
+    fits_a_byte = len(marks) <= 256
+    image = drawing.painted("L" if fits_a_byte else "I", {mark: i for i, mark in marks.items()})
     pixels, shape = memoryview(image.tobytes()), drawing.size[::-1]
     try:
-        runs = LabelMap(pixels.cast("B", shape) if is_small else pixels.cast("i", shape))
+        runs = LabelMap(pixels.cast("B", shape) if fits_a_byte else pixels.cast("i", shape))
     except ValueError as error:
         raise refusal(file.path, str(error)) from None
     return [form.encode(runs, marks, file.path) for form in forms]

@@ -1,7 +1,7 @@
 """A helper process for each thread, for work that holds the GIL.
 
-Not multiprocessing: a fork is unsafe beside threads, a spawn runs the caller's script again, and
-neither is allowed inside another pool's worker.
+multiprocessing does not fit here. Forking is unsafe while threads run, spawning runs the caller's
+script again, and neither is allowed inside a worker of another pool.
 """
 
 import pickle
@@ -21,7 +21,7 @@ _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve;
 
 
 class Helpers:
-    """They start on first use, and end with the block."""
+    """Helper processes that start on first use and end with the `with` block."""
 
     def __init__(self) -> None:
         self._by_thread: dict[int, subprocess.Popen[bytes]] = {}
@@ -30,7 +30,7 @@ class Helpers:
         return self
 
     def call(self, work: Callable[..., Reply], *args: object) -> Reply:
-        """`work(*args)` in this thread's process. All of it must pickle."""
+        """Run `work(*args)` in this thread's helper. Function, arguments and result must pickle."""
         thread = threading.get_ident()
         if thread not in self._by_thread:
             command = [sys.executable, "-c", _START, *map(str, sys.path)]
@@ -50,12 +50,15 @@ class Helpers:
 
     def __exit__(self, *_: object) -> None:
         for process in self._by_thread.values():
-            with suppress(BrokenPipeError), process:  # which closes its pipes and waits
+            # Leaving this block closes the process's pipes and waits for it.
+            with suppress(BrokenPipeError), process:
                 process.kill()
 
 
 def serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends this
+    """Run in a helper: answer the pickled calls on standard input until the parent closes it."""
+    # The parent handles Ctrl-C, and then ends this process.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     with suppress(EOFError, BrokenPipeError):
         while True:
             work, args = pickle.load(sys.stdin.buffer)

@@ -30,7 +30,7 @@ TRAIN_IMAGES = {
     "labels": (LABELS_ENDING, "_labelTrainIds.png", Form(has_instances=False)),
     "instances": (INSTANCES_ENDING, "_instanceTrainIds.png", Form(has_instances=True)),
 }
-"""For each kind: how the released image's name ends, how the new one's does, and its form."""
+"""For each kind: the ending of the source's name, that of the new image's, and the image's form."""
 
 
 class _PreparedPaths(NamedTuple):
@@ -74,18 +74,23 @@ def prepare(
 
     Args:
         gt: a dataset root, gtFine, gtCoarse, a split's folder or a zip archive.
-        only: some of "labels", "instances" and "panoptic".
-        splits: all that `gt` has by default.
-        out: a folder that takes the files, in the layout of `gt`; by default `gt` itself.
+        only: which to write, of "labels", "instances" and "panoptic". The default is all three.
+        splits: the splits to convert. The default is all that `gt` has.
+        out: the folder to write to, in the layout of `gt`. The default is `gt` itself, so an
+            archive needs this argument.
         polygons: draw the train-id images from the polygons, in place of remapping the id images.
-        panoptic_ids: what the panoptic categories' ids are.
-        labels: other classes or train ids, or a CSV or JSON file of them.
+        panoptic_ids: whether the panoptic categories are numbered by "label" ids or "train" ids.
+        labels: a table with other classes or train ids, or the path of one in CSV or JSON.
         force: replace existing files that have other content. By default they are kept.
-        threads: every available core by default.
-        progress: called with the number of conversions done and their total.
+        threads: the number of threads. The default is every available core.
+        progress: a function that is called with the number of conversions done and their total.
+
+    Returns:
+        The paths of the prepared files.
 
     Raises:
-        InputError: with every problem that the input has. No file has changed then.
+        InputError: with every problem that the input has. In that case no file has changed.
+        ValueError: if `only` or `panoptic_ids` has an unknown value.
 
     Warns:
         KeptFilesWarning: if files with other content were kept.
@@ -96,13 +101,18 @@ def prepare(
     check_numbering(panoptic_ids, ("label", "train"), "panoptic_ids")
     if panoptic_ids == "train" and "panoptic" not in kinds:
         raise refusal(
-            None, "`panoptic_ids=` has no effect, since `only=` leaves panoptic truth out"
+            None,
+            "`panoptic_ids=` has no effect, since `only=` leaves panoptic truth out; "
+            "add 'panoptic' there, or leave this option out",
         )
     if polygons and not kinds & TRAIN_IMAGES.keys():
-        raise refusal(None, "`polygons=True` has no effect, since panoptic truth is never drawn")
+        message = "`polygons=True` has no effect, since panoptic truth is never drawn"
+        raise refusal(None, f"{message}; leave it out")
     table, path = label_table(labels), os.path.abspath(gt)
     if out is None and os.path.isfile(path):
-        raise refusal(path, "is no folder to write into; name one with `out=`")
+        raise refusal(
+            path, "is not a folder, so nothing can be written into it; name a folder with `out=`"
+        )
     if kinds & TRAIN_IMAGES.keys() and not table.ids_by_train_id():
         raise refusal(None, "the table of `labels=` has no train ids; add a train_id column")
     root, target = open_folder(path), None if out is None else os.path.abspath(out)
@@ -112,22 +122,25 @@ def prepare(
     names: dict[str, Label | None] = {"license plate": None}
     names |= {label.name: label for label in table}
     for frame in frames:
-        start = os.path.normpath(os.path.join(destination(frame.folder, root, target), frame.stem))
+        path_stem = os.path.normpath(
+            os.path.join(destination(frame.folder, root, target), frame.stem)
+        )
         forms = {}
-        for kind, (released, ending, form) in TRAIN_IMAGES.items():
+        for kind, (source_ending, ending, form) in TRAIN_IMAGES.items():
             if kind in kinds:
-                getattr(written, kind).append(start + ending)
-                forms[start + ending] = form
-                if not polygons and (file := _source(frame, released, problems)):
-                    batch.remap(file, start + ending, form, table)
+                getattr(written, kind).append(path_stem + ending)
+                forms[path_stem + ending] = form
+                if not polygons and (file := _source(frame, source_ending, problems)):
+                    batch.remap(file, path_stem + ending, form, table)
         if polygons and forms and (file := _source(frame, POLYGONS_ENDING, problems)):
             batch.draw(file, forms, names)
-    for folder, files in _splits(frames, root, problems).items() if "panoptic" in kinds else ():
-        parent, split = os.path.split(folder)
-        parent = os.path.normpath(destination(parent, root, target))
-        panoptic = PanopticSet(parent, split, files, table, panoptic_ids == "train")
-        batch.convert(panoptic)
-        written.panoptic.append(panoptic.json_path)
+    if "panoptic" in kinds:
+        for folder, files in _splits(frames, root, problems).items():
+            parent, split = os.path.split(folder)
+            parent = os.path.normpath(destination(parent, root, target))
+            panoptic = PanopticSet(parent, split, files, table, panoptic_ids == "train")
+            batch.convert(panoptic)
+            written.panoptic.append(panoptic.json_path)
     batch.run(threads, progress)
     kept = set(batch.kept)
     written = Prepared(*([path for path in paths if path not in kept] for paths in written))
@@ -139,6 +152,7 @@ def prepare(
 
 
 def _source(frame: AnnotatedFrame, ending: str, problems: Problems) -> File | None:
+    """Return the frame's file with this `ending`. If it is missing, record that and return None."""
     if ending not in frame.files:
         path = os.path.join(frame.folder, frame.stem + ending)
         problems.append(
@@ -150,12 +164,12 @@ def _source(frame: AnnotatedFrame, ending: str, problems: Problems) -> File | No
 def _splits(
     frames: list[AnnotatedFrame], root: Folder, problems: Problems
 ) -> dict[str, list[File]]:
-    """The instance images by their split's folder."""
+    """Group the frames' instance images by the folder of their split."""
     splits: dict[str, list[File]] = {}
     for frame in frames:
-        # One city's frames would take the place of their whole split's JSON file.
+        # Given a single city, we would replace the whole split's JSON file with a partial one.
         if not is_inside(frame.split_folder, root):
-            message = "is no whole split, as panoptic ground truth needs"
+            message = "is not a whole split, which panoptic ground truth needs"
             raise refusal(root.path, f"{message}; pass gtFine, or `only=['labels', 'instances']`")
         if file := _source(frame, INSTANCES_ENDING, problems):
             splits.setdefault(frame.split_folder, []).append(file)

@@ -1,4 +1,4 @@
-"""The comparison of two runs on a terminal."""
+"""Formatting the comparison of two runs for a terminal."""
 
 from math import isnan
 
@@ -12,6 +12,7 @@ def _signed(change: float, digits: int = 2) -> str:
 
 
 def format_comparison(comparison: Comparison, a: str, b: str, frames: int) -> str:
+    """Format `comparison` with `a` and `b` as the runs' titles, listing at most `frames` frames."""
     rows = [["score", "A", "B", "B - A", f"{100 * comparison.level:g}% interval", ""]]
     for name, each in comparison.scores.items():
         bounds = f"{_signed(each.low)} to {_signed(each.high)}"
@@ -19,7 +20,8 @@ def format_comparison(comparison: Comparison, a: str, b: str, frames: int) -> st
         rows.append(
             [name, percent(each.a), percent(each.b), _signed(each.difference), bounds, mark]
         )
-        rows += [[]] if name == comparison.means[-1] else []
+        if name == comparison.means[-1]:
+            rows.append([])  # An empty line separates the means from the classes.
     moved = [["frames that moved most", "IoU in A", "in B", "effect on iou_class"]]
     for frame in comparison.frames[:frames]:
         moved.append([frame.frame, percent(frame.a), percent(frame.b), _signed(frame.effect, 3)])

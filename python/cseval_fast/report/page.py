@@ -16,15 +16,19 @@ from cseval_fast.sweeps.analysis import Sweep
 
 
 def write_report(folder: StrPath, out: StrPath | None = None, *, run: str | None = None) -> str:
-    """Write a page that needs no other file and no network, and return its path.
+    """Write a sweep as one HTML page that needs no other file and no network.
 
     Args:
         folder: the `out` folder of a sweep.
-        out: by default report.html in that folder.
-        run: the name or path of the run whose worst frames are shown; by default the best.
+        out: the file to write. The default is report.html in `folder`.
+        run: the name or path of the run whose worst frames are shown. The default is the best run.
+
+    Returns:
+        The path of the page.
 
     Raises:
-        InputError: if `folder` is no sweep of the pixel task, or has no such run.
+        InputError: if `folder` is not an undamaged sweep of the pixel task, if it has no such run,
+            or if `out` is not an HTML file that can be written.
     """
     sweep = Sweep(folder)
     sweep.task.analysis()  # This refuses a task that has no report.
@@ -41,16 +45,18 @@ def write_report(folder: StrPath, out: StrPath | None = None, *, run: str | None
 
 
 def _content(sweep: Sweep, pictured: str | None) -> dict[str, Any]:
+    """Gather the template's variables. `pictured` is the run whose worst frames are shown."""
     names = [row["run"] for row in sweep.table()]
     pictured = pictured or names[0]
     ranking = Ranking(sweep, names)
     details = sweep.task.analysis().page_details(pictured, sweep.result(pictured))
     for name in names:
-        result = sweep.result(name)  # One run at a time, because hundreds would fill memory.
+        # Load one run at a time, because hundreds of them would fill the memory.
+        result = sweep.result(name)
         ranking.add(name, result)
         details.add(name, result)
-    own = details.content(sweep.truth_path(), sweep.run_path(pictured))
-    return {"ranking": ranking, "pictured": pictured, **own}
+    task_content = details.content(sweep.truth_path(), sweep.run_path(pictured))
+    return {"ranking": ranking, "pictured": pictured, **task_content}
 
 
 def _template() -> jinja2.Template:

@@ -13,24 +13,28 @@ from cseval_fast.tasks.result import Result
 
 
 class Estimate(NamedTuple):
+    """A score, and the bounds of its bootstrap interval."""
+
     value: float
     low: float
     high: float
 
 
 class RankedRun(NamedTuple):
+    """One row of the ranking."""
+
     name: str
     scores: dict[str, float]
-    """By the columns of scores.csv."""
+    """The run's scores, keyed by the columns of scores.csv."""
     deviations: list[str]
     outdated: str | None
     means: dict[str, Estimate]
     gap: Estimate | None
-    """To the leader. None for the leader itself, and for a run of other frames."""
+    """The difference from the leader. It is None for the leader and for runs on other frames."""
 
 
 class Ranking:
-    """Takes the result of each of `names`, which are best first, through `add`."""
+    """The rows of the ranking. Pass `names` best first, then call `add` with each one's result."""
 
     samples, level, seed = 2000, 0.95, 0
 
@@ -46,28 +50,34 @@ class Ranking:
         ]
         left_out = {name: sweep.runs[name].details["reading"]["left_out"] for name in names}
         self.leader = min(names, key=left_out.__getitem__)
-        """The best of the runs with the most frames: a subset's score is no yardstick."""
+        """The best of the runs with the most frames. A score on fewer is not comparable."""
         leader = sweep.result(self.leader)
         self._leader_frames = leader.frame_names
         frames = set(self._leader_frames)
-        for name in names if left_out[self.leader] else ():
-            frames.update(sweep.counts(name)["frame"].tolist())
+        if left_out[self.leader]:
+            # Every run is a subset, so the others may have frames that the leader lacks.
+            for name in names:
+                frames.update(sweep.counts(name)["frame"].tolist())
         self.frames = {frame: place for place, frame in enumerate(sorted(frames))}
         # Single precision is twice as fast, and the page shows four digits.
         chunks = list(resamples(len(frames), self.samples, self.seed))
         self._weights = np.vstack(chunks, dtype=np.float32)
-        self._leader_draws = self._draws(leader)[self._ranked_by]
+        self._leader_means = self._resampled_means(leader)[self._ranked_by]
 
-    def _draws(self, result: Result) -> dict[str, Floats]:
-        """Each mean in each resample. A subset is scored on the drawn frames that it has."""
+    def _resampled_means(self, result: Result) -> dict[str, Floats]:
+        """Compute each mean in each resample.
+
+        A run that lacks some frames is scored on those of the drawn frames that it has.
+        """
         places = [self.frames[str(frame)] for frame in result.frame_names]
-        is_whole = places == list(range(len(self.frames)))
-        weights = self._weights if is_whole else self._weights[:, places]
+        has_all_frames = places == list(range(len(self.frames)))
+        weights = self._weights if has_all_frames else self._weights[:, places]
         drawn = self._analysis.resampler(result, with_classes=False)(weights)
         return {mean: drawn[mean] for mean in self.columns}
 
     def add(self, name: str, result: Result) -> None:
-        record, draws = self._records[name], self._draws(result)
+        """Append a run's row, with its intervals and its gap to the leader."""
+        record, draws = self._records[name], self._resampled_means(result)
         estimates = {
             mean: Estimate(record.scores[mean], *interval(drawn, self.level))
             for mean, drawn in draws.items()
@@ -78,7 +88,7 @@ class Ranking:
                 record.scores[self._ranked_by] - self._records[self.leader].scores[self._ranked_by]
             )
             gap = Estimate(
-                value, *interval(draws[self._ranked_by] - self._leader_draws, self.level)
+                value, *interval(draws[self._ranked_by] - self._leader_means, self.level)
             )
         self.rows.append(
             RankedRun(name, record.scores, record.deviations, record.outdated, estimates, gap)

@@ -23,17 +23,26 @@ from cseval_fast.tasks.protocol import StoredCounts
 
 
 class Sweep:
-    """The folder that `sweep` wrote. Nothing here reads the images.
+    """The stored runs of a sweep, opened for tables and comparisons.
+
+    Everything is computed from the stored counts, so the images are not needed.
 
     Args:
+        folder: the `out` folder of `sweep`.
+        setup: for internal use; it selects the runs of one ground truth. The default is the truth
+            of the latest sweep.
         allow_damage: open the runs that can be read, and list the others in `damaged`.
 
     Attributes:
         runs: each run's record, by name.
-        remarks: what a reader should know about the folder, such as that it holds other tables.
+        setup: the task's name, and the path and digest of the ground truth.
+        task: the object that implements that task, for internal use.
+        damaged: a `Problem` for each stored run that cannot be read.
+        remarks: notes about the folder, such as that it also holds runs for another truth.
 
     Raises:
-        InputError: if the folder is no sweep's, or if one of its files is damaged.
+        InputError: if `folder` was not written by a sweep, or if one of its files is damaged.
+            `allow_damage` excuses damaged runs, but not a damaged sweep.json.
     """
 
     def __init__(
@@ -42,7 +51,8 @@ class Sweep:
         self._store = store = Store(folder)
         index = store.read_index()
         if index is None:
-            raise refusal(store.folder, "is not the output folder of a sweep: it has no sweep.json")
+            message = "is not the output folder of a sweep: it has no sweep.json"
+            raise refusal(store.folder, f"{message}; name the folder that a sweep wrote")
         self._recorded_folder = index.folder
         self.setup = setup or index.setup
         records, damaged = store.read_records(self.setup.truth_digest)
@@ -63,21 +73,30 @@ class Sweep:
             self.remarks.append(f"{hidden}, not shown here; a sweep with those shows them again")
 
     def own_files(self) -> list[str]:
-        """The paths of the files that make up the sweep."""
+        """Return the paths of sweep.json, scores.csv and every stored run."""
         runs = (os.path.join(self._store.runs_folder, name) for name in self._store.file_names())
         return [self._store.index_path, self._store.scores_path, *runs]
 
     def truth_path(self) -> str:
-        """Where the truth is now, even if the project has moved since the last sweep."""
+        """Return the ground truth's path, adjusted if the project has moved since the sweep."""
         folder = os.path.abspath(self._store.folder)
         return present_path(self.setup.gt, self._recorded_folder, folder)
 
     def run_path(self, run: str) -> str:
+        """Return the path of a run's predictions, adjusted if the project has moved.
+
+        Args:
+            run: the run's name, which must be a key of `runs`.
+        """
         record = self.runs[run]
         return present_path(record.path, record.sweep_folder, os.path.abspath(self._store.folder))
 
     def name_of(self, run: str) -> str:
-        """The name of the run that `run` is the name or path of."""
+        """Return a run's name, given its name or its path.
+
+        Raises:
+            InputError: unless exactly one run matches.
+        """
         if run in self.runs:
             return run
         real_path = os.path.realpath(run)
@@ -90,11 +109,26 @@ class Sweep:
         return f"<Sweep of {len(self.runs)} {self.setup.task} runs in {self._store.folder!r}>"
 
     def counts(self, run: str) -> dict[str, Any]:
-        """The run's stored arrays."""
+        """Return the stored NumPy arrays of a run, by name. docs/sweeps.md describes them.
+
+        Args:
+            run: the run's name or path.
+
+        Raises:
+            InputError: if there is no such run, or if its file was damaged or replaced meanwhile.
+        """
         return self._store.counts(self.runs[self.name_of(run)])
 
     def result(self, run: str) -> Any:
-        """As the task's `evaluate_...` function would give it. `run` is a name or a path."""
+        """Return a run's result, as the task's `evaluate_...` function would.
+
+        Args:
+            run: the run's name or path.
+
+        Raises:
+            InputError: if there is no such run, if its file was damaged or replaced meanwhile, or
+                if an earlier release stored too little to rebuild the result.
+        """
         record = self.runs[self.name_of(run)]
         try:
             result = self.task.restore(StoredCounts(self.counts(run), record.details))
@@ -107,7 +141,16 @@ class Sweep:
         return result
 
     def compare(self, *, a: str, b: str, **options: Any) -> Comparison:
-        """Takes the options of `cseval_fast.compare`."""
+        """Compare two stored runs with `cseval_fast.compare`.
+
+        Args:
+            a: the name or path of the baseline run.
+            b: the name or path of the other run. Differences are b - a.
+            options: `samples`, `level` and `seed`, as for `cseval_fast.compare`.
+
+        Raises:
+            InputError: if a run cannot be loaded, or if the two cannot be compared.
+        """
         return compare(a=self.result(a), b=self.result(b), **options)
 
     def table(
@@ -120,18 +163,27 @@ class Sweep:
         sizes: Sequence[int] | None = None,
         group: str | None = None,
     ) -> Table:
-        """One row for each run, best first.
+        """Return a table with one row for each run, best first.
+
+        All arguments but `group` need a sweep of the pixel task.
 
         Args:
-            by: "city", "condition" or "size": one row for each run and slice.
-            frames: only these frames.
-            mean_over: average the usual scores over these classes only: "synthia16", "synthia13"
-                or names. A list of such subsets gives a column for each.
-            void_except: treat every other class as void in the truth.
-            sizes: the bounds in pixels between slices by size; by default 32² and 96².
-            group: a regular expression for the part of a name that differs between seeds; or one
-                whose groups capture what they share. Gives their mean and standard deviation.
-                Names here have every parent folder that not all runs share.
+            by: "city", "condition" or "size". Each run then gets one row for each such slice.
+            frames: score only these frames.
+            mean_over: average the usual scores over some classes only. Give "synthia16",
+                "synthia13" or class names. A list of such subsets gives a column for each.
+            void_except: like `mean_over`, but treat every other class as void in the truth.
+            sizes: the instance areas, in pixels, that separate the slices of `by="size"`. The
+                default is 32² and 96².
+            group: merge runs, such as the seeds of one setting, into their mean and standard
+                deviation. This regular expression matches the part of a name that differs between
+                them; if it has groups, they capture the part that is shared. It is applied to the
+                run's path without the parent folders that all runs share.
+
+        Raises:
+            InputError: if an argument does not fit the stored runs, if `sizes` is given without
+                `by="size"`, or if `group` is invalid or matches no run.
+            ValueError: if `by` has an unknown value.
         """
         if by not in (None, "city", "condition", "size"):
             raise ValueError(f"by must be 'city', 'condition' or 'size', not {by!r}")
@@ -150,26 +202,33 @@ class Sweep:
             note = {"deviations": "; ".join(record.notes)} if record.notes else {}
             rows += [{"run": name, **part, **note} for part in parts]
         if group is not None:
-            # As short names, base/seed0 and wide/seed1 would be two seeds of one setting.
+            # Group by full names. By their short names, base/seed0 and wide/seed1 would look like
+            # two seeds of one setting.
             names = full_names(self.runs)
             rows = _grouped([row | {"run": names[row["run"]]} for row in rows], group)
-            for row in rows if self.damaged else ():
-                gap = f"may lack {plural(len(self.damaged), 'damaged run')}"
-                row["deviations"] = "; ".join(filter(None, [row.get("deviations"), gap]))
+            if self.damaged:
+                caution = f"may lack {plural(len(self.damaged), 'damaged run')}"
+                for row in rows:
+                    row["deviations"] = "; ".join(filter(None, [row.get("deviations"), caution]))
         order = list(dict.fromkeys(row.get("slice") for row in rows))
-        return Table(sorted(rows, key=lambda row: (order.index(row.get("slice")), -_rank(row))))
+        return Table(
+            sorted(rows, key=lambda row: (order.index(row.get("slice")), -_ranking_score(row)))
+        )
 
 
-def _rank(row: dict[str, Any]) -> float:
+def _ranking_score(row: dict[str, Any]) -> float:
+    """Return the row's first score, by which it is ranked. An undefined score ranks last."""
     first = next((value for value in row.values() if isinstance(value, float)), nan)
     return -inf if isnan(first) else first
 
 
 def _grouped(rows: list[dict[str, Any]], pattern: str) -> list[dict[str, Any]]:
+    """Merge the rows that `pattern` puts in one group into their mean and standard deviation."""
     try:
         expression = re.compile(pattern)
     except re.error as error:
-        raise refusal(None, f"'{pattern}' is no regular expression: {error}") from None
+        message = f"'{pattern}' is not a regular expression: {error}"
+        raise refusal(None, f"{message}; correct `group=`") from None
     if not any(expression.search(row["run"]) for row in rows):
         raise refusal(None, rf"'{pattern}' is in no run's name; give one such as '_seed\d+'")
     groups: dict[tuple[str, Any], list[dict[str, Any]]] = {}
@@ -185,10 +244,10 @@ def _grouped(rows: list[dict[str, Any]], pattern: str) -> list[dict[str, Any]]:
             values = [member[column] for member in members if column in member]
             if not isinstance(values[0], float):
                 distinct = list(dict.fromkeys(values))
-                row[column] = "; ".join(map(str, distinct)) if distinct[1:] else distinct[0]
+                row[column] = "; ".join(map(str, distinct)) if len(distinct) > 1 else distinct[0]
                 continue
             defined = [value for value in values if not isnan(value)]
             row[column] = statistics.fmean(defined) if defined else nan
-            row[column + SPREAD] = statistics.stdev(defined) if defined[1:] else nan
+            row[column + SPREAD] = statistics.stdev(defined) if len(defined) > 1 else nan
         merged.append(row)
     return merged

@@ -6,11 +6,15 @@ import numpy as np
 
 from cseval_fast.base.numbers import Floats
 
-_CHUNK_CELLS = 1 << 17  # stays in the cache
+# A chunk of this size stays in the processor's cache.
+_CHUNK_CELLS = 1 << 17
 
 
 def resamples(frames: int, samples: int, seed: int) -> Iterator[Floats]:
-    """How often each frame is drawn, as samples × frames, some samples at a time."""
+    """Yield bootstrap resamples in chunks, as arrays of shape (samples in the chunk, frames).
+
+    Each entry says how often that frame was drawn in that sample.
+    """
     if samples < 1:
         raise ValueError(f"samples must be at least 1, not {samples}")
     random = np.random.default_rng(seed)
@@ -18,13 +22,14 @@ def resamples(frames: int, samples: int, seed: int) -> Iterator[Floats]:
     for start in range(0, samples, step):
         count = min(step, samples - start)
         drawn = random.integers(frames, size=(count, frames), dtype=np.uint32)
+        # Give each sample its own range of bins, so that one bincount serves them all.
         cells = drawn + np.arange(count)[:, None] * frames
         times = np.bincount(cells.ravel(), minlength=count * frames)
         yield times.reshape(count, frames).astype(np.float64)
 
 
 def interval(samples: Floats, level: float) -> tuple[float, float]:
-    """The central `level` of the samples in which the score is defined."""
+    """Return the bounds of the central fraction `level` of `samples`, leaving out NaN."""
     if not 0 < level < 1:
         raise ValueError(f"level must lie between 0 and 1, not {level}")
     defined = np.sort(samples[~np.isnan(samples)])

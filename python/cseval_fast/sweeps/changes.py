@@ -1,4 +1,4 @@
-"""What has become of a stored run's predictions: they are the same, gone, or changed."""
+"""Finding out whether a stored run's predictions are unchanged, gone or changed."""
 
 import enum
 import hashlib
@@ -16,21 +16,29 @@ from cseval_fast.sweeps.snapshots import UNREADABLE, Snapshot, files_with, open_
 from cseval_fast.tasks.protocol import AnyTask, Arrays, StoredCounts
 from cseval_fast.tasks.result import Result
 
-_DIGEST_BYTES = 16  # Half of SHA-256 tells files apart, and an instance run has 35,000 of them.
+# Half of a SHA-256 is enough to tell files apart. Space matters, because an instance run has about
+# 35,000 files.
+_DIGEST_BYTES = 16
 
 
 class Fate(enum.Enum):
+    """What has happened to a run's predictions since they were scored."""
+
     SAME = enum.auto()
     """All of the files that were scored are as they were."""
     GONE = enum.auto()
     """Some are missing, and those that are left are as they were."""
     CHANGED = enum.auto()
+    """Some have other content."""
     UNKNOWN = enum.auto()
     """Some cannot be read at the moment."""
 
 
 def file_arrays(digests: Mapping[str, bytes], scored: Collection[str]) -> Arrays:
-    """The run's files in the form that is stored. `scored` are those that the task has read."""
+    """Pack the names and digests of a run's files for storing.
+
+    `scored` names those that were read.
+    """
     packed = b"".join(each[:_DIGEST_BYTES].ljust(_DIGEST_BYTES) for each in digests.values())
     return {
         "file_names": np.frombuffer(b"\0".join(map(os.fsencode, digests)), np.uint8),
@@ -40,12 +48,14 @@ def file_arrays(digests: Mapping[str, bytes], scored: Collection[str]) -> Arrays
 
 
 def _stored_digests(counts: Arrays) -> tuple[dict[str, bytes], set[str]]:
+    """Undo `file_arrays`: return the digests by file name, and the names of the scored files."""
     names = list(map(os.fsdecode, counts["file_names"].tobytes().split(b"\0")))
     scored = {name for name, flag in zip(names, counts["file_scored"], strict=True) if flag}
     return dict(zip(names, map(bytes, counts["file_digests"]), strict=True)), scored
 
 
 def predictions_digest(digests: Mapping[str, bytes]) -> str:
+    """Combine the files' digests without their names, so that renaming changes nothing."""
     return hashlib.sha256(b"".join(sorted(digests.values()))).hexdigest()
 
 
@@ -110,7 +120,7 @@ def _fate_in_format_1(
 
 
 def is_found_at(record: Record, path: str, task: AnyTask) -> bool:
-    """Whether `path` holds exactly what the run held when it was scored."""
+    """Return whether `path` holds exactly the files that the run had when it was scored."""
     try:
         return Snapshot(open_tree(task, path)).digest(task.suffixes) == record.content_digest
     except InputError:
@@ -118,7 +128,11 @@ def is_found_at(record: Record, path: str, task: AnyTask) -> bool:
 
 
 def were_moved_out(old: Record, counts: Arrays, new: Record, task: AnyTask) -> bool:
-    """Whether the folder of `old` has lost its predictions, and those of `new` are as old."""
+    """Return whether the predictions were moved from the folder of `old` to that of `new`.
+
+    That is assumed if the old folder has none of them left, and the files in the new one were
+    written before `old` was scored.
+    """
     _, scored = _stored_digests(counts)
     try:
         left = Snapshot(open_tree(task, old.path)).file_digests(task.suffixes)
@@ -129,7 +143,10 @@ def were_moved_out(old: Record, counts: Arrays, new: Record, task: AnyTask) -> b
 
 
 def was_written_to(record: Record, task: AnyTask) -> bool:
-    """A quick test, by sizes and times, for a run that this sweep was not asked to score."""
+    """Return whether the run's files may have changed, judging only by sizes and times.
+
+    This is the quick check for stored runs that the current sweep was not asked to score.
+    """
     try:
         files = open_tree(task, record.path)
         return record.stamp != stamp_of(record.path, files, task.suffixes)

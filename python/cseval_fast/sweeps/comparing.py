@@ -1,4 +1,4 @@
-"""Whether two runs really differ."""
+"""Testing whether two runs really differ, with a paired bootstrap."""
 
 from typing import Any, NamedTuple
 
@@ -13,7 +13,15 @@ from cseval_fast.tasks.result import Result
 
 
 class Difference(NamedTuple):
-    """`difference` is b - a; `low` and `high` bound its interval."""
+    """One score in two runs.
+
+    Attributes:
+        a: the score of run a.
+        b: the score of run b.
+        difference: b - a.
+        low: the lower bound of the difference's bootstrap interval.
+        high: its upper bound.
+    """
 
     a: float
     b: float
@@ -23,25 +31,30 @@ class Difference(NamedTuple):
 
     @property
     def excludes_zero(self) -> bool:
+        """Whether the whole interval lies on one side of zero."""
         return self.low > 0 or self.high < 0
 
 
 class Comparison(NamedTuple):
-    """How two runs differ, and how sure that is."""
+    """The differences between two runs, with their bootstrap intervals."""
 
     scores: dict[str, Difference]
-    """By the columns of scores.csv: the four means, then each class."""
+    """Each score's difference, keyed by the columns of scores.csv. The means come first."""
     frames: list[FrameChange]
-    """All of them, largest effect first."""
+    """The change in every frame, with the largest effect on the mean IoU first."""
     samples: int
+    """The number of bootstrap samples."""
     level: float
+    """The confidence level of the intervals, such as 0.95."""
     seed: int
+    """The seed of the bootstrap."""
     deviations: dict[str, list[str]]
     """For "a" and for "b": how the run departs from the official protocol, or is outdated."""
     means: tuple[str, ...]
-    """Which of the `scores` are means, and not those of a class."""
+    """The keys of `scores` that are means, as opposed to scores of one class."""
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the comparison as plain dicts and lists, as `cseval compare --json` writes it."""
         scores = {name: each._asdict() for name, each in self.scores.items()}
         return {k: v for k, v in self._asdict().items() if k != "means"} | {
             "scores": scores,
@@ -61,16 +74,27 @@ class Comparison(NamedTuple):
 def compare(
     *, a: Result, b: Result, samples: int = 10_000, level: float = 0.95, seed: int = 0
 ) -> Comparison:
-    """The differences b - a, with percentile intervals from a paired bootstrap over frames.
+    """Compare two results of the pixel task, with a paired bootstrap over their frames.
 
-    The intervals cover the sampling of frames, not the noise of training. Raises InputError unless
-    both results are of the same frames and labels.
+    The percentile intervals cover the sampling of frames, not the noise of training.
+
+    Args:
+        a: the baseline's result.
+        b: the other result. Differences are b - a.
+        samples: the number of bootstrap samples.
+        level: the confidence level of the intervals.
+        seed: the seed of the bootstrap.
+
+    Raises:
+        InputError: unless both results are of the pixel task, with the same frames and labels.
+        ValueError: if `samples` is below 1, or `level` is not between 0 and 1.
     """
     analysis = task_named(a.task).analysis()
     is_alike = a.task == b.task and list(a.frame_names) == list(b.frame_names)
     if not (a.frames and is_alike and analysis.are_comparable(a, b)):
         counts = f"{a.frames} and {b.frames} frames"
-        raise refusal(None, f"runs are compared on the same frames and labels; these have {counts}")
+        message = f"runs are compared on the same frames and labels; these have {counts}"
+        raise refusal(None, f"{message}; score both on the same frames, with the same labels")
     first, second = (analysis.resampler(each, with_classes=True) for each in (a, b))
     changes: dict[str, list[Floats]] = {}
     for weights in resamples(a.frames, samples, seed):

@@ -9,7 +9,7 @@ from cseval_fast.sweeps.records import Record, RunKey
 
 
 def name_runs(keys: Iterable[RunKey]) -> dict[RunKey, str]:
-    """Each run's folder name, with as many of its parents as tell it from the others."""
+    """Name each run by its folder, with as many parent folders as make the name unique."""
     keys = list(keys)
     parts = {path: PurePath(path).parts for path, _ in keys}
     endings = Counter(each[start:] for each in parts.values() for start in range(len(each)))
@@ -22,7 +22,7 @@ def name_runs(keys: Iterable[RunKey]) -> dict[RunKey, str]:
 
 
 def full_names(runs: dict[str, Record]) -> dict[str, str]:
-    """For each name: the same with every parent that not all runs share."""
+    """Map each run's name to its path without the parent folders that all runs share."""
     parents = [PurePath(record.path).parent.parts for record in runs.values()]
     shared = len(list(takewhile(lambda level: len(set(level)) == 1, zip(*parents, strict=False))))
     return {

@@ -9,7 +9,7 @@ RunKey = tuple[str, str | None]
 
 
 class Setup(NamedTuple):
-    """What runs must share to stand in one table."""
+    """The task and ground truth, which all runs in one table share."""
 
     task: str
     gt: str
@@ -17,33 +17,33 @@ class Setup(NamedTuple):
 
 
 class Record(NamedTuple):
-    """A stored run, without its counts. The defaults are what format 1 implies."""
+    """A stored run, without its counts. Fields that format 1 lacks have defaults."""
 
     path: str
     options: dict[str, Any]
     truth_digest: str
     content_digest: str
-    """Of every file in the run that is of a kind which the task reads."""
+    """A digest of the names and bytes of all files in the run whose type the task reads."""
     stamp: str
-    """Of the sizes and times of those files."""
+    """A digest of those files' sizes and times, which is much quicker to check."""
     scores: dict[str, float]
     details: dict[str, Any]
     deviations: list[str]
     sweep_folder: str | None = None
-    """Where the sweep was when `path` was recorded. It shows that a project has moved."""
+    """Where the sweep was when `path` was recorded, to detect that the project has moved."""
     predictions_digest: str | None = None
-    """Of the files that were scored, without their names. It shows that a run was renamed."""
+    """A digest of the scored files without their names, to recognise a renamed run."""
     scored_at: float = 0
-    """In seconds since 1970."""
+    """When scoring began, in seconds since 1970."""
     release: str = "0.1.0"
     counting_version: int = 1
     scoring_version: int = 1
     outdated: str | None = None
-    """Why the row may not be what scoring the run now would give."""
+    """The reason why scoring the run now might give other numbers, if there is one."""
     link_target: str | None = None
-    """What `path` pointed to, if it is a symbolic link such as "latest"."""
+    """The target of `path`, if that is a symbolic link such as "latest"."""
     file: str | None = None
-    """The name of its file in the store. None for a run that is not stored yet."""
+    """The name of the run's file in the store, or None if it is not stored yet."""
 
     @property
     def key(self) -> RunKey:
@@ -51,7 +51,7 @@ class Record(NamedTuple):
 
     @property
     def notes(self) -> list[str]:
-        """All that a reader of its row must be told."""
+        """The notes to show beside the run's row: its deviations, and whether it is outdated."""
         return [*self.deviations, *([f"outdated: {self.outdated}"] if self.outdated else [])]
 
 
@@ -61,4 +61,4 @@ class DamagedFile(NamedTuple):
     file: str
     problem: Problem
     record: Record | None
-    """Where its run is, as far as sweep.json knows. The other fields are blank."""
+    """The run's location according to sweep.json, with blank scores; None if it is not listed."""

@@ -27,16 +27,18 @@ from cseval_fast.tasks import task_named
 
 
 class SweepResult(Table):
-    """The rows of scores.csv, best first, and what this call did."""
+    """The rows of scores.csv, best first, and a record of what the call to `sweep` did."""
 
     scored: list[str]
-    """The runs that were new or had changed."""
+    """The names of the runs that were scored, because they were new or had changed."""
     reused: list[str]
+    """The names of the runs that had not changed, so their stored scores were used."""
     kept: list[str]
-    """The runs whose predictions are gone, in whole or in part. Their stored rows stand."""
+    """The names of the runs that keep their stored scores although predictions are missing."""
     failures: dict[str, Exception]
+    """The error of each run that could not be scored, by the run's name."""
     remarks: list[str]
-    """What was assumed or repaired, such as that a run was renamed."""
+    """Notes on what the sweep assumed or repaired, such as that a run was renamed."""
 
 
 class FailedRunWarning(InputWarning):
@@ -60,22 +62,38 @@ def sweep(
     `failures`, with a warning, and does not stop the others.
 
     Args:
-        executor: takes one job for each run. Its workers must see the same files at the same paths.
-        threads: for the frames of one run: every core by default, or one under an executor.
-        progress: called with the number of runs done and their total.
-        options: those of the task's `evaluate_...` function.
+        gt: the ground truth, as a folder or zip archive.
+        runs: the predictions of each run, as a folder or zip archive.
+        out: the sweep's folder. It may hold the runs of earlier sweeps, which stay in the table.
+        task: "pixel", "instance", "panoptic" or "box3d".
+        executor: a `concurrent.futures` executor, which is given one job for each run. Its workers
+            must see the same files at the same paths. By default, runs are scored one by one.
+        threads: the number of threads for the frames of one run. The default is every core, or
+            one if there is an executor.
+        progress: a function that is called with the number of runs done and their total.
+        options: further arguments of the task's `evaluate_...` function.
+
+    Returns:
+        The table of all stored runs, with lists of which were scored, reused or failed.
 
     Raises:
-        InputError: if the ground truth cannot be read, if a file in `out` is in the way, or if a
-            stored run is damaged and was not scored again. The other runs are stored even then.
+        InputError: if `runs` is empty, if the ground truth cannot be read, or if a file in `out`
+            cannot be replaced. Also if a stored run is damaged and was not scored again; the
+            other runs are stored even then.
+        TypeError: if an option is unknown, or makes sense only for a single run.
+
+    Warns:
+        FailedRunWarning: for each run that could not be scored.
     """
     scoring = task_named(task)
-    if unfit := [name for name in scoring.single_run_options if options.get(name)]:
-        raise TypeError(f"a sweep has no option {unfit[0]!r}, since each of its runs has its own")
+    if unsupported := [name for name in scoring.single_run_options if options.get(name)]:
+        raise TypeError(
+            f"a sweep has no option {unsupported[0]!r}, since each of its runs has its own"
+        )
     paths, store = _run_paths(runs, out), Store(out)
     index = store.read_index()
     files = [os.fspath(each) for each in options.values() if isinstance(each, str | os.PathLike)]
-    _guard(store, paths, [os.fspath(gt), *files])
+    _guard_sweep_folder(store, paths, [os.fspath(gt), *files])
     remarks = guard_scores_file(store, index)
     # Workers may have another current folder.
     folders = {
@@ -84,7 +102,8 @@ def sweep(
     settings = scoring.make_options(**options | folders)
     try:
         setup, truth = load_truth(scoring, os.path.abspath(gt), settings, threads)
-        if index is None:  # From here on, a killed sweep leaves a folder that can be opened.
+        # Write the index first, so that the folder can be opened even if the sweep is killed.
+        if index is None:
             store.write_index(index := Index(setup, os.path.abspath(out)))
         remove_abandoned_drafts(store.runs_folder)
         if folders:
@@ -118,9 +137,14 @@ def sweep(
     return result
 
 
-def _answers(
+def _pending_outcomes(
     jobs: list[Job], executor: Executor | None
 ) -> Iterator[tuple[Job, Callable[[], Outcome]]]:
+    """Yield each job with a function that returns its outcome or raises its error.
+
+    With an executor, jobs come in the order in which they finish. Without one, the function itself
+    does the work.
+    """
     if executor is None:
         yield from ((job, partial(do_job, job)) for job in jobs)
         return
@@ -136,13 +160,15 @@ def _answers(
 def _do_jobs(
     jobs: list[Job], update: Update, executor: Executor | None, progress: Progress | None
 ) -> None:
+    """Run the jobs, and pass each outcome or error to `update` to be stored."""
     storing = None
-    with ThreadPoolExecutor(1) as writer:  # The disk works while the next run is scored.
-        for done, (job, answer) in enumerate(_answers(jobs, executor), 1):
+    # Another thread stores each run while the next one is scored.
+    with ThreadPoolExecutor(1) as writer:
+        for done, (job, get_outcome) in enumerate(_pending_outcomes(jobs, executor), 1):
             outcome: Outcome | Exception
             try:
-                outcome = answer()
-            except Exception as error:  # Whatever befalls one run, the others go on.
+                outcome = get_outcome()
+            except Exception as error:  # No error in one run may stop the others.
                 outcome = error.with_traceback(None)
             if storing:
                 storing.result()
@@ -168,8 +194,9 @@ def _write_scores(store: Store, setup: Setup) -> Sweep:
 
 
 def _run_paths(runs: Iterable[StrPath], out: StrPath) -> list[str]:
+    """Return the runs' absolute paths, leaving out the sweep's own folder and files."""
     paths = map(os.path.abspath, [runs] if isinstance(runs, str | os.PathLike) else runs)
-    # A pattern such as runs/* may well take in what the last sweep wrote.
+    # A shell pattern such as runs/* can also match the output of the last sweep.
     own = identity_of(os.fspath(out)) if is_sweep_folder(os.fspath(out)) else None
     kept = [p for p in paths if not (own and identity_of(p) == own) and not belongs_to_a_sweep(p)]
     if not kept:
@@ -177,7 +204,8 @@ def _run_paths(runs: Iterable[StrPath], out: StrPath) -> list[str]:
     return kept
 
 
-def _guard(store: Store, runs: list[str], inputs: list[str]) -> None:
+def _guard_sweep_folder(store: Store, runs: list[str], inputs: list[str]) -> None:
+    """Raise InputError if the sweep's output cannot be written, or would overwrite an input."""
     if os.path.isfile(store.folder):
         raise refusal(store.folder, "is a file; a sweep needs a folder for its output")
     if os.path.isdir(store.folder) and os.listdir(store.folder):

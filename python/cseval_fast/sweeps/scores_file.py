@@ -1,4 +1,4 @@
-"""scores.csv, which a sweep replaces only if a sweep wrote it."""
+"""Protecting scores.csv, which a sweep may replace only if a sweep wrote it."""
 
 import csv
 import hashlib
@@ -12,7 +12,7 @@ from cseval_fast.sweeps.analysis import Sweep
 from cseval_fast.sweeps.store import Index, Store
 from cseval_fast.tasks import SUMMARIES, task_named
 
-_TEXTS = {"run", "deviations"}
+_TEXT_COLUMNS = {"run", "deviations"}
 
 
 def digest_of_scores(data: bytes) -> str:
@@ -20,7 +20,7 @@ def digest_of_scores(data: bytes) -> str:
 
 
 def guard_scores_file(store: Store, index: Index | None) -> list[str]:
-    """Refuse a scores.csv that the user wrote or edited. Returns remarks for the user."""
+    """Raise InputError if the user wrote or edited scores.csv. Return any remarks for the user."""
     if not os.path.lexists(store.scores_path):
         return []
     data = File(store.scores_path).read()
@@ -28,7 +28,8 @@ def guard_scores_file(store: Store, index: Index | None) -> list[str]:
         return []
     header, rows = _parsed(data)
     if index and index.folder is None:
-        # Format 1 has no digest. A row without a stored run may be the user's, or of a dropped run.
+        # Format 1 stored no digest of scores.csv. If the file differs from the stored runs, the
+        # user may have edited it or merely dropped a run, so keep a copy and go on.
         if data == encoded(Sweep(store.folder, allow_damage=True).table().to_csv()):
             return []
         if any(header[:2] == ["run", task_named(name).means[0]] for name in SUMMARIES):
@@ -36,7 +37,9 @@ def guard_scores_file(store: Store, index: Index | None) -> list[str]:
             with replacing(copy) as file:
                 file.write(data)
             return [f"{store.scores_path} differed from the stored runs, and is kept as {copy}"]
-    else:  # The digest lags behind while another sweep is finishing.
+    else:
+        # Another sweep may have written scores.csv but not yet its digest. So also accept a file
+        # in which every row has the scores of a stored run.
         stored = [{k: repr(v) for k, v in r.scores.items()} for r in store.read_records("")[0]]
         if header[:1] == ["run"] and rows and all(row in stored for row in rows):
             return []
@@ -45,14 +48,17 @@ def guard_scores_file(store: Store, index: Index | None) -> list[str]:
 
 
 def _parsed(data: bytes) -> tuple[list[str], list[dict[str, str]]]:
-    """The header, and each row's scores as text. Both are empty if it is no table of scores."""
+    """Return the header and each row's scores as text.
+
+    Both are empty if `data` cannot be parsed.
+    """
     try:
         header, *rows = csv.reader(io.StringIO(data.decode(), newline=""))
         scores = [
             {
                 column: repr(float(cell))
                 for column, cell in zip(header, row, strict=True)
-                if cell and column not in _TEXTS
+                if cell and column not in _TEXT_COLUMNS
             }
             for row in rows
         ]

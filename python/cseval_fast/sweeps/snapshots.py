@@ -12,6 +12,8 @@ from cseval_fast.tasks.protocol import AnyTask
 
 
 class _WatchedFile(File):
+    """A file that records its SHA-256 in `digests` whenever it is read."""
+
     __slots__ = ("_digests", "_file")
 
     def __init__(self, file: File, digests: dict[str, bytes]) -> None:
@@ -38,7 +40,7 @@ UNREADABLE = b"unreadable"
 class Snapshot:
     """A folder that is listed once, and that hashes each file as it is read.
 
-    So the digest is of the very bytes that were scored, and a new run is read only once.
+    The digests thus describe exactly the bytes that were scored, and a new run is read only once.
     """
 
     def __init__(self, folder: Folder, digests: dict[str, bytes] | None = None) -> None:
@@ -63,7 +65,10 @@ class Snapshot:
         self._digests.clear()
 
     def file_digests(self, suffixes: frozenset[str] = frozenset()) -> dict[str, bytes]:
-        """Of the files read so far and of all others with `suffixes`, by their paths in here."""
+        """Return the digests of the files read so far, keyed by their relative paths.
+
+        Any other files that have one of `suffixes` are read now, and are included.
+        """
         for file in files_with(self, suffixes):
             if file.path not in self._digests:
                 try:
@@ -73,7 +78,7 @@ class Snapshot:
         return {below(self.path, path): self._digests[path] for path in sorted(self._digests)}
 
     def digest(self, suffixes: frozenset[str] = frozenset()) -> str:
-        """One digest of the names and bytes of those files."""
+        """Combine the names and digests that `file_digests` gives into one digest."""
         total = hashlib.sha256()
         for name, digest in self.file_digests(suffixes).items():
             total.update(os.fsencode(name) + b"\0" + digest)
@@ -81,12 +86,15 @@ class Snapshot:
 
 
 def files_with(folder: Folder, suffixes: frozenset[str]) -> list[File]:
-    found = (file for _, _, files in walk(folder) for file in files) if suffixes else ()
+    """List the files below `folder` that have one of `suffixes`."""
+    if not suffixes:
+        return []
+    found = (file for _, _, files in walk(folder) for file in files)
     return [file for file in found if split_name(file.name)[1] in suffixes]
 
 
 def stamp_of(path: str, folder: Folder, suffixes: frozenset[str]) -> str:
-    """A digest of sizes and times, which changes whenever one of the files is written."""
+    """Return a digest of the files' sizes and times, which changes whenever one is written."""
     stamps = []
     for each in (path, *sorted(file.path for file in files_with(folder, suffixes))):
         try:
@@ -99,6 +107,6 @@ def stamp_of(path: str, folder: Folder, suffixes: frozenset[str]) -> str:
 
 
 def open_tree(task: AnyTask, path: str) -> Folder:
-    """The truth or a run as one tree, which holds every file that the task will read."""
+    """Open the truth or a run as one folder that holds every file which the task will read."""
     files = task.open_files(path)
     return LoneFile(files[0]) if isinstance(files, list) else files

@@ -27,7 +27,7 @@ _RUN_FILE = re.compile(r"[0-9a-f]{8}-.*\.npz")
 
 
 class _LaterFormat(Exception):
-    pass
+    """A file was written by a later release, in a format that this one cannot read."""
 
 
 class ReplacedMeanwhile(InputError):
@@ -35,18 +35,20 @@ class ReplacedMeanwhile(InputError):
 
 
 class Index(NamedTuple):
-    """The content of sweep.json. The defaults are what format 1 implies."""
+    """The content of sweep.json. Fields that format 1 lacks have defaults."""
 
     setup: Setup
     folder: str | None = None
     """Where the sweep was when this was written."""
     runs: Mapping[str, RunKey] = {}
-    """By the name of the stored file. It is needed only to tell whose file is damaged."""
+    """The run that each stored file holds. This lets us name the run if its file is damaged."""
     scores_digest: str | None = None
-    """Of the scores.csv that was written last."""
+    """The digest of the scores.csv that was written last, to detect the user's edits."""
 
 
 class Store:
+    """Reads and writes the files in a sweep's folder."""
+
     def __init__(self, folder: StrPath) -> None:
         self.folder = os.fspath(folder)
         self.index_path = os.path.join(self.folder, SWEEP_FILE)
@@ -54,18 +56,18 @@ class Store:
         self.runs_folder = os.path.join(self.folder, RUNS_FOLDER)
 
     def read_index(self) -> Index | None:
-        """None if no sweep has written to the folder."""
+        """Read sweep.json. Return None if no sweep has written to the folder."""
         if is_absent(self.index_path):
             return None
         text = File(self.index_path).read()
         try:
-            data = _of_known_format(json.loads(text))
+            data = _check_format_version(json.loads(text))
             setup = Setup(*(data[name] for name in Setup._fields))
             task_named(setup.task)
             if not isinstance(setup.gt, str):
-                raise ValueError("its gt is no path")
+                raise ValueError("its gt is not a path")
             if not re.fullmatch("[0-9a-f]{64}", setup.truth_digest):
-                raise ValueError("its truth_digest is no digest")
+                raise ValueError("its truth_digest is not a digest")
             runs = {
                 name: (str(path), match) for name, (path, match) in data.get("runs", {}).items()
             }
@@ -77,18 +79,21 @@ class Store:
             raise refusal(self.index_path, str(error)) from None
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
             message = f"is damaged, or is not a sweep's ({_reason(error)})"
-            remedy = "restore it, or move it away and run the sweep again; the stored runs return"
+            remedy = "restore it, or move it away and run the sweep again, which keeps the runs"
             raise refusal(self.index_path, f"{message}; {remedy}") from None
 
     def write_index(self, index: Index) -> None:
-        setup, *others = index
-        data = setup._asdict() | dict(zip(Index._fields[1:], others, strict=True))
+        fields = index._asdict()
+        data = fields.pop("setup")._asdict() | fields
         write_text(
             self.index_path, json.dumps({"format_version": FORMAT_VERSION, **data}, indent=4)
         )
 
     def file_names(self) -> list[str]:
-        """Those of the stored runs of every truth. Each starts as its truth's digest does."""
+        """List the files of all stored runs, whichever truth they were scored against.
+
+        Each name starts with the first eight digits of its truth's digest.
+        """
         if is_absent(self.runs_folder):
             return []
         try:
@@ -97,7 +102,7 @@ class Store:
             raise unreadable(self.runs_folder, error) from None
 
     def state(self) -> set[tuple[str, int, int]]:
-        """This differs whenever a run has been saved or deleted."""
+        """Return a value that changes whenever a run is saved or deleted."""
         state = set()
         for name in self.file_names():
             with suppress(FileNotFoundError):
@@ -106,7 +111,10 @@ class Store:
         return state
 
     def read_records(self, truth_digest: str) -> tuple[list[Record], list[DamagedFile]]:
-        """The runs whose truth's digest starts like that. Every checksum is verified."""
+        """Read the runs whose truth digest starts with `truth_digest`, verifying every checksum.
+
+        Return their records, and the files that turned out to be damaged.
+        """
         records: dict[tuple[str, RunKey], Record] = {}
         damaged = []
         for name in self.file_names():
@@ -127,6 +135,7 @@ class Store:
         return list(records.values()), damaged
 
     def counts(self, record: Record) -> Arrays:
+        """Read a run's arrays. Raise ReplacedMeanwhile if they no longer belong to `record`."""
         assert record.file
         stored, counts = self._read(record.file)
         if stored.content_digest != record.content_digest:
@@ -142,7 +151,7 @@ class Store:
         try:
             with open(path, "rb") as file, np.load(file, allow_pickle=False) as arrays:
                 counts = dict(arrays)
-            about = _of_known_format(json.loads(counts.pop("about").tobytes()))
+            about = _check_format_version(json.loads(counts.pop("about").tobytes()))
             about.setdefault("scored_at", os.path.getmtime(path))
             record = Record(**{key: about[key] for key in Record._fields if key in about})
             _check_types(record, counts)
@@ -161,6 +170,7 @@ class Store:
         return record._replace(file=name), counts
 
     def _owner_of(self, name: str) -> Record | None:
+        """Return a blank record of the run that sweep.json lists for this file, if it lists one."""
         index = self.read_index()
         if index is None or name not in index.runs:
             return None
@@ -168,17 +178,19 @@ class Store:
         return Record(path, {"match": match}, "", "", "", {}, {}, [], index.folder, file=name)
 
     def usual_name(self, truth_digest: str, key: RunKey) -> str:
-        """Two sweeps that score the same new run at once both choose this name."""
+        """Derive a file name from the run, so that concurrent sweeps of it write the same file."""
         return f"{truth_digest[:8]}-{digest_of(key)[:24]}.npz"
 
-    def save(self, record: Record, counts: Arrays, *, notes_folder: bool = True) -> None:
-        """Write the run. It keeps its file, if it has one, when it is renamed or moved.
+    def save(self, record: Record, counts: Arrays, *, update_sweep_folder: bool = True) -> None:
+        """Write a run.
 
-        `notes_folder` records that the run's path holds for the sweep's present place.
+        A run that has a file keeps it, even if the run was renamed or moved. `update_sweep_folder`
+        records the sweep's current folder with the run. Turn it off if the run's path has not yet
+        been adjusted for a move of the project.
         """
         name = record.file or self._free_name(record)
         about = {"format_version": FORMAT_VERSION, **record._asdict()}
-        if notes_folder:
+        if update_sweep_folder:
             about["sweep_folder"] = os.path.abspath(self.folder)
         about["arrays"] = list(counts)
         del about["file"]
@@ -186,7 +198,10 @@ class Store:
             np.savez(file, about=np.frombuffer(json.dumps(about).encode(), np.uint8), **counts)
 
     def _free_name(self, record: Record) -> str:
-        """The usual name may belong to an earlier run at this path, which was renamed since."""
+        """Choose a file name for a new run.
+
+        The usual name may be taken by an earlier run at this path that has been renamed since.
+        """
         name = self.usual_name(record.truth_digest, record.key)
         while os.path.lexists(self._path(name)):
             with suppress(InputError):
@@ -196,7 +211,7 @@ class Store:
         return name
 
     def remove_replaced(self, name: str) -> None:
-        """Only for a file whose run has just been stored in another."""
+        """Delete a run's file. Call this only after the run has been stored in another file."""
         with suppress(FileNotFoundError):
             os.unlink(self._path(name))
 
@@ -214,12 +229,14 @@ def _scored_at(record: Record) -> float:
 
 
 def _reason(error: Exception) -> str:
+    """Describe `error` briefly, for a message about a damaged file."""
     if isinstance(error, KeyError):
         return f"it lacks {error}"
     return getattr(error, "strerror", None) or str(error) or type(error).__name__
 
 
-def _of_known_format(data: dict[str, Any]) -> dict[str, Any]:
+def _check_format_version(data: dict[str, Any]) -> dict[str, Any]:
+    """Return `data`, or raise _LaterFormat if its format is too new for this release."""
     if (version := data["format_version"]) > FORMAT_VERSION:
         found = f"has format {version}, and this release reads up to {FORMAT_VERSION}"
         raise _LaterFormat(f"{found}; upgrade cseval-fast")
@@ -227,7 +244,7 @@ def _of_known_format(data: dict[str, Any]) -> dict[str, Any]:
 
 
 def _check_types(record: Record, counts: Arrays) -> None:
-    """Checksums find accidents. This finds a file that was edited and saved again."""
+    """Catch a file that was edited and saved again, which its checksums cannot reveal."""
     texts = record.path, record.truth_digest, record.content_digest, *record.deviations
     if not (
         all(isinstance(each, str) for each in texts)

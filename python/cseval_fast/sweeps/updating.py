@@ -1,6 +1,6 @@
 """Deciding what each run's outcome means for the stored runs.
 
-Stored counts are given up in one case only: the same run has been scored again, with success.
+Stored counts are discarded only when the same run has been scored again successfully.
 """
 
 import enum
@@ -23,10 +23,12 @@ _CHANGED = "some of its predictions have changed since it was scored"
 
 
 class Status(enum.Enum):
+    """What a sweep did with a run that did not fail."""
+
     SCORED = enum.auto()
     UNCHANGED = enum.auto()
     KEPT = enum.auto()
-    """Predictions are gone, so the stored row stands."""
+    """Predictions are missing, so the stored row was kept."""
 
 
 class Update:
@@ -37,13 +39,13 @@ class Update:
     ) -> None:
         self.statuses: dict[RunKey, Status | Exception] = {}
         self.remarks: list[str] = []
-        """What was assumed or repaired on the way."""
+        """Notes for the user on what was assumed or repaired."""
         self._store, self._setup, self._task = store, setup, task
         folder = os.path.abspath(store.folder)
         records, self._damaged = store.read_records(setup.truth_digest)
         owners = [each.record for each in self._damaged if each.record]
         followed = follow_project([*records, *owners], set(wanted), index, setup, folder)
-        self._owners = {each.file: each.key for each in followed[len(records) :]}
+        self._damaged_run_keys = {each.file: each.key for each in followed[len(records) :]}
         self._stored: dict[RunKey, Record] = {}
         taken = {each.key for each in followed}
         for old, record in zip(records, followed, strict=False):
@@ -54,10 +56,14 @@ class Update:
                 with suppress(ReplacedMeanwhile):
                     store.save(record, store.counts(old))
             self._stored[record.key] = record
-        self._wanted = _without_second_names(wanted, self._stored)
+        self._wanted = _without_aliases(wanted, self._stored)
 
     def jobs(self, options: Options, threads: int | None) -> list[Job]:
-        """Earlier runs stay in the table, so those that were written to since are checked too."""
+        """List the jobs: one for each requested run, and for each stored run that may be stale.
+
+        Runs of earlier sweeps stay in the table, so they are checked again if their files were
+        written to, or if this release counts differently.
+        """
         earlier = {
             key: self._task.with_run_settings(options, record.options)
             for key, record in self._stored.items()
@@ -72,8 +78,10 @@ class Update:
         ]
 
     def take(self, job: Job, outcome: Outcome | Exception) -> None:
+        """Store a job's outcome or handle its error, and record the run's status."""
         key = job.key
-        if job.stored and key not in self._stored:  # It has turned up under a new name meanwhile.
+        # An earlier job may have found this run under a new name, and taken over its row.
+        if job.stored and key not in self._stored:
             job = job._replace(stored=None)
             if isinstance(outcome, Exception) and key not in self._wanted:
                 return
@@ -84,28 +92,31 @@ class Update:
                 status = self._keep(outcome.record, Status.UNCHANGED)
             else:
                 status = self._take_counts(job, outcome.record, outcome.counts)
-        except (
-            ReplacedMeanwhile
-        ):  # Another sweep has just stored this run, so nothing is left to do.
+        except ReplacedMeanwhile:
+            # Another sweep has just stored this run, so nothing is left to do.
             status = outcome if isinstance(outcome, Exception) else Status.SCORED
         if key in self._wanted or status not in (Status.UNCHANGED, Status.KEPT):
             self.statuses[key] = status
 
     def _keep(self, record: Record, status: Status | Exception) -> Status | Exception:
+        """Keep the stored counts, save `record` if it has changed, and return `status`."""
         old = self._stored.get(record.key, record)
         if record != old:
-            # A new stamp only saves time later, so it is not worth a refusal of a read-only file.
+            # A new stamp only saves time later, so it does not matter if the file is read-only. A
+            # change to `outdated` must be saved.
             with suppress(InputError) if record.outdated == old.outdated else nullcontext():
                 self._store.save(record, self._store.counts(record))
             self._stored[record.key] = record
         return status
 
     def _fate_of(self, job: Job, stored: Record) -> Fate:
+        """Find out what has happened to the predictions of `stored`."""
         options = self._task.with_run_settings(job.options, stored.options | {"subset": True})
         score_rest = partial(score_run, job._replace(options=options))
         return fate_of(stored, self._store.counts(stored), self._task, score_rest)
 
     def _take_failure(self, job: Job, error: Exception) -> Status | Exception:
+        """Handle a run that could not be scored. Its stored row, if it has one, always stays."""
         if (stored := job.stored) is None:
             return error
         fate = self._fate_of(job, stored)
@@ -113,7 +124,8 @@ class Update:
             return self._keep(stored._replace(outdated=_CHANGED), error)
         if fate is Fate.SAME:
             return self._keep(stored._replace(outdated=None), error)
-        # Whoever states another numbering must learn that the row does not follow it.
+        # If the user asks for other `pred_ids` than the stored row used, report the error. Keeping
+        # the row silently would suggest that it follows the new setting.
         has_other_ids = getattr(job.options, "pred_ids", None) not in (
             None,
             stored.options.get("pred_ids"),
@@ -122,9 +134,11 @@ class Update:
         return Status.KEPT if fate is Fate.GONE and not has_other_ids else error
 
     def _take_counts(self, job: Job, new: Record, counts: Arrays) -> Status | Exception:
+        """Store new counts. If the run turns out to be a renamed one, it takes over that row."""
         if stored := job.stored:
             old_counts = self._store.counts(stored)
-            # With `subset`, a few samples that were left over would be scored in place of the run.
+            # If most predictions were deleted, `subset=True` would score the few that are left.
+            # That must not replace the scores of the whole run.
             has_lost_frames = not set(old_counts["frame"].tolist()) <= set(counts["frame"].tolist())
             if has_lost_frames and self._fate_of(job, stored) is Fate.GONE:
                 return Status.KEPT
@@ -134,7 +148,8 @@ class Update:
         former = next(
             (r for r in candidates if was_renamed(r, new, counts, self._store, self._task)), None
         )
-        file = former.file if former else stored.file if stored else None
+        replaced = former or stored
+        file = replaced.file if replaced else None
         self._store.save(new := new._replace(file=file), counts)
         if stored:
             self._stored[new.key] = new
@@ -150,9 +165,12 @@ class Update:
         return Status.UNCHANGED if is_same or former else Status.SCORED
 
     def _set_damaged_file_aside(self, new: Record) -> None:
+        """If the run that was just stored also has a damaged file, rename that and say so."""
         usual_name = self._store.usual_name(new.truth_digest, new.key)
         for name, problem, owner in list(self._damaged):
-            if self._owners[name] == new.key if owner else name == usual_name:
+            # If sweep.json does not list the file, only its name can tell whose it is.
+            is_this_run = self._damaged_run_keys[name] == new.key if owner else name == usual_name
+            if is_this_run:
                 path = self._store.set_aside(name)
                 self._damaged = [each for each in self._damaged if each.file != name]
                 found = f"{problem.file} was damaged, so {new.path} was scored again"
@@ -161,12 +179,18 @@ class Update:
 
 def _is_same_row(old: Record, new: Record) -> bool:
     # Scores are compared as text, because NaN differs from itself.
-    facts = ((r.content_digest, r.counting_version, repr(r.scores)) for r in (old, new))
-    return next(facts) == next(facts)
+    return (
+        old.content_digest == new.content_digest
+        and old.counting_version == new.counting_version
+        and repr(old.scores) == repr(new.scores)
+    )
 
 
-def _without_second_names(wanted: Sequence[RunKey], stored: Collection[RunKey]) -> list[RunKey]:
-    """One key for each run, however many links lead to it. A stored path is preferred to others."""
+def _without_aliases(wanted: Sequence[RunKey], stored: Collection[RunKey]) -> list[RunKey]:
+    """Keep one key for each run, however many links lead to it.
+
+    A path that is already stored is preferred, and then one that is not a link.
+    """
 
     def identity(key: RunKey) -> object:
         return identity_of(key[0]) or key[0], key[1]

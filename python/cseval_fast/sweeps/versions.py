@@ -1,4 +1,4 @@
-"""Rows that an earlier release scored, where this one would give another number."""
+"""Updating rows that an earlier release scored, where this release would give other numbers."""
 
 from cseval_fast.sweeps.records import Record
 from cseval_fast.sweeps.store import Store
@@ -6,7 +6,7 @@ from cseval_fast.tasks.protocol import AnyTask, StoredCounts
 
 
 def needs_counting_again(record: Record, task: AnyTask) -> bool:
-    """For a record that `recomputed` has seen."""
+    """Return whether the run's files must be scored again. Apply `recomputed` to `record` first."""
     return (
         record.counting_version < task.counting_version
         or record.scoring_version < task.scoring_version
@@ -14,7 +14,7 @@ def needs_counting_again(record: Record, task: AnyTask) -> bool:
 
 
 def recomputed(record: Record, store: Store, task: AnyTask) -> Record:
-    """The row with this release's scores, as far as its stored counts give them."""
+    """Return `record` with this release's scores, if its stored counts suffice to compute them."""
     if record.scoring_version >= task.scoring_version:
         return record
     try:
@@ -25,7 +25,7 @@ def recomputed(record: Record, store: Store, task: AnyTask) -> Record:
 
 
 def as_shown(record: Record, store: Store, task: AnyTask) -> Record:
-    """The row for a reader: recomputed where that is enough, and marked where it is not."""
+    """Return `record` for display: recomputed if possible, or else marked as outdated."""
     record = recomputed(record, store, task)
     if needs_counting_again(record, task) and not record.outdated:
         reason = f"cseval-fast {record.release} scored it, and this release may give other numbers"

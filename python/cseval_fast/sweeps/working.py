@@ -20,11 +20,13 @@ from cseval_fast.tasks.result import Result
 from cseval_fast.tasks.truth import Truth
 
 _lock = threading.Lock()
-_kept: dict[Setup, Truth[Any]] = {}
+_cached_truth: dict[Setup, Truth[Any]] = {}
 """The truth that this process decoded last."""
 
 
 class Job(NamedTuple):
+    """Everything that a worker needs to score one run."""
+
     task: AnyTask
     setup: Setup
     options: Options
@@ -32,7 +34,7 @@ class Job(NamedTuple):
     stored: Record | None
     threads: int | None
     sweep_id: bytes
-    """Dask answers a job that it has seen before from memory, though the files may have changed."""
+    """A random value, so that Dask never reuses an earlier result for files that have changed."""
 
     @property
     def key(self) -> RunKey:
@@ -40,36 +42,39 @@ class Job(NamedTuple):
 
 
 class Outcome(NamedTuple):
+    """What a job returns."""
+
     record: Record
     counts: Arrays | None
-    """None if the stored ones still hold."""
+    """The new counts, or None if the stored ones are still valid."""
 
 
 def load_truth(
     task: AnyTask, gt: str, options: Options, threads: int | None
 ) -> tuple[Setup, Truth[Any]]:
-    """Decode the truth, and keep it for `do_job`."""
+    """Decode the truth, and cache it in this process for `do_job`."""
     problems, files = Problems(), Snapshot(open_tree(task, gt))
     paths = {name: getattr(options, name) for name in task.truth_folders}
     folders = {name: Snapshot(open_folder(os.fspath(p))) for name, p in paths.items() if p}
     truth = task.open_truth(files, options._replace(**folders), problems)
     truth.hold(problems, threads)
-    # A table depends on what those folders hold, and not on where they are.
+    # Only the content of these folders goes into the digest, so they can be moved.
     digests = {name: folder.digest() for name, folder in folders.items()}
     settings = task.truth_settings(options._replace(**digests))
     setup = Setup(task.name, gt, digest_of([task.name, files.digest(), settings]))
-    _kept.clear()
-    _kept[setup] = truth
+    _cached_truth.clear()
+    _cached_truth[setup] = truth
     return setup, truth
 
 
 def forget_truth() -> None:
-    _kept.clear()
+    _cached_truth.clear()
 
 
 def _truth_for(job: Job) -> Truth[Any]:
+    """Return the cached truth. A worker decodes it on its first job, and checks its digest."""
     with _lock:
-        if truth := _kept.get(job.setup):
+        if truth := _cached_truth.get(job.setup):
             return truth
         setup, truth = load_truth(job.task, job.setup.gt, job.options, job.threads)
     if setup != job.setup:
@@ -78,12 +83,14 @@ def _truth_for(job: Job) -> Truth[Any]:
 
 
 def score_run(job: Job, files: Folder) -> Result:
+    """Score `files` against the job's truth, with the job's options."""
     work = Work(Problems(), job.threads)
     result: Result = job.task.score(_truth_for(job), files, job.options, work)
     return result
 
 
 def do_job(job: Job) -> Outcome:
+    """Score one run, unless its files and settings are those of its stored record."""
     started, task, stored = time.time(), job.task, job.stored
     settings = task.run_settings(job.options)
     files = Snapshot(open_tree(task, job.path))
@@ -95,7 +102,8 @@ def do_job(job: Job) -> Outcome:
                 return Outcome(
                     stored._replace(stamp=stamp, outdated=None, link_target=link_target), None
                 )
-            # A run of format 1 is scored once more, since only that shows which files matter.
+            # Format 1 did not record which files were scored. Score the run once more to find out,
+            # but keep its original time.
             started = stored.scored_at
         files.forget_reads()
     result = score_run(job, files)
@@ -121,5 +129,8 @@ def do_job(job: Job) -> Outcome:
 
 
 def has_settings(record: Record, settings: Mapping[str, Any], task: AnyTask) -> bool:
-    """A run that was stored before an option existed was scored with that option's default."""
+    """Return whether `record` was scored with `settings`.
+
+    A run that was stored before an option existed counts as having that option's default.
+    """
     return task.run_settings(task.make_options()) | record.options == settings

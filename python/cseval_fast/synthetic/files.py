@@ -23,11 +23,13 @@ _FRAMES_PER_SEQUENCE = 1000
 _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _SUB_FILTER = 1
 _OPENCV_CHUNK_SIZE = 8192
-# All 256 entries, or Pillow would pack few labels into under 8 bits. The colours are arbitrary.
+# With a shorter palette, Pillow would use fewer than 8 bits a pixel. The colours are arbitrary.
 _PALETTE = bytes(index * step % 256 for index in range(256) for step in (67, 149, 211))
 
 
 class FramePaths(NamedTuple):
+    """The paths of the three images that `write_frame` writes."""
+
     labels: str
     instances: str
     prediction: str
@@ -104,6 +106,7 @@ def _check_encoding(encoding: str) -> None:
 
 
 def _encode_like_opencv(array: NDArray[np.uint8]) -> bytes:
+    """Encode a PNG with OpenCV's defaults: the Sub filter and fast run-length compression."""
     height, width = array.shape
     scanlines = np.full((height, 1 + width), _SUB_FILTER, dtype=np.uint8)
     scanlines[:, 1:] = array

@@ -1,4 +1,7 @@
-"""The Cityscapes label ids that scenes use, apart from the tables of the scorer they test."""
+"""The Cityscapes label ids that scenes use.
+
+They are kept separate from the scorer's own label table, because the scenes are used to test it.
+"""
 
 UNLABELED = 0
 EGO_VEHICLE = 1

@@ -25,6 +25,7 @@ class SceneObject(NamedTuple):
 
 
 def region(label_id: int, points: Outline) -> SceneObject:
+    """Return an object that is not a group."""
     return SceneObject(label_id, False, points)
 
 
@@ -42,6 +43,7 @@ def ellipse(x: float, y: float, x_radius: float, y_radius: float) -> Outline:
 
 
 def area(points: Outline) -> float:
+    """Return the area inside an outline, by the shoelace formula."""
     x, y = points.T
     return abs(float(x @ np.roll(y, 1) - y @ np.roll(x, 1))) / 2
 
@@ -58,7 +60,11 @@ def subdivide(points: Outline, step: float) -> Outline:
 
 
 def roughen(rng: np.random.Generator, points: Outline, *waves: tuple[float, float]) -> Outline:
-    """Displace an outline by noise at each (spacing, amplitude), coarsest first."""
+    """Make an outline irregular.
+
+    Each wave is a (spacing, amplitude) in pixels: vertices are added at that spacing, and moved by
+    noise of that amplitude. List the coarsest wave first.
+    """
     for spacing, amplitude in waves:
         points = subdivide(points, spacing)
         points = points + rng.normal(0, amplitude, points.shape)
@@ -74,7 +80,7 @@ def paint(image: Image.Image, fills: Iterable[tuple[Outline, int]]) -> Image.Ima
 
 
 def polygons_document(objects: Iterable[SceneObject], width: int, height: int) -> dict[str, Any]:
-    """What a frame's *_polygons.json file holds."""
+    """Return the content of a frame's *_polygons.json file."""
     entries = [
         {
             "label": CITYSCAPES.by_id[label_id].name + ("group" if is_group else ""),

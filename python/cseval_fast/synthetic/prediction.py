@@ -1,4 +1,4 @@
-"""An imitation of a network's output: the scene's polygons, painted again with its mistakes."""
+"""Imitating a network's output, by painting a scene's polygons again with typical mistakes."""
 
 from collections.abc import Iterator
 
@@ -45,7 +45,8 @@ _CONFUSIONS: dict[int, tuple[float, tuple[int, ...]]] = {
     ids.MOTORCYCLE: (0.8, (ids.BICYCLE, ids.CAR)),
     ids.BICYCLE: (0.3, (ids.MOTORCYCLE, ids.PERSON, ids.FENCE)),
 }
-# What ignored objects pass for. The others are left out, so what lies behind them shows.
+# A network takes these ignored classes for an evaluated one. Objects of other ignored classes are
+# not painted, so what lies behind them shows.
 _LOOKALIKES = {
     ids.STATIC: ids.POLE,
     ids.DYNAMIC: ids.FENCE,
@@ -75,7 +76,8 @@ def make_prediction(
     if not 0 <= quality <= 1:
         raise ValueError(f"quality must be between 0 and 1, got {quality}")
     error = (1 - quality) / (1 - DEFAULT_QUALITY)
-    # A stream of its own, since callers often give a scene and its prediction the same seed.
+    # Use a separate random stream, since callers often give a scene and its prediction the same
+    # seed.
     rng = np.random.default_rng([seed, 1])
     height, width = scene.labels.shape
     scale = (width / CANVAS_WIDTH, height / CANVAS_HEIGHT)
@@ -88,12 +90,18 @@ def make_prediction(
     image = Image.new("L", (width, height), ids.BUILDING)
     pred = np.array(paint(image, ((points * scale, label_id) for points, label_id in fills)))
     if error == 0:
-        # Subdivided outlines round to slightly different pixels.
+        # Subdivided outlines round to slightly different pixels, so a perfect prediction must copy
+        # the truth.
         np.copyto(pred, scene.labels, where=np.isin(scene.labels, list(_CONFUSIONS)))
     return pred
 
 
 def _perceive(rng: Generator, item: SceneObject, error: float) -> Iterator[tuple[Outline, int]]:
+    """Yield the outlines and label ids that a network might predict for one object.
+
+    The object may be missed, or be given another class in whole or in part. Small objects suffer
+    most. `error` scales all mistakes: 0 gives none, and 1 is the default quality.
+    """
     label_id = _LOOKALIKES.get(item.label_id, item.label_id)
     if label_id not in _CONFUSIONS:
         return
@@ -122,7 +130,7 @@ def _past_the_edges(points: Outline) -> Outline:
 
 
 def _part_of(rng: Generator, points: Outline) -> Outline:
-    """A stretch of the outline, closed by a ragged cut."""
+    """Return a random part of a shape: a stretch of its outline, closed by a ragged cut."""
     length = max(2, round(len(points) * rng.uniform(0.2, 0.55)))
     stretch = np.roll(points, rng.integers(len(points)), axis=0)[:length]
     there_and_back = subdivide(stretch[[-1, 0]], 7)
@@ -133,13 +141,14 @@ def _part_of(rng: Generator, points: Outline) -> Outline:
 
 
 def _bonnet_blob(rng: Generator) -> tuple[Outline, int]:
-    """Networks are never trained on the ego vehicle, so they scribble on it."""
+    """Return a stray patch on the ego vehicle, where networks err because training ignores it."""
     x, y = rng.normal(CANVAS_WIDTH / 2, 250), CANVAS_HEIGHT - rng.uniform(10, 50)
     shape = ellipse(x, y, rng.uniform(20, 110), rng.uniform(10, 35))
     return roughen(rng, shape, (20, 4), (4, 0.75)), int(rng.choice((ids.CAR, ids.SIDEWALK)))
 
 
 def _blob(rng: Generator) -> tuple[Outline, int]:
+    """Return a small false positive, usually of a class that is plausible at its height."""
     x, y = rng.uniform(0, CANVAS_WIDTH), rng.normal(430, 130)
     radius = min(rng.lognormal(2.3, 0.55), 35)
     plausible: tuple[int, ...] = _BLOBS_ON_GROUND if y > 520 else _BLOBS_ABOVE_GROUND

@@ -32,11 +32,15 @@ class Scene:
 
 
 def make_scene(seed: int, *, width: int = 2048, height: int = 1024) -> Scene:
-    """Generate the street of a non-negative seed, at any size."""
+    """Generate a street scene from a non-negative seed.
+
+    A seed gives the same street at any size.
+    """
     if width < 1 or height < 1:
         raise ValueError(f"width and height must be positive, got {width}x{height}")
     rng = np.random.default_rng(seed)
     street = Street.random(rng)
+    # Paint the farthest objects first, so that nearer ones cover them.
     standing = sorted([*furniture(rng, street), *traffic(rng, street)], key=lambda item: -item[0])
     layout = [*backdrop(rng, street), *(item for _, item in standing), *camera_rig(rng)]
 
@@ -53,6 +57,7 @@ def make_scene(seed: int, *, width: int = 2048, height: int = 1024) -> Scene:
 
 
 def number_instances(objects: Iterable[SceneObject]) -> Iterator[int]:
+    """Yield each object's value in the instance image."""
     seen: Counter[int] = Counter()
     for label_id, is_group, _ in objects:
         if is_group or label_id not in ids.WITH_INSTANCES:

@@ -38,21 +38,26 @@ class Street:
         return self.kerbs[1] if side > 0 else -self.kerbs[0]
 
     def project(self, offset: float, distance: float, height: float = 0) -> tuple[float, float]:
+        """Return the pixel (x, y) of a point in the street.
+
+        The point lies `offset` to the right, `distance` ahead and `height` above the ground.
+        """
         scale = FOCAL_LENGTH / distance
         return self.vanishing_x + offset * scale, self.horizon + (CAMERA_HEIGHT - height) * scale
 
     def patch(self, inner: float, outer: float, near: float, far: float) -> Outline:
-        """A rectangle lying on the ground."""
+        """Return the outline of a rectangle that lies on the ground."""
         corners = [(inner, near), (inner, far), (outer, far), (outer, near)]
         return outline([self.project(*corner) for corner in corners])
 
     def panel(self, offset: float, height: float, near: float, far: float) -> Outline:
-        """An upright rectangle along the street."""
+        """Return the outline of an upright rectangle that runs along the street."""
         corners = [(near, 0.0), (near, height), (far, height), (far, 0.0)]
         return outline([self.project(offset, *corner) for corner in corners])
 
 
 def backdrop(rng: Generator, street: Street) -> Iterator[SceneObject]:
+    """Yield the sky, buildings, ground and trees, in painting order."""
     yield region(ids.SKY, box(0, 0, WIDTH, street.horizon))
     yield region(ids.BUILDING, _skyline(rng, street))
     road = box(-20, street.horizon + 25, WIDTH + 20, HEIGHT + 20)
@@ -69,7 +74,7 @@ def backdrop(rng: Generator, street: Street) -> Iterator[SceneObject]:
 
 
 def _skyline(rng: Generator, street: Street) -> Outline:
-    """Roofs that fall in steps towards the vanishing point."""
+    """Return the outline of buildings whose roofs step down towards the vanishing point."""
     lowest_roof = street.horizon - rng.uniform(70, 330)
     slope = rng.uniform(0.35, 1.3)
     points = [(float(WIDTH), street.horizon + 260), (0.0, street.horizon + 260)]
@@ -85,6 +90,7 @@ def _skyline(rng: Generator, street: Street) -> Outline:
 
 
 def _roadside(rng: Generator, street: Street, side: int) -> Iterator[SceneObject]:
+    """Yield the facade, pavement and barriers on the left (-1) or right (1) side."""
     kerb = street.kerb(side)
     facade = kerb + side * rng.uniform(2, 4)
     yield region(ids.BUILDING, street.panel(facade, 2.5, 7, 110))
@@ -119,7 +125,7 @@ def _tree(rng: Generator, street: Street) -> Iterator[SceneObject]:
 
 
 def furniture(rng: Generator, street: Street) -> Iterator[tuple[float, SceneObject]]:
-    """Poles, what hangs on them and unclassified clutter, each with its distance."""
+    """Yield poles, signs, lights and unclassified clutter, each with its distance."""
     for _ in range(rng.poisson(10 * street.clutter) + 2):
         distance = rng.uniform(3.6, 9) ** 2
         side = rng.choice((-1, 1))
@@ -140,6 +146,7 @@ def furniture(rng: Generator, street: Street) -> Iterator[tuple[float, SceneObje
 
 
 def _pole(rng: Generator, x: float, ground: float, scale: float) -> Iterator[SceneObject]:
+    """Yield a pole, and perhaps a light or sign on it. `scale` is in pixels per metre."""
     top = ground - scale * rng.choice((1.0, 2.8, 3.4, 7.0)) * rng.uniform(0.9, 1.1)
     radius = max(scale * rng.uniform(0.04, 0.09), 2)
     top_x = x + rng.normal(0, 0.012) * (ground - top)
@@ -161,7 +168,7 @@ def _pole(rng: Generator, x: float, ground: float, scale: float) -> Iterator[Sce
 
 
 def camera_rig(rng: Generator) -> Iterator[SceneObject]:
-    """The bonnet with its emblem, then the ignored margins that real frames have."""
+    """Yield the bonnet with its emblem, then the ignored margins that real frames have."""
     x = np.linspace(230, 1900, 40)
     bonnet = np.column_stack([x, HEIGHT - 85 * (1 - ((x - 1065) / 835) ** 2)])
     yield region(ids.EGO_VEHICLE, roughen(rng, bonnet, (60, 0.7)))
@@ -171,6 +178,7 @@ def camera_rig(rng: Generator) -> Iterator[SceneObject]:
             top, bottom = edge + inward * rng.uniform(4, 24, 2)
             strip = [(edge, 0), (top, 0), (bottom, HEIGHT), (edge, HEIGHT)]
             yield region(ids.RECTIFICATION_BORDER, roughen(rng, outline(strip), (200, 1)))
-    # A ring as one polygon: round the outside, then back round the inside.
+    # The margin is a ring. To make it one polygon, go round the outside and then back round the
+    # inside.
     outer, inner = box(0, 0, WIDTH, HEIGHT), box(5, 5, WIDTH - 6, HEIGHT - 6)
     yield region(ids.OUT_OF_ROI, np.concatenate([outer, outer[:1], inner[:1], inner[::-1]]))

@@ -12,7 +12,10 @@ from .street import FOCAL_LENGTH, Street
 
 
 def _silhouette(half_widths: list[float], heights: list[float]) -> Outline:
-    """Mirror a right half, listed from the top down, in a unit box standing on (0, 0)."""
+    """Make a symmetric outline from its right half, which is listed from the top down.
+
+    The outline is about one unit wide and high, and stands on (0, 0).
+    """
     half = np.column_stack([half_widths, np.negative(heights)])
     return np.concatenate([half, half[::-1] * (-1, 1)])
 
@@ -36,12 +39,14 @@ _CYCLE = _silhouette(
 
 
 class _Kind(NamedTuple):
+    """How often a class appears, what it looks like and where it stands. Lengths are in metres."""
+
     frequency: float
     silhouette: Outline
-    widths: tuple[float, float]  # metres, seen end on and seen obliquely
+    widths: tuple[float, float]  # The width seen end on, and seen obliquely.
     height: float
-    nearest: float
-    offsets: tuple[float, float]  # 0 is straight ahead, 1 is the kerb
+    min_distance: float
+    offsets: tuple[float, float]  # The sideways range: 0 is straight ahead, and 1 is the kerb.
 
 
 _KINDS = {
@@ -62,11 +67,11 @@ _GROUPED = (ids.PERSON, ids.CAR, ids.BICYCLE)
 
 
 def traffic(rng: Generator, street: Street) -> Iterator[tuple[float, SceneObject]]:
-    """Instances and groups, each with its distance from the camera."""
+    """Yield instances and groups, each with its distance from the camera."""
     count = 2 + round(64 * rng.beta(1.8, 1.9))
     for label_id in rng.choice(list(_KINDS), count, p=_FREQUENCIES / _FREQUENCIES.sum()).tolist():
         kind = _KINDS[label_id]
-        distance = kind.nearest * (_FARTHEST / kind.nearest) ** rng.beta(1.9, 1.15)
+        distance = kind.min_distance * (_FARTHEST / kind.min_distance) ** rng.beta(1.9, 1.15)
         x, y = _place(rng, street, kind, distance)
         scale = FOCAL_LENGTH / distance
         if label_id == ids.RIDER:
@@ -83,6 +88,7 @@ def traffic(rng: Generator, street: Street) -> Iterator[tuple[float, SceneObject
 
 
 def _place(rng: Generator, street: Street, kind: _Kind, distance: float) -> tuple[float, float]:
+    """Choose the pixel at which an object at this distance touches the ground."""
     # Far objects spread into side streets; they would all hide each other otherwise.
     spread = max(1, distance / 26)
     offset = street.kerb(rng.choice((-1, 1))) * rng.uniform(*kind.offsets) * spread
@@ -91,6 +97,7 @@ def _place(rng: Generator, street: Street, kind: _Kind, distance: float) -> tupl
 
 
 def _body(rng: Generator, kind: _Kind, x: float, y: float, scale: float) -> Outline:
+    """Return the outline of an object that stands at (x, y). `scale` is in pixels per metre."""
     width = scale * rng.uniform(*kind.widths)
     height = scale * kind.height * rng.uniform(0.9, 1.1)
     points = kind.silhouette * (width, height) + (x, y)

@@ -29,11 +29,13 @@ function makeSortable(table) {
   }
 }
 
+// Colours a heat-map cell. `strength` runs from 0 (blank) to 1 (full colour).
 function shade(cell, strength, isBad) {
   cell.style.setProperty("--heat", `${Math.round(100 * Math.min(strength || 0, 1))}%`);
   cell.classList.toggle("bad", isBad);
 }
 
+// Fills the class table with the scores, or with their gaps to the best run.
 function showClasses(asGaps) {
   const fullShadeGap = 0.1;
   const leader = document.querySelector("#classes [data-leader]");
@@ -50,6 +52,7 @@ function showClasses(asGaps) {
   }
 }
 
+// Fills the confusion matrix. Each of `cells` is [true class, predicted class, pixels].
 function showConfusion(cells) {
   const table = document.getElementById("matrix");
   const names = [...table.tHead.querySelectorAll("span")].map((each) => each.textContent);
