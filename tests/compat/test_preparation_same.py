@@ -82,4 +82,4 @@ def test_the_commands_without_the_original(bench):
 def test_an_unknown_encoding_is_refused(bench):
     call = "json2labelImg('a.json', 'a.png', 'trainids')"
     source = f"from cityscapesscripts.preparation.json2labelImg import *; {call}"
-    assert "InputError: the encoding is one of" in bench.fast("-c", source).stderr
+    assert "InputError: `encoding` must be one of" in bench.fast("-c", source).stderr

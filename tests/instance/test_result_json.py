@@ -161,8 +161,8 @@ def test_every_problem_is_listed(streets):
         ("whole numbers", {"segmentation": {"size": size, "counts": [0.5]}}),
         ("transposed", {"segmentation": {"size": size[::-1], "counts": counts}}),
         ("[height, width]", {"segmentation": {"counts": counts}}),
-        ("no number", {"score": None}),
-        ("no whole number", {"category_id": "car"}),
+        ("not a number", {"score": None}),
+        ("not a whole number", {"category_id": "car"}),
         ("neither text", {"image_id": 1.5}),
         ("no frame like", {"image_id": "frankfurt_0_294"}),
     ]

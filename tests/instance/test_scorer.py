@@ -85,7 +85,7 @@ def test_a_frame_without_masks():
         ("masks", lambda masks: masks[1:], "as many"),
         ("labels", lambda labels: labels + 10, "not all label ids"),
         ("labels", lambda labels: labels + 0.5, "whole"),
-        ("scores", lambda scores: scores * nan, "no number"),
+        ("scores", lambda scores: scores * nan, "not a number"),
         ("gt", lambda gt: gt.astype(np.uint8), "8 bits"),
         ("gt", lambda gt: np.where(gt > 1000, gt - 13000, gt), "no label or instance"),
         ("gt", lambda gt: np.stack([gt, gt]), "one frame"),

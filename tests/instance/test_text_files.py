@@ -74,9 +74,9 @@ def test_masks_may_be_anywhere_inside_the_root(streets, official):
 def test_every_problem_is_listed(streets):
     first = streets.lists[0].read_text().splitlines()[0]
     faults = {
-        "a.png 26.9 1": "no whole number",
-        "b.png 26 nan": "no number",
-        "c.png 26 0,5": "no number",
+        "a.png 26.9 1": "not a whole number",
+        "b.png 26 nan": "not a number",
+        "c.png 26 0,5": "not a number",
         "d.png 26": "is not a mask's path",
         "/e.png 26 1": "absolute",
         "../results2/f.png 26 1": "outside",
@@ -169,4 +169,4 @@ def test_forms_of_masks(tmp_path, write):
 
 @pytest.mark.parametrize("write", UNCLEAR.values(), ids=UNCLEAR)
 def test_masks_with_two_readings(tmp_path, write):
-    assert "another mask" in one_car(tmp_path, write).problems()[0].message
+    assert "different masks" in one_car(tmp_path, write).problems()[0].message

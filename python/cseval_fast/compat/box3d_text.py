@@ -29,6 +29,7 @@ def options(gt_folder: str, pred_folder: str, settings: Box3dSettings) -> list[s
 
 
 def other_confidence(used: float, asked: float) -> str:
+    """Return the warning that the working confidence was moved to a threshold."""
     return f"{used:.2f} is used as working confidence instead of {asked}."
 
 

@@ -1,4 +1,4 @@
-"""The reference's small helpers, which its evaluation modules pass on to their users."""
+"""The reference's small helpers, which scripts also import from its evaluation modules."""
 
 import math
 import os

@@ -1,4 +1,7 @@
-"""The import hooks. Nothing is loaded until a program asks for it, and no file is touched."""
+"""The import hooks that put our modules in place of the reference's.
+
+A module is loaded only when a program imports it, and no installed file is changed.
+"""
 
 import importlib
 import os
@@ -21,8 +24,9 @@ _ONLY_IN_THE_ORIGINAL = {
 
 
 def replacement_spec(name: str) -> ModuleSpec:
+    """Return the spec that loads our stand-in for the reference's module `name`."""
     file = (REPLACED | SUPPLIED)[name]
-    # Loaded under the reference's name, so that pickles and `python -m` work as they did.
+    # The file is loaded under the reference's name, so that pickles and `python -m` keep working.
     path = os.path.join(os.path.dirname(__file__), "modules", f"{file}.py")
     spec = ModuleSpec(name, SourceFileLoader(name, path), origin=path)
     spec.has_location = True
@@ -30,7 +34,7 @@ def replacement_spec(name: str) -> ModuleSpec:
 
 
 class _Alias:
-    """Loads a module by handing over the one of the same name without detectron2's prefix."""
+    """A loader that resolves a name with detectron2's prefix to the module without the prefix."""
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None
@@ -41,7 +45,7 @@ class _Alias:
 
 
 class _Replacer:
-    """Asked before any other finder."""
+    """The first finder on `sys.meta_path`, so that it wins over an installed original."""
 
     @staticmethod
     def find_spec(
@@ -58,7 +62,7 @@ class _Replacer:
 
 
 class _Supplier:
-    """Asked after every other finder, so it serves only what is not installed."""
+    """The last finder on `sys.meta_path`, so that it supplies only what is not installed."""
 
     @staticmethod
     def find_spec(
@@ -75,10 +79,14 @@ class _Supplier:
 
 
 def install() -> None:
-    """Make later imports of the reference's modules, and panopticapi's, give the fast ones.
+    """Make later imports of cityscapesscripts' and panopticapi's modules load the fast ones.
 
-    It holds in this process and its forks; `cseval run` covers other child processes too. Calling
-    it again does nothing.
+    Call it before importing a framework that uses them. It affects this process and its forks;
+    `cseval run` reaches other child processes too. Calling it again does nothing.
+
+    Warns:
+        RuntimeWarning: if one of the modules was already imported. Code that holds it keeps the
+            original.
     """
     if _Replacer in sys.meta_path:
         return

@@ -1,4 +1,4 @@
-"""The reference's dictionaries of instances and matches, to and from the task's counts."""
+"""Converts between the reference's dictionaries of instances and the instance task's counts."""
 
 import collections
 import os
@@ -34,7 +34,10 @@ def region_dict(region: Region) -> dict[str, Any]:
 def instances_by_file(
     paths: Sequence[str], names: Sequence[str], labels: LabelTable, args: Any, verbose: bool
 ) -> dict[str, ByClass]:
-    """`names` are those of all labels, which get a list even if it stays empty."""
+    """Return the true instances of each file by class, as `instances2dict` does.
+
+    Every label in `names` gets a list, even if it has no instance.
+    """
     problems = Problems()
     truths = list(map(truth_of, paths))
     truth = truth_for(truths, labels, args)
@@ -66,7 +69,11 @@ def match_frame(
     classes: Sequence[str],
     threads: int | None = None,
 ) -> tuple[ByClass, ByClass]:
-    """The true instances, each with the masks that touch it; and the masks, likewise."""
+    """Match one frame, as `assignGt2Preds` does.
+
+    Returns the true instances, each with the masks that overlap it, and the masks, each with the
+    true instances that it overlaps.
+    """
     problems = Problems()
     entries = entries_of(info, labels, problems)
 
@@ -76,7 +83,8 @@ def match_frame(
     covers = map_in_threads(lambda entry: problems.attempt(None, cover, entry), entries, threads)
     problems.raise_if_any()
     true: ByClass = {
-        name: [each | {"matchedPred": []} for each in of] for name, of in instances.items()
+        name: [each | {"matchedPred": []} for each in members]
+        for name, members in instances.items()
     }
     predicted: ByClass = {name: [] for name in classes}
     found = [(entry, covered) for entry, covered in zip(entries, covers, strict=True) if covered]
@@ -102,7 +110,7 @@ def match_frame(
 def counts_of(
     frame: str, match: Mapping[str, ByClass], classes: Sequence[str]
 ) -> InstanceFrameCounts:
-    """Classes are labelled by their place in `classes`."""
+    """Convert one frame's matches to counts. A class's label is its index in `classes`."""
     regions, masks = [], []
     for place, name in enumerate(classes):
         true, predicted = match["groundTruth"][name], match["prediction"][name]
@@ -111,7 +119,8 @@ def counts_of(
             overlaps = tuple((gt["instID"], gt["intersection"]) for gt in each["matchedGt"])
             pixels = each["pixelCount"], each["voidIntersection"]
             masks.append(MaskCounts(place, each["confidence"], *pixels, overlaps))
-        # Each match is stored twice, and the reference reads both copies.
+        # Each match is stored twice. The reference reads both copies and we read one, so they must
+        # agree.
         from_truth = [
             (_region(gt), pred["intersection"], pred["pixelCount"], pred["confidence"])
             for gt in true

@@ -5,12 +5,12 @@ from typing import Any
 
 from cseval_fast.compat.helpers import colors, getColorEntry
 
-# By the ending of each score's key.
+# These are the column titles, by the ending of each score's key ("ap50%" ends in "50%").
 _TITLES = {"": "AP", "50%": "AP_50%", "50m": "AP_50m", "100m": "AP_100m", "50%50m": "AP_50%50m"}
 
 
 def results_text(averages: Mapping[str, Any], args: Any) -> str:
-    endings = list(_TITLES)[: None if args.distanceAvailable else 2]
+    endings = list(_TITLES) if args.distanceAvailable else ["", "50%"]
     comma = "," if args.csv else ""
     bold, plain = (colors.BOLD, colors.ENDC) if args.colorized else ("", "")
 

@@ -1,9 +1,11 @@
-"""`getPrediction`: fast for a pass over the frames, and never from a stale listing."""
+"""Implements `getPrediction`, which finds the prediction file for a ground-truth file.
+
+The folder's listing is cached during one pass over the frames, and renewed if it may be stale.
+"""
 
 import os
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
-from itertools import takewhile
 from typing import Any
 
 from cseval_fast.base.errors import InputError, Problem, listing, refusal
@@ -12,11 +14,14 @@ from cseval_fast.compat.namespace import results_folder
 
 
 class _DefaultPath(str):
-    """A `predictionPath` that came from the environment, and so follows it."""
+    """Marks a `predictionPath` that came from the environment, so that it is looked up again."""
 
 
 class _Walk(list[tuple[str, list[str]]]):
-    """`args.predictionWalk`: folders with their file names, and an index of them."""
+    """The value of `args.predictionWalk`: a list of folders with their file names.
+
+    It also has a sorted index of the names. `state` identifies the folder when it was listed.
+    """
 
     def __init__(self, folders: Iterable[tuple[str, list[str]]] = (), state: object = None) -> None:
         super().__init__(folders)
@@ -25,28 +30,38 @@ class _Walk(list[tuple[str, list[str]]]):
         self._index = sorted((name.lower(), at, name) for at, names in self for name in names)
 
     def matches(self, frame: str, suffix: str) -> list[str]:
-        start = frame.lower()
-        later = map(
-            self._index.__getitem__, range(bisect_left(self._index, (start,)), len(self._index))
-        )
-        named = takewhile(lambda entry: entry[0].startswith(start), later)
-        return [os.path.join(at, name) for folded, at, name in named if folded.endswith(suffix)]
+        """Return the paths of the files named `frame`*`suffix`, in any letter case."""
+        prefix = frame.lower()
+        paths = []
+        for position in range(bisect_left(self._index, (prefix,)), len(self._index)):
+            lowered, folder, name = self._index[position]
+            if not lowered.startswith(prefix):
+                break
+            if lowered.endswith(suffix):
+                paths.append(os.path.join(folder, name))
+        return paths
 
 
 def find_prediction(args: Any, truth: str, suffix: str, as_root: Callable[[str], str] = str) -> str:
+    """Return the one prediction for the ground-truth file `truth`, or raise InputError.
+
+    `as_root` converts the default folder before it is stored in `args.predictionPath`.
+    """
     if not args.predictionPath or isinstance(args.predictionPath, _DefaultPath):
         root = results_folder()
         if not os.path.isdir(root):
-            raise refusal(root, "is no folder; set CITYSCAPES_RESULTS or args.predictionPath")
+            raise refusal(root, "is not a folder; set CITYSCAPES_RESULTS or args.predictionPath")
         args.predictionPath = _DefaultPath(as_root(root))
     root = os.fspath(args.predictionPath)
     parts = os.path.basename(truth).split("_")
     if len(parts) < 4:
-        raise refusal(os.fspath(truth), "is not named city_sequence_frame_type, as frames are")
+        message = "is not named city_sequence_frame_type; keep the dataset's file names"
+        raise refusal(os.fspath(truth), message)
     frame = "_".join(parts[:3])
 
     known = args.predictionWalk
-    if known and not isinstance(known, _Walk):  # the script's own choice of files
+    if known and not isinstance(known, _Walk):
+        # The script set `predictionWalk` itself, so only its files are searched.
         found = _Walk(known).matches(frame, suffix)
     else:
         state = os.path.abspath(root), root, os.path.isdir(root) and os.stat(root).st_mtime_ns

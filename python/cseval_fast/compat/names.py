@@ -1,4 +1,4 @@
-"""The reference's names, and the file in `modules` that serves each."""
+"""Maps the names of the reference's modules to the files in `modules` that stand in for them."""
 
 EVALUATION = "cityscapesscripts.evaluation"
 HELPERS = "cityscapesscripts.helpers"
@@ -18,6 +18,7 @@ REPLACED = {
     f"{PREPARATION}.json2labelImg": "json2label_img",
     "panopticapi.evaluation": "panopticapi_evaluation",
 }
+"""These modules are replaced even if the original is installed."""
 
 SUPPLIED = {
     f"{EVALUATION}.objectDetectionHelpers": "box3d_helpers",
@@ -26,7 +27,10 @@ SUPPLIED = {
     f"{HELPERS}.version": "version",
     "panopticapi.utils": "panopticapi_utils",
 }
-"""Only where the original is absent: scripts edit its labels.py, and its viewer shares them."""
+"""These modules are supplied only if the original is not installed.
+
+An installed copy must stay in use, because people edit its labels.py and its viewer needs them.
+"""
 
 COMMANDS = {
     "csCreatePanopticImgs": f"{PREPARATION}.createPanopticImgs",
@@ -41,4 +45,7 @@ COMMANDS = {
 DETECTRON2_PREFIX = "deeplearning.projects.cityscapesApi."
 
 RUN_VARIABLE = "CSEVAL_RUN"
-"""Set by `cseval run` to its interpreter. cseval_fast_run.pth and the scripts in `bin` read it."""
+"""`cseval run` sets this environment variable to the path of its interpreter.
+
+cseval_fast_run.pth and the scripts in `bin` read it.
+"""

@@ -1,4 +1,4 @@
-"""What the reference's modules have in common: their names, paths, labels and command line."""
+"""What the stand-in modules share: exported names, default paths, labels and argument parsing."""
 
 import importlib
 import os
@@ -14,18 +14,23 @@ from cseval_fast.labels import IGNORE_VALUE, Label, LabelTable
 
 
 def label_source() -> Any:
-    """The module whose label tables an evaluation module starts with."""
+    """Return the module from which an evaluation module takes its label tables on import."""
     return sys.modules.get(f"{HELPERS}.csHelpers") or importlib.import_module(f"{HELPERS}.labels")
 
 
 def with_star_names(
     module: dict[str, Any], own: Sequence[str], lazy: Mapping[str, str]
 ) -> Callable[[str], Any]:
-    """A `__getattr__` that gives `module` all the names that the reference's has.
+    """Return a module `__getattr__` that supplies the other names of the reference's module.
 
-    Those of csHelpers (np, Image and more) and the modules in `lazy` load on first use: importing
-    them takes half as long as scoring. A star import delivers them, the functions that `module`
-    defines and the names in `own`, but none of the names that this package uses inside.
+    The reference star-imports csHelpers, so scripts expect names such as np and Image. These load
+    on first use, because importing them takes half as long as scoring. `__all__` lists them with
+    the module's own definitions, and hides the names that only this package uses.
+
+    Args:
+        module: the module's `globals()`.
+        own: further names in `module` that a star import should deliver.
+        lazy: modules to import on first use, by the name that scripts know them under.
     """
 
     def attribute(name: str) -> Any:
@@ -45,7 +50,10 @@ def with_star_names(
 
 
 def evaluation_folder() -> str:
-    """The original's, which defaults are relative to; without it, one under the current folder."""
+    """Return the original's `evaluation` folder, which default paths are relative to.
+
+    If the original is not installed, the path lies under the current folder.
+    """
     folders = list(importlib.import_module(EVALUATION).__path__)
     return os.path.realpath(
         folders[0] if folders else os.path.join("cityscapesscripts", "evaluation")
@@ -63,7 +71,11 @@ def results_folder() -> str:
 
 
 def label_table(module: Mapping[str, Any], sizes: Mapping[str, float] | None = None) -> LabelTable:
-    """The labels as `module` has them now. Scripts edit its three tables, not always all."""
+    """Build a `LabelTable` from the current `labels`, `id2label` and `category2labels`.
+
+    Scripts may edit some of the three and not the others, so each is read separately. `sizes` has
+    the average instance size of each class.
+    """
 
     def converted(entry: Any) -> Label:
         return Label(
@@ -93,7 +105,7 @@ def label_table(module: Mapping[str, Any], sizes: Mapping[str, float] | None = N
 
 
 def with_numpy_floats(value: Any) -> Any:
-    """The reference's scores are NumPy floats, which print differently; its NaNs are not."""
+    """Convert scores to NumPy floats, which print as the reference's do. NaN stays plain."""
     import numpy as np
 
     if isinstance(value, dict):
@@ -102,7 +114,7 @@ def with_numpy_floats(value: Any) -> Any:
 
 
 class ImageCounter:
-    """Prints every count, as the reference does, though frames finish several at a time."""
+    """Prints the reference's progress text for every frame, in batches of 16 or more."""
 
     def __init__(self) -> None:
         self._shown = 0
@@ -116,6 +128,7 @@ class ImageCounter:
 
 @contextmanager
 def exiting_on_error() -> Iterator[None]:
+    """Print an InputError and exit, as the reference's commands do on bad input."""
     try:
         yield
     except InputError as error:
@@ -123,6 +136,7 @@ def exiting_on_error() -> Iterator[None]:
 
 
 def check_lists(predictions: Sequence[str], truths: Sequence[str]) -> None:
+    """Raise InputError unless the lists have the same length and are not empty."""
     if len(predictions) != len(truths) or len(truths) == 0:
         counts = f"{len(predictions)} predictions and {len(truths)} ground-truth files"
         raise refusal(None, f"the lists hold {counts}; they need one of each for every frame")
@@ -131,7 +145,10 @@ def check_lists(predictions: Sequence[str], truths: Sequence[str]) -> None:
 def files_to_score(
     argv: Sequence[str] | None, search: str, prediction_of: Callable[[str], str]
 ) -> tuple[list[str], list[str]]:
-    """The predictions and ground-truth files that a `main` is asked to score."""
+    """Return the predictions and the ground-truth files for a `main` to score.
+
+    Without arguments on the command line, the truth is all that matches the glob pattern `search`.
+    """
     import glob
 
     arguments = list(sys.argv[1:] if argv is None else argv)
@@ -147,17 +164,26 @@ def files_to_score(
 
 
 def _listed_files(arguments: list[str]) -> tuple[list[str], list[str]]:
+    """Return the predictions and the ground-truth files that the arguments name."""
     import argparse
 
     parser = argparse.ArgumentParser(
         description="Without arguments, scores $CITYSCAPES_RESULTS against $CITYSCAPES_DATASET."
     )
-    parser.add_argument("--gt", nargs="+", default=[], metavar="FILE")
     parser.add_argument(
-        "--pred", nargs="+", default=[], metavar="FILE", help="in the order of --gt"
+        "--gt", nargs="+", default=[], metavar="FILE", help="the ground-truth files"
     )
     parser.add_argument(
-        "files", nargs="*", help="truth if 'gt' is in the path, else 'pred' must be"
+        "--pred",
+        nargs="+",
+        default=[],
+        metavar="FILE",
+        help="the predictions, in the order of --gt",
+    )
+    parser.add_argument(
+        "files",
+        nargs="*",
+        help="ground-truth files with 'gt' in their paths, and predictions with 'pred' in theirs",
     )
     given = parser.parse_args(arguments)
     truths = [path for path in given.files if "gt" in path or "groundtruth" in path]

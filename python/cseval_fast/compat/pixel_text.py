@@ -19,7 +19,7 @@ def matrix_text(
     value_at: Callable[[int, int], float],
     args: Any,
 ) -> str:
-    """`names` is by label id, in the order of the columns' headings."""
+    """Format the confusion matrix. `names` maps label ids to names, in the headings' order."""
     width = args.printRow
     rule = _cells("-" * (n - 1) + " " for n in (15, *[width + 2] * len(names), width + 3))
     headings = [f"{'':13} |", *(f"{name[0]:^{width}} |" for name in names.values()), " Prior |"]

@@ -1,4 +1,4 @@
-"""What the reference's preparation modules share."""
+"""The code that the stand-ins for the reference's preparation modules share."""
 
 import glob
 import importlib
@@ -21,7 +21,7 @@ from cseval_fast.preparation.running import TRAIN_IMAGES
 
 
 class Percent:
-    """Prints the progress after every file, though files finish several at a time."""
+    """Prints the reference's progress text for each file. `form` is the percentage's format."""
 
     def __init__(self, form: str) -> None:
         self._form = form
@@ -34,13 +34,19 @@ class Percent:
 
 
 class Painter:
-    """json2labelImg or json2instanceImg. `module` has the `name2label` that scripts may edit."""
+    """Implements json2labelImg, or json2instanceImg if `has_instances` is set.
+
+    `module` is the stand-in's `globals()`. Its `name2label` is read at each call, as scripts edit
+    it.
+    """
 
     def __init__(self, module: Mapping[str, Any], has_instances: bool) -> None:
         self._module = module
         self._has_instances = has_instances
 
     def names(self) -> dict[str, Label | None]:
+        """Return the label for each name, or None for labels with a negative id."""
+
         def converted(entry: Any) -> Label:
             train_id = entry.trainId if entry.trainId >= 0 else IGNORE_VALUE
             has_instances, color = bool(entry.hasInstances), tuple(entry.color)
@@ -50,10 +56,10 @@ class Painter:
         return {name: converted(entry) if entry.id >= 0 else None for name, entry in entries}
 
     def _form(self, encoding: str) -> Form | None:
-        """None for colours."""
+        """Return the kind of id image that `encoding` asks for, or None for a colour image."""
         known = ("ids", "trainIds") if self._has_instances else ("ids", "trainIds", "color")
         if encoding not in known:
-            raise refusal(None, f"the encoding is one of {', '.join(known)}, not {encoding!r}")
+            raise refusal(None, f"`encoding` must be one of {', '.join(known)}, not {encoding!r}")
         return None if encoding == "color" else Form(self._has_instances, encoding == "trainIds")
 
     def _image(self, drawing: Any, form: Form | None, path: str, outline: Any = None) -> Any:
@@ -62,6 +68,7 @@ class Painter:
         return drawing.painted(mode, fills, outline or None)
 
     def image_of(self, annotation: Any, encoding: str, outline: Any = None) -> Any:
+        """Draw one of the reference's `Annotation` objects into a Pillow image."""
         from cseval_fast.preparation.polygons import drawing_of
 
         size, path = (annotation.imgWidth, annotation.imgHeight), "the annotation"
@@ -71,6 +78,7 @@ class Painter:
         return self._image(drawing, self._form(encoding), path, outline)
 
     def convert(self, source: str, target: str, encoding: str) -> None:
+        """Draw the polygon file `source` into the image file `target`."""
         from cseval_fast.preparation.polygons import read_drawing
 
         file, form = File(os.fspath(source)), self._form(encoding)
@@ -81,7 +89,7 @@ class Painter:
             return
         guard_outputs([target], [source])
         content = io.BytesIO()
-        content.name = os.fspath(target)  # by which Pillow picks the format
+        content.name = os.fspath(target)  # Pillow picks the format by this name.
         self._image(read_drawing(file, self.names()), form, file.path).save(content)
         with replacing(target) as output:
             output.write(content.getvalue())
@@ -113,7 +121,7 @@ class Painter:
 
 
 def with_annotation(attribute: Callable[[str], Any]) -> Callable[[str], Any]:
-    """A module's `__getattr__` that also passes on the original's `Annotation` class."""
+    """Extend a module's `__getattr__` so that it also gives the original's `Annotation` class."""
 
     def extended(name: str) -> Any:
         if name == "Annotation":

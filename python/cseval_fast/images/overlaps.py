@@ -1,4 +1,4 @@
-"""Working with overlap tables: the pixels that hold each combination of values in a few images."""
+"""Helpers for overlap tables, which count the pixels of each combination of values in images."""
 
 from cseval_fast._core import LabelMap, OverlapTable, overlap, relabel, sum_values
 from cseval_fast.base.errors import refusal
@@ -10,6 +10,7 @@ GT, PRED, INSTANCES = range(3)
 def relabel_column(
     tables: list[OverlapTable], column: int, new_values: dict[int, int]
 ) -> list[OverlapTable]:
+    """Replace the values in one column of each table. Values that are not listed stay."""
     changes = {old: new for old, new in new_values.items() if old != new}
     if not changes:
         return tables
@@ -17,14 +18,18 @@ def relabel_column(
 
 
 def value_counts(runs: LabelMap, path: str) -> dict[int, int]:
-    """The pixels of each raw value in one image."""
+    """Return the number of pixels that each raw value has in one image."""
     return sum_values([checked_overlap(path, runs)], GT)
 
 
 def checked_overlap(
     path: str, first: LabelMap, second: LabelMap | None = None, instances: LabelMap | None = None
 ) -> OverlapTable:
-    """Raises InputError, for the file `path`, if there are far more values than labels can have."""
+    """Return the overlap table of up to three images.
+
+    Raises InputError for the file `path` if there are far more distinct values than label images
+    have.
+    """
     try:
         return overlap(first, second, instances)
     except ValueError as error:

@@ -1,11 +1,14 @@
-"""Images whose size is not that of their ground truth."""
+"""Handles images whose size differs from that of their ground truth."""
 
 from cseval_fast._core import LabelMap
 from cseval_fast.base.errors import refusal
 
 
 def fitted(runs: LabelMap, size: tuple[int, int], path: str, resize: bool | None) -> LabelMap:
-    """`runs` at `size`. `resize` is None where resizing is not on offer."""
+    """Return `runs` at `size`, resizing them if `resize` allows it. Otherwise raise InputError.
+
+    Pass `resize=None` if the user has no such option, so that the message does not suggest it.
+    """
     if runs.size == size:
         return runs
     if runs.size == size[::-1]:

@@ -11,14 +11,24 @@ from cseval_fast.tasks.result import Result
 Scored = TypeVar("Scored", bound=Result, contravariant=True)
 
 Resampler = Callable[[NDArray[Any]], dict[str, Floats]]
-"""Takes how often each frame is drawn, as samples × frames, and gives each score of each sample."""
+"""A function that scores bootstrap samples.
+
+It takes how often each frame is drawn, as samples × frames. For each score's name, it returns an
+array with one value for each sample.
+"""
 
 Classes = str | Iterable[str] | Iterable[Iterable[str]]
-"""A preset's name, class names (a list, or one text with commas), or a list of such subsets."""
+"""A preset's name, class names (as a list or a string with commas), or a list of such subsets."""
 
 
 class FrameChange(NamedTuple):
-    """A frame's own score in two runs, and how far its change alone moves the first run's mean."""
+    """How one frame differs between two runs.
+
+    Attributes:
+        frame: the frame's name.
+        a, b: the frame's own score in the first run and in the second.
+        effect: how far the first run's mean would move if only this frame came from the second.
+    """
 
     frame: str
     a: float
@@ -27,7 +37,7 @@ class FrameChange(NamedTuple):
 
 
 class Slicing(NamedTuple):
-    """Which parts of a run get a row. `Sweep.table` describes the fields."""
+    """The parts of a run that each get a table row. `Sweep.table` describes the fields."""
 
     by: str | None = None
     frames: Sequence[str] | None = None
@@ -37,23 +47,29 @@ class Slicing(NamedTuple):
 
 
 class PageDetails(Protocol):
-    """The task's own parts of the report. It is shown every run, best first."""
+    """Builds the parts of the HTML report that belong to one task."""
 
-    def add(self, name: str, result: Any) -> None: ...
+    def add(self, name: str, result: Any) -> None:
+        """Take one run's result. This is called for every run, best first."""
 
     def content(self, gt: str, pred: str) -> dict[str, Any]:
-        """The variables for the page's template. The paths lead to the pictured run's files."""
+        """Return the template's variables. `gt` and `pred` locate the pictured run's files."""
 
 
 class Analysis(Protocol[Scored]):
+    """The steps that comparisons, sliced tables and reports need from a task."""
+
     def are_comparable(self, a: Scored, b: Scored) -> bool:
-        """Whether they were scored with the same classes."""
+        """Return whether both results were scored with the same classes."""
 
-    def resampler(self, result: Scored, *, with_classes: bool) -> Resampler: ...
+    def resampler(self, result: Scored, *, with_classes: bool) -> Resampler:
+        """Return a `Resampler` for the means, and for each class if `with_classes` is set."""
 
-    def frame_changes(self, a: Scored, b: Scored) -> list[FrameChange]: ...
+    def frame_changes(self, a: Scored, b: Scored) -> list[FrameChange]:
+        """Return how the frames' scores change from run `a` to run `b`."""
 
     def slice_rows(self, result: Scored, slicing: Slicing) -> list[dict[str, Any]]:
-        """Each row has the scores of one slice, and its name under "slice" if there are several."""
+        """Return a row of scores for each slice. If there are several, "slice" names each."""
 
-    def page_details(self, pictured: str, result: Scored) -> PageDetails: ...
+    def page_details(self, pictured: str, result: Scored) -> PageDetails:
+        """Start the report's details. `pictured` names the run whose frames are drawn."""

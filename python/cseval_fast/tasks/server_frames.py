@@ -1,4 +1,4 @@
-"""Which frames a submission must cover."""
+"""Decides which frames a submission must cover, and finds their predictions."""
 
 import re
 from collections import Counter
@@ -19,12 +19,14 @@ TEST_CITIES = {
     "mainz": 298,
     "munich": 398,
 }
+"""The number of frames that each city has in the test split."""
 TEST_FRAMES = sum(TEST_CITIES.values())
 
 _FRAME = re.compile(r"[a-z-]+_\d{6}_\d{6}")
 
 
 def _frames_in(names: Iterable[str]) -> list[str]:
+    """Return the distinct frame names that these file names start with, sorted."""
     return sorted({found[0] for name in names if (found := _FRAME.match(name.lower()))})
 
 
@@ -33,10 +35,11 @@ def _city(frame: str) -> str:
 
 
 def _frames_of_images(path: str) -> list[str]:
-    """Those of the test split, where `path` holds several splits."""
+    """Return the frames of the images under `path`. Of several splits, only test is taken."""
     names = []
     for _, folders, files in walk(open_folder(path)):
         names += [file.name for file in files if split_name(file.name)[1] in IMAGE_SUFFIXES]
+        # Removing the other folders keeps the walk out of them.
         if wanted := [name for name in ("leftImg8bit", "gtFine", "test") if name in folders]:
             for name in folders.keys() - wanted[:1]:
                 del folders[name]
@@ -46,7 +49,10 @@ def _frames_of_images(path: str) -> list[str]:
 
 
 def _frames_of_predictions(names: Iterable[str], where: str, problems: Problems) -> list[str]:
-    """The test split's names are not known here, only how many each city has."""
+    """Return the frames that the predictions are named after, and check their number.
+
+    Only the number can be checked, because the package does not have the test split's names.
+    """
     frames = _frames_in(names)
     frames = [frame for frame in frames if _city(frame) in TEST_CITIES] or frames
     if len(frames) != TEST_FRAMES:
@@ -63,13 +69,14 @@ def _frames_of_predictions(names: Iterable[str], where: str, problems: Problems)
 
 
 def is_test_split(frames: Iterable[str]) -> bool:
+    """Return whether each city has exactly as many frames as in the test split."""
     return Counter(map(_city, frames)) == TEST_CITIES
 
 
 def files_to_submit(
     request: SubmissionRequest, problems: Problems, suffixes: frozenset[str] = IMAGE_SUFFIXES
 ) -> dict[str, File]:
-    """Each frame's one prediction."""
+    """Return each frame's prediction file. Frames with none or several go to `problems`."""
     files = list_files(open_source(request.pred, suffixes), request.match)
     names = (file.name for file in files if split_name(file.name)[1] in suffixes)
     frames = frames_to_submit(request, names, problems)
@@ -86,6 +93,7 @@ def files_to_submit(
 def frames_to_submit(
     request: SubmissionRequest, names: Iterable[str], problems: Problems
 ) -> list[str]:
+    """Return the frames of `request.images` if it is given, or else those in the file `names`."""
     if request.images:
         return _frames_of_images(request.images)
     return _frames_of_predictions(names, request.pred, problems)

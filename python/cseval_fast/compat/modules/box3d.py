@@ -89,11 +89,14 @@ class Box3dEvaluator:
         self._result: Box3dResult | None = None
         self.results: dict[str, Any] = {}
 
-    def _no_objects(self, *_: object) -> NoReturn:
-        # Setting one must fail too, or a script's own boxes would silently go unscored.
-        raise AttributeError("cseval-fast keeps no gts, preds or cameras; write boxes to files")
+    def _refuse_access(self, *_: object) -> NoReturn:
+        # Assigning must fail too, or boxes that a script sets would silently go unscored.
+        raise AttributeError(
+            "cseval-fast keeps no gts, preds or cameras; "
+            "write boxes to files, then call loadGT and loadPredictions"
+        )
 
-    gts = preds = cameras = property(_no_objects, _no_objects)
+    gts = preds = cameras = property(_refuse_access, _refuse_access)
 
     def checkCw(self) -> None:
         settings = _settings(self.eval_params)
@@ -132,7 +135,7 @@ class Box3dEvaluator:
         write_text(path, json.dumps(self.results, indent=4))
         return path
 
-    def _show(self) -> None:
+    def _show_plot(self) -> None:
         if not importlib.util.find_spec("matplotlib"):
             logger.warning(missing_extra("No plot is shown: it", "matplotlib", "plot"))
         elif importlib.util.find_spec(f"{EVALUATION}.plot3dResults"):
@@ -158,7 +161,7 @@ def evaluate3dObjectDetection(
     evaluator.evaluate()
     evaluator.saveResults(result_folder)
     if plot:
-        evaluator._show()
+        evaluator._show_plot()
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -168,10 +171,10 @@ def _parser() -> argparse.ArgumentParser:
     pred = os.path.join(namespace.results_folder(), box_files.PREDICTION_FOLDER)
     option("-gt", "--gt-folder", default=gt, help="default: %(default)s")
     option("-pred", "--prediction-folder", default=pred, help="default: %(default)s")
-    option("--results-folder", help="for results.json; default: among the predictions")
+    option("--results-folder", help="where to write results.json; default: the prediction folder")
     add_settings(parser)
     parser.set_defaults(**OFFICIAL._asdict() | {"labels": None})
-    option("--noplot", action="store_true", help="show no window of plots")
+    option("--noplot", action="store_true", help="do not show the plots")
     return parser
 
 

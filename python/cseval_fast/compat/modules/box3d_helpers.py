@@ -28,6 +28,7 @@ class EvaluationParameters:
 
 
 def _all_pairs(rows: Any, columns: Any) -> tuple[Any, Any]:
+    """Reshape two arrays of boxes so that they broadcast to every pair."""
     return np.transpose(rows)[:, :, None], np.transpose(columns)[:, None, :]
 
 

@@ -1,4 +1,7 @@
-"""cityscapesscripts.helpers.csHelpers. Scripts get its imports too, through a star import."""
+"""cityscapesscripts.helpers.csHelpers
+
+The unused imports are needed, because scripts receive them through a star import.
+"""
 
 # ruff: noqa: F401
 import getopt
@@ -25,15 +28,17 @@ from cseval_fast.base import errors as _errors
 from cseval_fast.compat.helpers import colors, ensurePath, getColorEntry, printError, writeDict2JSON
 
 CsFile = namedtuple("CsFile", "city sequenceNb frameNb type type2 ext")
-CsFile.__name__ = "csFile"  # as the reference prints it
+CsFile.__name__ = "csFile"  # The reference prints it under this name.
 
 
 def getCsFileInfo(fileName: str) -> CsFile:
-    *first, last = os.path.basename(fileName).split("_")
-    *fields, extension = *first, *last.split(".")
+    parts = os.path.basename(fileName).split("_")
+    *fields, extension = parts[:-1] + parts[-1].split(".")
     if len(fields) not in (4, 5):
         raise _errors.refusal(fileName, "is not named city_sequence_frame_type[_type2].ext")
-    return CsFile._make([*[*fields, ""][:5], extension])
+    if len(fields) == 4:
+        fields.append("")  # The name has no type2.
+    return CsFile._make([*fields, extension])
 
 
 def getCoreImageFileName(filename: str) -> str:

@@ -18,7 +18,8 @@ class Instance:
     medDist, distConf = NO_DISTANCE
 
     def __init__(self, imgNp: Any, instID: int) -> None:
-        if instID != -1:  # which asks for a blank, to fill by fromJSON
+        # An id of -1 asks for an empty instance, which fromJSON can fill.
+        if instID != -1:
             self.instID = int(instID)
             self.labelID = int(self.getLabelID(self.instID))
             self.pixelCount = int(self.getInstancePixels(imgNp, self.instID))

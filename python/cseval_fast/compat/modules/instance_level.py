@@ -78,7 +78,8 @@ def evaluateImgLists(
     setInstanceLabels(args)
     table, frames = table_of(labels, args.instLabels), len(groundTruthList)
     if not args.quiet:
-        # One pass does the work of the reference's two, so the first has nothing to wait for.
+        # The reference reads the truth in a pass of its own. We need no such pass, but print its
+        # progress text so that the output is the same.
         print(f"Creating ground truth instances from png files.\nProcessing {frames} images...")
         namespace.ImageCounter()(frames, frames)
         print(f"\nMatching {frames} pairs of images...")
@@ -116,16 +117,17 @@ def _limits(args: Any) -> list[scores.Limits]:
         for each in (args.minRegionSizes, args.distanceThs, args.distanceConfs)
     ]
     if args.distanceAvailable and len(set(map(len, columns))) > 1:
-        raise refusal(None, "minRegionSizes, distanceThs and distanceConfs differ in length")
+        message = "minRegionSizes, distanceThs and distanceConfs differ in length"
+        raise refusal(None, f"{message}; give each one entry for every distance")
     return list(map(scores.Limits, *columns))
 
 
 def _ap_matrix(counts: Sequence[InstanceFrameCounts], classes: Sequence[int], args: Any) -> Any:
-    limits = _limits(args)[: None if args.distanceAvailable else 1]
+    limits = _limits(args) if args.distanceAvailable else _limits(args)[:1]
     return scores.ap_matrix(counts, classes, limits, args.overlaps)
 
 
-# The steps of the reference's own loop, for frameworks that run that loop themselves.
+# The functions below are the steps of the reference's loop, for scripts that call them directly.
 
 
 def setInstanceLabels(args: Any) -> None:
@@ -175,10 +177,8 @@ def matchGtWithPreds(
     images = truth_for(list(map(truth_of, paths)), table, None)
 
     def match(index: int) -> dict[str, ByClass] | None:
-        truth, info = (
-            images.read(images.frames[index], problems),
-            readPredInfo(predictionList[index], args),
-        )
+        truth = images.read(images.frames[index], problems)
+        info = readPredInfo(predictionList[index], args)
         if truth is None:
             return None
         instances = filterGtInstances(gtInstances[paths[index]], args)

@@ -20,11 +20,12 @@ labels = [
     )
     for label in _ours.CITYSCAPES
 ]
-# Annotated as polygons, but never drawn into an image.
+# License plates are annotated as polygons, but are never drawn into an image.
 labels.append(Label("license plate", -1, -1, "vehicle", 7, False, True, (0, 0, 142)))
 
 name2label = {label.name: label for label in labels}
 id2label = {label.id: label for label in labels}
+# The order is reversed so that the first label with each train id wins.
 trainId2label = {label.trainId: label for label in labels[::-1]}
 category2labels = {
     name: [label for label in labels if label.category == name] for name in _CATEGORIES
@@ -32,7 +33,7 @@ category2labels = {
 
 
 def assureSingleInstanceName(name: str) -> str | None:
-    """The label for a name such as "car" or "cargroup", or None if there is none."""
+    """Return "car" for "car" or "cargroup", and so on. Return None for an unknown name."""
     if name in name2label:
         return name
     single = name2label.get(name.removesuffix("group"))

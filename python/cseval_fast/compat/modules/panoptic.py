@@ -36,11 +36,12 @@ def print_results(results: Any, categories: Categories) -> None:
         print(panoptic_names.score_line(name, _WIDTH, results[name]))
 
 
-def _evaluate(files: Sequence[Any], results_file: Any, form: Callable[..., Any]) -> Any:
+def _evaluate(files: Sequence[Any], results_file: Any, to_results: Callable[..., Any]) -> Any:
+    """Score, save and print. `to_results` builds the dictionary from the result and categories."""
     guard_outputs([results_file], files, {"png"})
     with panoptic_names.timed():
         result, categories = _evaluator.score_files(*files)
-        results = form(result, categories)
+        results = to_results(result, categories)
         print(f"Saving computed results in {results_file}")
         write_json(results_file, results)
         print_results(results, categories)
@@ -64,7 +65,10 @@ def main(argv: Sequence[str] | None = None) -> None:
     option = parser.add_argument
     for side, default in defaults.items():
         option(f"--{side}-json-file", default=default, help="default: %(default)s")
-        option(f"--{side}-folder", help="its images; default: its name without .json")
+        option(
+            f"--{side}-folder",
+            help="the folder of images; default: the JSON file's name without .json",
+        )
     results = "resultPanopticSemanticLabeling.json"
     option("--results_file", default=results, help="default: %(default)s")
     given = vars(parser.parse_args(argv))
@@ -73,7 +77,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         path = given[f"{side}_json_file"]
         files += [path, given[f"{side}_folder"] or os.path.splitext(path)[0]]
     with namespace.exiting_on_error():
-        # Plain floats print and save alike, and spare NumPy's import.
+        # Plain floats are printed and saved just like NumPy's, so NumPy need not be imported.
         _evaluate(files, given["results_file"], lambda result, _: result.to_dict())
 
 

@@ -57,8 +57,19 @@ def main(argv: Sequence[str] | None = None) -> None:
     option = parser.add_argument
     option("--dataset-folder", dest="cityscapesPath", help="default: $CITYSCAPES_DATASET/gtFine")
     option("--output-folder", dest="outputFolder", help="default: the dataset folder")
-    option("--use-train-id", dest="useTrainId", action="store_true", help="as category ids")
-    option("--set-names", dest="setNames", nargs="+", default=_SPLITS, help="default: all three")
+    option(
+        "--use-train-id",
+        dest="useTrainId",
+        action="store_true",
+        help="use train ids as the category ids",
+    )
+    option(
+        "--set-names",
+        dest="setNames",
+        nargs="+",
+        default=_SPLITS,
+        help="the splits to convert; default: val train test",
+    )
     with namespace.exiting_on_error():
         convert2panoptic(**vars(parser.parse_args(argv)))
 

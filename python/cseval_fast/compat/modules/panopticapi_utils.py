@@ -25,7 +25,10 @@ def save_json(d: object, file: str) -> None:
 
 
 class IdGenerator:
-    """Colours, and so ids: a category's own for stuff, and a new one near it for each thing."""
+    """Gives segments their colours, and so their ids.
+
+    Stuff gets its category's colour. Each thing gets an unused colour close to its category's.
+    """
 
     def __init__(self, categories: Categories) -> None:
         self.categories = categories

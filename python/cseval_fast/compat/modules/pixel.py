@@ -66,7 +66,7 @@ def _default_args() -> Any:
 args = _default_args()
 
 
-def _table(args: Any) -> LabelTable:
+def _label_table(args: Any) -> LabelTable:
     return namespace.label_table(globals(), getattr(args, "avgClassSize", None))
 
 
@@ -84,14 +84,15 @@ def _evaluate(predictions: Sequence[str], truths: Sequence[str], args: Any) -> d
     check_lists(predictions, truths)
     if args.JSONOutput:
         guard_outputs([args.exportFile], [*predictions, *truths])
-    table = _table(args)
+    table = _label_table(args)
     args.evalLabels = list(table.by_id)
     if not args.quiet:
         print(f"Evaluating {len(predictions)} pairs of images...")
     progress = None if args.quiet else namespace.ImageCounter()
     result = score_lists(predictions, truths, table, args.evalInstLevelScore, progress)
     data = result.to_dict(per_frame=args.evalPixelAccuracy)
-    size = max(table.by_id) + 1  # without the column for misses that some tables are given
+    # Some label tables get an extra id for missed pixels, which the reference's matrix lacks.
+    size = max(table.by_id) + 1
     data["confMatrix"] = [row[:size] for row in data["confMatrix"][:size]]
     if not args.quiet:
         print("\n")
@@ -146,18 +147,18 @@ def _print_means(iou: float, iiou: float, args: Any) -> None:
     print(pixel_text.RULE, means, pixel_text.RULE, "", sep="\n")
 
 
-# The steps of the reference's own loop, for scripts that run that loop themselves.
+# The functions below are the steps of the reference's loop, for scripts that call them directly.
 
 
 def generateMatrix(args: Any) -> Any:
     import numpy as np
 
-    args.evalLabels = list(_table(args).by_id)
+    args.evalLabels = list(_label_table(args).by_id)
     return np.zeros([max(args.evalLabels) + 1] * 2, np.ulonglong)
 
 
 def generateInstanceStats(args: Any) -> dict[str, Any]:
-    table = _table(args)
+    table = _label_table(args)
     zeros = dict.fromkeys(("tp", "tpWeighted", "fn", "fnWeighted"), 0.0)
     return {
         "classes": {label.name: dict(zeros) for label in table.instance_classes},
@@ -179,7 +180,7 @@ def evaluatePair(
     import numpy as np
 
     pair = [predictionImgFileName], [groundTruthImgFileName]
-    result = score_lists(*pair, _table(args), args.evalInstLevelScore)
+    result = score_lists(*pair, _label_table(args), args.evalInstLevelScore)
     data = result.to_dict(per_frame=args.evalPixelAccuracy)
     size = len(confMatrix)
     confMatrix += np.array(data["confMatrix"], confMatrix.dtype)[:size, :size]
@@ -191,27 +192,28 @@ def evaluatePair(
     return width * height
 
 
-def _score(matrix: Any, ids: set[int], args: Any, stats: Mapping[str, float] | None = None) -> Any:
-    tally = tally_of_matrix(matrix, ids, _table(args))
+def _iou(matrix: Any, ids: set[int], args: Any, stats: Mapping[str, float] | None = None) -> Any:
+    """Return the IoU of the labels `ids` taken together, or their iIoU if `stats` is given."""
+    tally = tally_of_matrix(matrix, ids, _label_table(args))
     if stats:
         tally = tally._replace(tp=stats["tpWeighted"], fn=stats["fnWeighted"])
     return namespace.with_numpy_floats(tally.iou)
 
 
 def getIouScoreForLabel(label: int, confMatrix: Any, args: Any) -> Any:
-    return nan if id2label[label].ignoreInEval else _score(confMatrix, {label}, args)
+    return nan if id2label[label].ignoreInEval else _iou(confMatrix, {label}, args)
 
 
 def getIouScoreForCategory(category: str, confMatrix: Any, args: Any) -> Any:
-    ids = {label.id for label in _table(args).categories[category] if not label.ignored}
-    return _score(confMatrix, ids, args)
+    ids = {label.id for label in _label_table(args).categories[category] if not label.ignored}
+    return _iou(confMatrix, ids, args)
 
 
 def getInstanceIouScoreForLabel(label: int, confMatrix: Any, instStats: Any, args: Any) -> Any:
     stats = instStats["classes"].get(id2label[label].name)
     if not stats or id2label[label].ignoreInEval or not args.evalInstLevelScore:
         return nan
-    return _score(confMatrix, {label}, args, stats)
+    return _iou(confMatrix, {label}, args, stats)
 
 
 def getInstanceIouScoreForCategory(
@@ -221,7 +223,7 @@ def getInstanceIouScoreForCategory(
     is_ignored = all(label.ignoreInEval for label in category2labels[category])
     if not stats or is_ignored or not args.evalInstLevelScore:
         return nan
-    return _score(confMatrix, set(stats["labelIds"]), args, stats)
+    return _iou(confMatrix, set(stats["labelIds"]), args, stats)
 
 
 def getMatrixFieldValue(confMatrix: Any, i: int, j: int, args: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Scoring files from Python."""
+"""The public function that scores files of 3D boxes."""
 
 import warnings
 from collections.abc import Iterable
@@ -35,21 +35,25 @@ def evaluate_box3d(
         pred: a folder tree or zip archive with one JSON file for each frame; or a list of files.
             Two lists are paired in order; otherwise files are matched to frames by name.
         labels: the classes to score.
-        min_iou: a match needs a higher IoU of the 2D boxes than this.
+        min_iou: the IoU of the 2D boxes that a match must exceed.
         max_depth, step_size: the end and the width of the depth bins, in metres.
         modal: match the boxes of the visible parts, not the projections of the whole vehicles.
-        working_confidence: the score threshold for the similarities; -1 takes each class's best.
+        working_confidence: the score threshold at which the similarities are measured. With -1,
+            each class takes the threshold with its best precision × recall.
         split: the split to take where `gt` holds several; "val" by default.
         match: use only the predictions with this text in their path.
         subset: score only the frames that have a prediction.
-        threads: as in the other tasks, but one is used: parsing JSON holds the GIL.
+        threads: accepted as in the other tasks. Only one is used, as parsing JSON holds the GIL.
         progress: called with the number of frames done and their total.
+
+    Returns:
+        The detection score, AP and similarities, as means and for each class.
 
     Raises:
         InputError: with every problem that the input has.
 
     Warns:
-        BoxWarning: of unknown labels, and of scores outside 0 to 1.
+        BoxWarning: if objects have unknown labels, or scores lie outside 0 to 1.
     """
     task = Box3dTask()
     options = task.make_options(

@@ -11,16 +11,21 @@ import numpy as np
 from cseval_fast.base.numbers import Floats
 
 _LARGEST = 1e12
-"""Far past any real value, and small enough that no product of a few overflows."""
+"""This is far above any real value, yet a product of a few such numbers cannot overflow."""
 
 
 class Rule(NamedTuple):
+    """A condition on the values of a field."""
+
     holds: Callable[[Floats], Any]
-    """For each row of values."""
+    """Takes one row of values for each entry, and returns whether each row is valid."""
     demand: str
+    """The words that follow "it must" in the message."""
 
 
 class Field(NamedTuple):
+    """A number or array in a JSON entry. `path` is its keys, joined by dots."""
+
     path: str
     shape: tuple[int, ...] = ()
     rule: Rule | None = None
@@ -28,8 +33,10 @@ class Field(NamedTuple):
 
 _FINITE = Rule(lambda rows: (abs(rows) <= _LARGEST).all(1), f"be finite and within {_LARGEST:g}")
 _POSITIVE = Rule(lambda rows: (rows > 0).all(1), "be above 0")
-_ROTATES = Rule(lambda rows: (rows * rows).sum(1) > 0, "be a quaternion w, x, y, z other than 0")
-_HAS_EXTENT = Rule(
+_NONZERO_QUATERNION = Rule(
+    lambda rows: (rows * rows).sum(1) > 0, "be a quaternion w, x, y, z other than 0"
+)
+_NO_NEGATIVE_SIZE = Rule(
     lambda rows: (rows[:, 2:] >= 0).all(1), "be x, y, width, height, with no negative size"
 )
 
@@ -37,11 +44,11 @@ OBJECT = (
     Field("score"),
     Field("3d.center", (3,)),
     Field("3d.dimensions", (3,), _POSITIVE),
-    Field("3d.rotation", (4,), _ROTATES),
-    Field("2d.amodal", (4,), _HAS_EXTENT),
-    Field("2d.modal", (4,), _HAS_EXTENT),
+    Field("3d.rotation", (4,), _NONZERO_QUATERNION),
+    Field("2d.amodal", (4,), _NO_NEGATIVE_SIZE),
+    Field("2d.modal", (4,), _NO_NEGATIVE_SIZE),
 )
-REGION = (Field("2d", (4,), _HAS_EXTENT),)
+REGION = (Field("2d", (4,), _NO_NEGATIVE_SIZE),)
 SENSOR = (
     Field("fx", (), _POSITIVE),
     Field("fy", (), _POSITIVE),
@@ -52,15 +59,18 @@ SENSOR = (
 
 
 def width_of(fields: Sequence[Field]) -> int:
+    """Return how many numbers the fields hold together."""
     return sum(prod(field.shape) for field in fields)
 
 
 def shown(value: object) -> str:
+    """Return `value` as JSON, shortened to fit in a message."""
     text = json.dumps(value)
     return text if len(text) <= 80 else f"{text[:77]}..."
 
 
 def _packed(value: Any, shape: tuple[int, ...]) -> bytes:
+    """Pack `value` as doubles. Raises struct.error unless it is numbers of that shape."""
     if shape and not (isinstance(value, list) and len(value) == shape[0]):
         raise struct.error
     if len(shape) > 1:
@@ -69,7 +79,7 @@ def _packed(value: Any, shape: tuple[int, ...]) -> bytes:
 
 
 def pack(entry: Any, fields: Sequence[Field]) -> tuple[bytes, list[str]]:
-    """The fields' numbers as doubles, and what is missing or malformed."""
+    """Return the entry's fields as doubles, and a message for each missing or malformed one."""
     parts, faults = [], []
     for path, shape, _ in fields:
         value = entry
@@ -86,11 +96,13 @@ def pack(entry: Any, fields: Sequence[Field]) -> tuple[bytes, list[str]]:
 
 
 def columns_of(rows: Floats, fields: Sequence[Field]) -> list[Floats]:
-    return np.split(rows, np.cumsum([prod(field.shape) for field in fields[:-1]], dtype=int), 1)
+    """Split `rows` into one block of columns for each field."""
+    widths = [prod(field.shape) for field in fields]
+    return np.split(rows, np.cumsum(widths[:-1], dtype=int), axis=1)
 
 
 def wrong_values(rows: Floats, fields: Sequence[Field]) -> Iterator[tuple[int, str]]:
-    """The index of each row that breaks a rule, and how it does."""
+    """Yield the row's index and a message for each value that breaks a rule."""
     reported = set()
     for field, values in zip(fields, columns_of(rows, fields), strict=True):
         for rule in filter(None, (_FINITE, field.rule)):
@@ -98,7 +110,7 @@ def wrong_values(rows: Floats, fields: Sequence[Field]) -> Iterator[tuple[int, s
                 indices = np.flatnonzero(~rule.holds(values)).tolist()
             for index in indices:
                 text = shown(values[index].reshape(field.shape).tolist())
-                # Once only, though a missing modal box is a copy of the amodal one.
+                # A missing modal box is a copy of the amodal one, so avoid reporting it twice.
                 if (index, field.rule, text) not in reported:
                     reported.add((index, field.rule, text))
                     yield index, f"has '{field.path}' {text}; it must {rule.demand}"

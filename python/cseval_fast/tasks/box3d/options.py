@@ -6,7 +6,7 @@ from cseval_fast.tasks.box3d.settings import OFFICIAL, Box3dSettings
 
 
 class Box3dOptions(NamedTuple):
-    """`evaluate_box3d` describes the fields, and those of the settings."""
+    """The options of `evaluate_box3d`, which describes them and the fields of `settings`."""
 
     settings: Box3dSettings = OFFICIAL
     split: str | None = None

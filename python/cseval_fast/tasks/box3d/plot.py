@@ -1,4 +1,4 @@
-"""The 3D detection scores by depth, as a picture."""
+"""Plots the 3D detection scores by depth."""
 
 import os
 from math import nan
@@ -22,7 +22,7 @@ _MARKERS = "os^Dv<>"
 
 
 def _series(result: Box3dResult, label: str, name: str) -> tuple[list[float], list[float]]:
-    """The middles of the bins and their scores, with a NaN to break the line at each gap."""
+    """Return the middle of each depth bin and its score. A NaN breaks the line at each gap."""
     bins, step = result.per_class[label].per_depth, result.settings.step_size
     depths, scores = [], []
     for start, each in bins.items():
@@ -35,7 +35,7 @@ def _series(result: Box3dResult, label: str, name: str) -> tuple[list[float], li
 
 
 def draw(result: Box3dResult, figure: Any) -> None:
-    """Fill an empty matplotlib figure."""
+    """Draw the precision-recall curves and the scores by depth into an empty matplotlib figure."""
     figure.set_size_inches(13, 7.5)
     figure.set_layout_engine("constrained")
     curves, *by_depth = figure.subplots(2, 3).flat
@@ -67,7 +67,10 @@ def draw(result: Box3dResult, figure: Any) -> None:
 
 
 def plot_format(path: StrPath) -> str:
-    """The picture format that the name ends with. Raises InputError if it cannot be written."""
+    """Return the format that the path's suffix names, or "png" if it has none.
+
+    Raises InputError if matplotlib is missing or cannot write that format.
+    """
     from cseval_fast.base.guard import check_format
 
     try:

@@ -1,4 +1,4 @@
-"""The scores of a set of frames."""
+"""The result of the 3D task, and its conversion to the reference's JSON."""
 
 from collections.abc import Sequence
 from math import nan
@@ -23,12 +23,12 @@ REFERENCE_KEYS = {
 }
 
 
-def _curve_form(curve: Curve) -> dict[str, Any]:
+def _curve_json(curve: Curve) -> dict[str, Any]:
     data = {"recall": list(curve.recall), "precision": list(curve.precision)}
     return {"data": data, "auc": curve.ap}
 
 
-def _similarity_form(scores: Box3dClassScores, name: str) -> dict[str, Any]:
+def _similarity_json(scores: Box3dClassScores, name: str) -> dict[str, Any]:
     filled = {start: each for start, each in scores.per_depth.items() if each.matches}
     return {
         "data": {start: getattr(each, name) for start, each in filled.items()},
@@ -38,13 +38,19 @@ def _similarity_form(scores: Box3dClassScores, name: str) -> dict[str, Any]:
 
 
 class Box3dResult(Result):
-    """3D detection scores. It also has all that a `Result` has.
+    """The scores of 3D vehicle detection. The members of `Result` are available too.
+
+    The first six attributes are means over the classes that occur in the truth. They are NaN if no
+    class does.
 
     Attributes:
-        detection_score, ap, center, size, yaw, pitch_roll: means over the classes that have truth;
-            NaN if none has.
-        per_class: each class's scores, curve and scores by depth, by name.
+        detection_score: each class's AP times the mean of its four similarities.
+        ap: the average precision of the 2D boxes.
+        center, size, yaw, pitch_roll: how similar matched boxes are in each respect, from 0 to 1.
+        per_class: each class's scores, precision-recall curve and scores by depth, by name.
         settings: the parameters that were used.
+        reading: the objects and frames that were left out.
+        matches: the arrays of vehicles, detections and pairs that the scores come from.
     """
 
     task = "box3d"
@@ -94,23 +100,26 @@ class Box3dResult(Result):
         return self.remarks(only_suspect=True)
 
     def remarks(self, *, only_suspect: bool = False) -> list[str]:
-        """What in the input did not count as it stands."""
+        """Return remarks on skipped objects and on scores outside 0 to 1.
+
+        `only_suspect` leaves out the skips that are normal, such as persons in the truth.
+        """
         return self.reading.remarks(self.matches.pred_score, only_suspect=only_suspect)
 
     def to_dict(self) -> dict[str, Any]:
-        """The reference's result, under its keys and in its order.
+        """Return the content of the reference's results.json, with the same keys and order.
 
-        A run that left frames out also has the key `deviations`.
+        If frames were left out, there is also the key `deviations`.
         """
         classes, settings = self.per_class.items(), self.settings
         result = {
-            "AP": {label: _curve_form(scores.curve) for label, scores in classes},
+            "AP": {label: _curve_json(scores.curve) for label, scores in classes},
             "AP_per_depth": {
-                label: {start: _curve_form(each.curve) for start, each in scores.per_depth.items()}
+                label: {start: _curve_json(each.curve) for start, each in scores.per_depth.items()}
                 for label, scores in classes
             },
             **{
-                REFERENCE_KEYS[name]: {label: _similarity_form(s, name) for label, s in classes}
+                REFERENCE_KEYS[name]: {label: _similarity_json(s, name) for label, s in classes}
                 for name in SIMILARITIES
             },
             "GT_stats": {label: scores.objects for label, scores in classes},

@@ -1,4 +1,7 @@
-"""The benchmark's formulas, over matches. Sums run in the reference's order, to keep its bits."""
+"""Computes AP, the similarities and the detection score from the matches.
+
+Sums run in the reference's order, so that they round in the same way.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,7 +17,12 @@ SIMILARITIES = ("center", "size", "yaw", "pitch_roll")
 
 
 class Curve(NamedTuple):
-    """Recall and precision at each score threshold, from 0 up."""
+    """A precision-recall curve.
+
+    Attributes:
+        ap: the average precision, which is the area under the curve.
+        recall, precision: one value for each score threshold, from 0 upwards.
+    """
 
     ap: float
     recall: list[float]
@@ -22,7 +30,15 @@ class Curve(NamedTuple):
 
 
 class DepthScores(NamedTuple):
-    """One depth bin. The similarities are means over its `matches`, and NaN without any."""
+    """One class's scores in one depth bin.
+
+    Attributes:
+        ap: the average precision of the 2D boxes.
+        center, size, yaw, pitch_roll: the mean similarities of the matches; NaN if there are none.
+        objects: the number of true vehicles.
+        matches: how many of them are matched at the working confidence.
+        curve: the precision and recall at each score threshold.
+    """
 
     ap: float
     center: float
@@ -35,6 +51,19 @@ class DepthScores(NamedTuple):
 
 
 class Box3dClassScores(NamedTuple):
+    """One class's 3D detection scores.
+
+    Attributes:
+        detection_score: `ap` times the mean of the four similarities.
+        ap: the average precision of the 2D boxes.
+        center, size, yaw, pitch_roll: the similarities, averaged over the depth bins that have a
+            match. As in the reference, they are 0 unless at least two bins have one.
+        objects: the number of true vehicles.
+        working_confidence: the score threshold at which the similarities were measured.
+        curve: the precision and recall at each score threshold.
+        per_depth: the scores of each bin that has a true vehicle, by its start in metres.
+    """
+
     detection_score: float
     ap: float
     center: float
@@ -42,17 +71,15 @@ class Box3dClassScores(NamedTuple):
     yaw: float
     pitch_roll: float
     objects: int
-    """In the truth."""
     working_confidence: float
     curve: Curve
     per_depth: dict[int, DepthScores]
-    """The bins that have truth, by their start in metres."""
 
 
 def threshold_index(confidence: float, score_steps: int) -> int:
-    """Of the first threshold that is no lower than `confidence`, taken as 0 to 1."""
-    every = thresholds(score_steps)
-    return min(int(np.searchsorted(every, min(confidence, 1))), len(every) - 1)
+    """Return the index of the first threshold at or above `confidence`, clamped to 0 to 1."""
+    levels = thresholds(score_steps)
+    return min(int(np.searchsorted(levels, min(confidence, 1))), len(levels) - 1)
 
 
 def _curve(true_positives: Ints, false_positives: Ints, objects: int) -> Curve:
@@ -60,20 +87,23 @@ def _curve(true_positives: Ints, false_positives: Ints, objects: int) -> Curve:
     precision = true_positives / np.maximum(true_positives + false_positives, 1)
     order = np.argsort(recall, kind="stable")
     widths = np.diff(np.concatenate([[0], recall[order], [1]]))
+    # Each precision is raised to the best one at that recall or a higher one.
     envelope = np.maximum.accumulate(np.append(precision[order], 0)[::-1])[::-1]
     area = (widths * envelope)[widths != 0].sum()
     return Curve(float(area), recall.tolist(), precision.tolist())
 
 
 def _mean_over_depth(values: Sequence[float]) -> float:
-    # The reference's rule: with a single filled bin, even a perfect result scores 0.
+    # This keeps a quirk of the reference: with matches in one bin only, a perfect result scores 0.
     return float(np.mean(values)) if len(values) > 1 else 0.0
 
 
 class _Counts:
-    """Objects by class and depth bin, and true and false positives by those and threshold.
+    """The numbers of true vehicles, true positives and false positives.
 
-    Only depths with truth get a bin. A last one holds the rest, which still count in a class's AP.
+    `objects` is classes × depth bins. `true` and `false` have a third axis for the thresholds. Only
+    depths with a true vehicle get a bin. An extra last bin holds all other boxes, because they
+    still count in their class's AP. A "cell" is the flat index of one class and one bin.
     """
 
     def __init__(self, matches: BoxMatches, settings: Box3dSettings) -> None:
@@ -91,7 +121,7 @@ class _Counts:
         def by_threshold(cell: Ints, holds: NDArray[np.bool_]) -> Ints:
             return np.stack([np.bincount(cell[each], minlength=cells) for each in holds.T], axis=1)
 
-        # Not np.unique, whose first call imports numpy.ma.
+        # np.unique is avoided because its first call imports numpy.ma, which is slow.
         starts = np.array(sorted({*start_of(matches.gt_depth).tolist(), np.inf}))
         shape = len(settings.labels), len(starts)
         cells, levels = shape[0] * shape[1], matches.pair_holds.shape[1] + 1
@@ -99,10 +129,12 @@ class _Counts:
         pred_cell = cell_of(matches.pred_label, matches.pred_depth)
 
         passed = thresholds_passed(matches.pred_score, settings.score_steps)
-        counts_against = ~matches.pred_ignored
-        tally = np.bincount((pred_cell * levels + passed)[counts_against], minlength=cells * levels)
+        is_counted = ~matches.pred_ignored
+        tally = np.bincount((pred_cell * levels + passed)[is_counted], minlength=cells * levels)
+        # A detection counts at threshold t if it passes more than t thresholds, so sum from the
+        # top.
         detections = tally.reshape(cells, levels)[:, :0:-1].cumsum(axis=1)[:, ::-1]
-        pairs = counts_against[matches.pair_pred]
+        pairs = is_counted[matches.pair_pred]
         matched = by_threshold(pred_cell[matches.pair_pred[pairs]], matches.pair_holds[pairs])
 
         self.starts = [int(start) for start in starts[:-1]]
@@ -118,12 +150,12 @@ def _class_scores(
     true, false, objects = counts.true[label], counts.false[label], counts.objects[label].tolist()
     curve = _curve(true.sum(axis=0), false.sum(axis=0), sum(objects))
     if settings.working_confidence == AUTOMATIC:
-        working = int(np.argmax(np.multiply(curve.precision, curve.recall)))
+        working_index = int(np.argmax(np.multiply(curve.precision, curve.recall)))
     else:
-        working = threshold_index(settings.working_confidence, settings.score_steps)
+        working_index = threshold_index(settings.working_confidence, settings.score_steps)
 
-    pairs = (counts.pair_class == label) & matches.pair_holds[:, working]
-    matched = true[:, working]
+    pairs = (counts.pair_class == label) & matches.pair_holds[:, working_index]
+    matched = true[:, working_index]
     similarities = matches.pair_similarity[pairs].T
     sums = [np.bincount(counts.pair_bin[pairs], each, len(objects)) for each in similarities]
     means = (np.array(sums) / np.where(matched, matched, np.nan)).T.tolist()
@@ -141,7 +173,7 @@ def _class_scores(
         _mean_over_depth([getattr(each, name) for each in filled]) for name in SIMILARITIES
     )
     score = curve.ap * (center + size + yaw + pitch_roll) / 4
-    confidence = float(thresholds(settings.score_steps)[working])
+    confidence = float(thresholds(settings.score_steps)[working_index])
     return Box3dClassScores(
         score, curve.ap, center, size, yaw, pitch_roll, sum(objects), confidence, curve, per_depth
     )

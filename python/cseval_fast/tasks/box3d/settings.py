@@ -8,10 +8,20 @@ from cseval_fast.base.errors import Problem, Problems
 
 VEHICLES = ("car", "truck", "bus", "train", "motorcycle", "bicycle")
 AUTOMATIC = -1.0
+"""The working confidence that stands for each class's best threshold."""
 
 
 class Box3dSettings(NamedTuple):
-    """The defaults are the official protocol."""
+    """The parameters of the 3D benchmark. The defaults are the official protocol.
+
+    Attributes:
+        labels: the classes to score.
+        min_iou: the IoU of the 2D boxes that a match must exceed.
+        max_depth, step_size: the end and the width of the depth bins, in metres.
+        modal: whether the boxes of the visible parts are matched, instead of whole vehicles.
+        working_confidence: the score threshold for the similarities; -1 takes each class's best.
+        score_steps: the number of steps between the score thresholds 0 and 1.
+    """
 
     labels: tuple[str, ...] = VEHICLES
     min_iou: float = 0.7
@@ -20,9 +30,9 @@ class Box3dSettings(NamedTuple):
     modal: bool = False
     working_confidence: float = AUTOMATIC
     score_steps: int = 50
-    """Between the thresholds 0 and 1."""
 
     def deviations(self) -> list[str]:
+        """Return "name=value" for each setting that differs from the official protocol."""
         is_reordered = set(self.labels) == set(VEHICLES)
         settings = self._replace(labels=VEHICLES) if is_reordered else self
         return [
@@ -44,7 +54,10 @@ def checked_settings(
     working_confidence: float,
     score_steps: int = OFFICIAL.score_steps,
 ) -> Box3dSettings:
-    """In plain types, so that equal settings print alike. Raises InputError."""
+    """Check the settings, and convert them to plain types so that equal ones print alike.
+
+    Raises InputError with every invalid setting.
+    """
     names = tuple(dict.fromkeys([labels] if isinstance(labels, str) else labels))
     problems = Problems()
 
@@ -53,14 +66,17 @@ def checked_settings(
             problems.append(Problem(None, f"{name} must be {what}, not {value!r}"))
 
     are_names = bool(names) and all(isinstance(name, str) for name in names)
-    expect(are_names, "the labels", "names such as 'car'", list(names))
+    expect(are_names, "the labels (`labels=`)", "names such as 'car'", list(names))
     files = [name for name in map(str, names) if name.lower().endswith((".csv", ".json", ".txt"))]
     expect(not files, "the labels of 3D boxes", "names such as 'car' and no file", ", ".join(files))
-    expect(0 <= min_iou <= 1, "the minimum IoU", "from 0 to 1", min_iou)
+    expect(0 <= min_iou <= 1, "the minimum IoU (`min_iou=`)", "from 0 to 1", min_iou)
     expect(not isnan(working_confidence), "the working confidence", "a number", working_confidence)
-    counts = {"maximum depth": max_depth, "step size": step_size, "number of steps": score_steps}
-    for name, count in counts.items():
-        expect(count >= 1 and count % 1 == 0, f"the {name}", "a whole number from 1 up", count)
+    for name, count in (
+        ("the maximum depth (`max_depth=`)", max_depth),
+        ("the step size (`step_size=`)", step_size),
+        ("the number of steps", score_steps),
+    ):
+        expect(count >= 1 and count % 1 == 0, name, "a whole number from 1 up", count)
     problems.raise_if_any()
     return Box3dSettings(
         tuple(map(str, names)),

@@ -1,4 +1,4 @@
-"""The 3D task's matches as arrays. docs/box3d.md describes them."""
+"""Stores the 3D task's matches as arrays, and restores them. docs/box3d.md lists the arrays."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""3D detections as JSON files under the names that the server pairs."""
+"""Packs 3D detections into an archive, under the file names that the server expects."""
 
 import json
 
@@ -25,7 +25,7 @@ def submit(request: SubmissionRequest) -> SubmissionReceipt:
     problems.raise_if_any()
 
     def entries_of(frame: str) -> list[ArchiveEntry]:
-        # Written anew, because the reference reads neither a byte order mark nor UTF-16.
+        # The JSON is encoded again, because the reference cannot read a byte order mark or UTF-16.
         text = json.dumps(read_json(files[frame]))
         return [(f"{frame}_{PREDICTION_FOLDER}.json", text.encode())]
 

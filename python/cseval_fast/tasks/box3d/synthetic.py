@@ -1,4 +1,4 @@
-"""Vehicles on a street as 3D boxes, and a detector's guesses at them."""
+"""Generates 3D boxes of vehicles on a street, and imitates a detector's output for them."""
 
 import json
 from pathlib import Path
@@ -14,7 +14,7 @@ from cseval_fast.tasks.box3d.files import PREDICTION_FOLDER, TRUTH_FOLDER
 from cseval_fast.tasks.box3d.geometry import project
 from cseval_fast.tasks.box3d.settings import VEHICLES
 
-# For each of VEHICLES: how common it is, and its length, width and height.
+# These give each class in VEHICLES its frequency, and its length, width and height in metres.
 _SHARES = (0.7, 0.05, 0.04, 0.02, 0.05, 0.14)
 _SIZES = np.array(
     [(4.3, 1.8, 1.5), (7, 2.4, 3), (12, 2.5, 3.1), (20, 2.5, 3.5), (2.1, 0.8, 1.2), (1.8, 0.6, 1.1)]
@@ -28,7 +28,7 @@ class _Vehicles(NamedTuple):
     rotation: Floats
 
 
-def _traffic(random: np.random.Generator, count: int) -> _Vehicles:
+def _random_vehicles(random: np.random.Generator, count: int) -> _Vehicles:
     label = random.choice(len(VEHICLES), count, p=_SHARES)
     size = _SIZES[label] * random.uniform(0.85, 1.15, (count, 3))
     ahead = 3 + random.gamma(2.2, 16, count)
@@ -42,11 +42,16 @@ def _traffic(random: np.random.Generator, count: int) -> _Vehicles:
 def _detections(
     random: np.random.Generator, truth: _Vehicles, count: int
 ) -> tuple[_Vehicles, Floats]:
-    """Most vehicles once and well, some again and worse, and boxes where nothing is."""
+    """Return `count` detections and their scores.
+
+    Most vehicles are detected closely, some get a worse duplicate, and the rest are false alarms.
+    """
     found = np.flatnonzero(random.random(len(truth.label)) < 0.9)[:count]
-    again = random.choice(found, (count - len(found)) // 2) if len(found) else found
-    seen = _Vehicles._make(each[np.concatenate([found, again])] for each in truth)
-    error = np.concatenate([random.uniform(0.2, 1.2, len(found)), random.uniform(1, 3, len(again))])
+    duplicated = random.choice(found, (count - len(found)) // 2) if len(found) else found
+    seen = _Vehicles._make(each[np.concatenate([found, duplicated])] for each in truth)
+    error = np.concatenate(
+        [random.uniform(0.2, 1.2, len(found)), random.uniform(1, 3, len(duplicated))]
+    )
     noise = error[:, None] * random.normal(size=(len(error), 10))
     guesses = _Vehicles(
         seen.label,
@@ -54,13 +59,14 @@ def _detections(
         seen.size * np.exp(0.05 * noise[:, 3:6]),
         seen.rotation + noise[:, 6:] * (0.06, 0.01, 0.01, 0.06),
     )
-    ghosts = _traffic(random, count - len(error))
-    quality = np.concatenate([1.05 - 0.35 * error, np.full(len(ghosts.label), 0.2)])
+    false_alarms = _random_vehicles(random, count - len(error))
+    quality = np.concatenate([1.05 - 0.35 * error, np.full(len(false_alarms.label), 0.2)])
     scores = np.clip(quality + random.normal(0, 0.15, count), 0.01, 0.999)
-    return _Vehicles._make(map(np.concatenate, zip(guesses, ghosts, strict=True))), scores
+    return _Vehicles._make(map(np.concatenate, zip(guesses, false_alarms, strict=True))), scores
 
 
 def _objects(vehicles: _Vehicles, scores: Floats, camera: Cameras) -> list[dict[str, Any]]:
+    """Return the vehicles as entries for the "objects" list of a JSON file."""
     label, center, size, rotation = vehicles
     rotation = rotation / np.linalg.norm(rotation, axis=1, keepdims=True)
     amodal = project(center, size, rotation, np.zeros(len(label), np.intp), camera)
@@ -83,7 +89,10 @@ def _objects(vehicles: _Vehicles, scores: Floats, camera: Cameras) -> list[dict[
 def make_boxes(
     seed: int, *, vehicles: int = 12, detections: int = 25
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The content of a frame's true and predicted file. `vehicles` is a mean."""
+    """Return the content of one frame's ground-truth file and of its prediction file.
+
+    The number of true vehicles is random, with `vehicles` as its mean.
+    """
     random = np.random.default_rng(seed)
     pitch = random.uniform(0.03, 0.05)
     cos, sin = np.cos(pitch), np.sin(pitch)
@@ -92,9 +101,10 @@ def make_boxes(
     camera = Cameras(fx, fy, u0, v0, pose[None])
     lens = {"fx": fx[0], "fy": fy[0], "u0": u0[0], "v0": v0[0]}
 
-    traffic = _traffic(random, random.poisson(vehicles))
+    traffic = _random_vehicles(random, random.poisson(vehicles))
     objects = _objects(traffic, np.ones(len(traffic.label)), camera)
-    for number, entry in enumerate(objects):  # with the precision and extras of annotations
+    # Real annotations have rounded numbers and a few more keys.
+    for number, entry in enumerate(objects):
         entry["2d"] = {key: [round(each) for each in box] for key, box in entry["2d"].items()}
         for key in ("center", "dimensions"):
             entry["3d"][key] = [round(each, 2) for each in entry["3d"][key]]

@@ -1,4 +1,4 @@
-"""The 3D detection result on a terminal."""
+"""Formats the 3D detection result for a terminal."""
 
 from cseval_fast.base.errors import listing, printable
 from cseval_fast.base.terminal import percent, plural, text_table
@@ -19,11 +19,11 @@ def format_box3d(result: Box3dResult) -> str:
         f"Scored {detections} in {plural(result.frames, 'frame')}, by "
         f"{'modal' if result.settings.modal else 'amodal'} boxes. Scores are in percent."
     )
-    parts = [heading, _by_depth(result), text_table(rows), "\n".join(_notes(result))]
+    parts = [heading, _depth_table(result), text_table(rows), "\n".join(_notes(result))]
     return "\n\n".join(filter(None, parts))
 
 
-def _by_depth(result: Box3dResult) -> str:
+def _depth_table(result: Box3dResult) -> str:
     classes = {label: each.per_depth for label, each in result.per_class.items() if each.per_depth}
     rows = [["AP by depth", *classes]]
     for start in sorted({start for bins in classes.values() for start in bins}):
@@ -37,15 +37,15 @@ def _notes(result: Box3dResult) -> list[str]:
     notes = [f"Not the official protocol: {note}" for note in result.deviations]
     notes += [remark[0].upper() + remark[1:] for remark in result.remarks()]
     classes = result.per_class.items()
-    special = {
-        "Left out of the means, as not in the truth": [
+    labels_by_note = {
+        "Left out of the means because they are not in the truth": [
             label for label, scores in classes if not scores.objects
         ],
-        "Similarities and DS are 0 by the benchmark's rule, as under two depth bins have a match": [
+        "The benchmark sets similarities and DS to 0 if fewer than two depth bins have a match": [
             label
             for label, scores in classes
             if scores.ap and sum(each.matches > 0 for each in scores.per_depth.values()) < 2
         ],
     }
-    notes += [f"{why}: {listing(labels, 12)}" for why, labels in special.items() if labels]
+    notes += [f"{why}: {listing(labels, 12)}" for why, labels in labels_by_note.items() if labels]
     return [printable(f"{note}.") for note in notes]

@@ -1,4 +1,4 @@
-"""The benchmark's text files: a line with a mask's path, label and score for each instance."""
+"""Reads the benchmark's text files, in which each line has a mask's path, label and score."""
 
 import os
 
@@ -10,11 +10,15 @@ from cseval_fast.tasks.instance.masks import PredictedMask, checked_label, check
 
 LIST_SUFFIXES = frozenset({"txt"})
 
-_MOST_FAULTS = 10  # a file with more is of another kind, and the rest would say nothing new
+# A file with more faulty lines is probably no mask list at all, so it gets a single message.
+_MAX_LISTED_FAULTS = 10
 
 
 class MaskFiles:
-    """Finds the masks that text files name. Without a root, each file's own folder is its root."""
+    """Finds the mask files that the text files name.
+
+    Masks must lie inside `root`. If that is None, they must lie inside their text file's folder.
+    """
 
     def __init__(self, root: Folder | None) -> None:
         self._root = root and os.path.abspath(root.path)
@@ -23,7 +27,10 @@ class MaskFiles:
             self._listed = {os.path.abspath(file.path): file for file in list_files(root)}
 
     def find(self, folder: str, name: str) -> File:
-        """`folder` is absolute. Raises ValueError."""
+        """Return the mask `name`, which is relative to the absolute path `folder`.
+
+        Raises ValueError if the name is not allowed, or if an archive lacks the file.
+        """
         relative = name.replace("\\", "/")
         if relative.startswith("/") or relative[1:3] == ":/":
             raise ValueError(f"{name} is absolute; give the path from the text file's folder")
@@ -32,7 +39,7 @@ class MaskFiles:
         if not path.startswith(root.rstrip(os.sep) + os.sep):
             raise ValueError(f"{name} lies outside {root}; keep the masks inside it")
         if "\0" in path:
-            raise ValueError(f"{name!r} is no path; save the file as UTF-8")
+            raise ValueError(f"{name!r} has a null character; save the file as UTF-8")
         if self._listed is None:
             return File(path)
         if path not in self._listed:
@@ -41,7 +48,7 @@ class MaskFiles:
 
 
 def read_mask_list(file: File, masks: MaskFiles) -> list[PredictedMask]:
-    """Raises InputError with the faulty lines."""
+    """Read the instances in one text file. Raises InputError with all faulty lines."""
     folder = os.path.dirname(os.path.abspath(file.path))
     entries = []
     first_lines: dict[str, int] = {}
@@ -51,7 +58,9 @@ def read_mask_list(file: File, masks: MaskFiles) -> list[PredictedMask]:
             continue
         try:
             if len(fields) < 3:
-                raise ValueError(f"{line!r} is not a mask's path, a label id and a score")
+                raise ValueError(
+                    f"{line!r} is not a mask's path, a label id and a score; give all three"
+                )
             label, score = checked_label(fields[1]), checked_score(fields[2])
             mask = masks.find(folder, fields[0].strip('"'))
             if (first := first_lines.setdefault(mask.path, number)) != number:
@@ -59,7 +68,7 @@ def read_mask_list(file: File, masks: MaskFiles) -> list[PredictedMask]:
             entries.append(PredictedMask(mask, label, score))
         except ValueError as error:
             problems.append(Problem(file.path, f"line {number}: {error}"))
-    if len(problems) > _MOST_FAULTS:
+    if len(problems) > _MAX_LISTED_FAULTS:
         message = f"has {len(problems)} faulty lines, such as {problems[0].message}"
         raise refusal(file.path, message)
     problems.raise_if_any()

@@ -1,4 +1,4 @@
-"""Predicted masks: files and run lengths to runs, and which of their values are inside."""
+"""Decodes predicted masks from images or run lengths, and decides which values are inside."""
 
 from collections.abc import Collection, Mapping
 from math import isnan, nan
@@ -15,56 +15,59 @@ _RGB = 0xFFFFFF
 
 
 class RunLengths(NamedTuple):
-    """A mask in COCO's form, not yet checked. `path` says where it stands, for messages."""
+    """A run-length mask in COCO's form, not yet checked. `path` locates it in messages."""
 
     path: str
     segmentation: Any
 
 
 class PredictedMask(NamedTuple):
-    """One predicted instance. `label` is as it was written."""
+    """One predicted instance. `label` is the id as written, before any id scheme is applied."""
 
     mask: File | RunLengths
     label: int
     score: float
 
 
-def _number(value: object) -> float:
+def _float_or_nan(value: object) -> float:
     try:
         return nan if isinstance(value, bool) else float(value)  # type: ignore[arg-type]
     except (TypeError, ValueError, OverflowError):
         return nan
 
 
-def _whole(value: object) -> int | None:
-    return int(number) if (number := _number(value)).is_integer() else None
+def _int_or_none(value: object) -> int | None:
+    return int(number) if (number := _float_or_nan(value)).is_integer() else None
 
 
 def checked_label(value: object) -> int:
-    if (label := _whole(value)) is None:
-        raise ValueError(f"the label {value!r} is no whole number; give an id such as 26")
+    """Return `value` as a label id. Raises ValueError unless it is a whole number."""
+    if (label := _int_or_none(value)) is None:
+        raise ValueError(f"the label {value!r} is not a whole number; give an id such as 26")
     return label
 
 
 def checked_score(value: object) -> float:
-    if isnan(number := _number(value)):
-        raise ValueError(f"the score {value!r} is no number; give one such as 0.95")
+    """Return `value` as a score. Raises ValueError unless it is a number other than NaN."""
+    if isnan(number := _float_or_nan(value)):
+        raise ValueError(f"the score {value!r} is not a number; give one such as 0.95")
     return number
 
 
 def read_mask(mask: File | RunLengths) -> Image:
+    """Decode an image file or a run-length mask. Raises InputError if it is malformed."""
     if isinstance(mask, File):
         return read_image(mask)
     if not isinstance(mask.segmentation, Mapping):
-        message = "is no run-length mask; encode it as one, since tools fill polygons differently"
+        message = "is not a run-length mask; encode it as one, as tools fill polygons differently"
         raise refusal(mask.path, message)
     try:
-        height, width = map(_whole, mask.segmentation["size"])
+        height, width = map(_int_or_none, mask.segmentation["size"])
         counts = mask.segmentation["counts"]
     except (KeyError, TypeError, ValueError):
         raise refusal(mask.path, "needs 'counts', and 'size' as [height, width]") from None
-    if isinstance(counts, list) and not {int}.issuperset(map(type, counts)):
-        counts = list(map(_whole, counts))
+    if isinstance(counts, list) and not set(map(type, counts)) <= {int}:
+        counts = list(map(_int_or_none, counts))
     try:
         return Image(decode_run_lengths(counts, width or 0, height or 0), NUMBERS)
     except TypeError:
@@ -75,43 +78,47 @@ def read_mask(mask: File | RunLengths) -> Image:
 
 
 def inside_values(image: Image, values: Collection[int], path: str) -> set[int]:
-    """Those of an image's raw `values` that form the mask.
+    """Return which of the image's raw `values` lie inside the mask.
 
-    The reference goes by brightness. Where the stored values or the transparency say otherwise,
-    there is no telling what was meant.
+    The reference converts a mask to grey and takes all that is not black. If the stored values or
+    the transparency suggest a different mask, the intent is unclear, so this raises InputError.
     """
     if image.form == NUMBERS:
         inside = {value for value in values if value}
         if inside and signed(max(inside)) < 0:
             raise refusal(path, "holds negative values; a mask is 0 outside and positive inside")
     else:
+        # A palette's index is in the top byte of the raw value, and the colour is below it.
         inside = {v for v in values if (v >> 24 if image.form == PALETTE else v & _RGB)}
         if inside != {value for value in values if _is_bright(value & _RGB, image.form)}:
             stored = "palette indices" if image.form == PALETTE else "colours"
-            message = f"has {stored} that give another mask than its brightness does"
+            message = f"has {stored} and brightness that give different masks"
             raise refusal(path, f"{message}; save it as grey, with 0 outside")
     if image.has_alpha or image.transparency:
         visible = {value for value in values if not _is_transparent(value, image)}
         if len(visible) < len(values) and visible != inside:
-            message = "has transparency that gives another mask than its values do"
+            message = "has transparency and values that give different masks"
             raise refusal(path, f"{message}; save it as grey, with 0 outside")
     return inside
 
 
 def _is_bright(color: int, form: str) -> bool:
-    """Whether its luminance (ITU-R 601) rounds to 1 or more."""
+    """Return whether the colour's luminance (ITU-R 601) rounds to 1 or more."""
     red, green, blue = unpack_color(color)
     is_shown = form != PALETTE or color != NO_COLOR
     return is_shown and 299 * red + 587 * green + 114 * blue >= 500
 
 
 def _is_transparent(value: int, image: Image) -> bool:
+    """Return whether alpha or the PNG's tRNS chunk makes the raw value fully transparent."""
     key = image.transparency
     if image.has_alpha:
         return value >> 24 == 0
     if image.form == PALETTE:
         return key[value >> 24 : (value >> 24) + 1] == b"\0"
     if image.form == COLORS:
+        # The chunk has two bytes for each channel, and 8-bit images use the second.
         return len(key) == 6 and value == pack_color(key[1::2])
-    scale = 255 // (2**image.bits - 1) if image.bits in (2, 4) else 1  # as they were decoded
+    # Decoding stretches 2- and 4-bit grey to 0-255, so the transparent value is stretched too.
+    scale = 255 // (2**image.bits - 1) if image.bits in (2, 4) else 1
     return value == scale * int.from_bytes(key, "big")

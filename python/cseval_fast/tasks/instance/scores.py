@@ -1,4 +1,7 @@
-"""The benchmark's average precision. Sums go through NumPy as the reference's do, for its bits."""
+"""Computes the benchmark's average precision.
+
+Sums use the same NumPy functions as the reference, so that they round in the same way.
+"""
 
 from collections.abc import Iterable, Sequence
 from math import inf, nan
@@ -12,7 +15,7 @@ from cseval_fast.tasks.instance.counting import InstanceFrameCounts
 
 
 class Limits(NamedTuple):
-    """What an instance must meet to count."""
+    """The size, distance and share of pixels with disparity that a true instance needs to count."""
 
     min_pixels: float
     max_distance: float
@@ -20,18 +23,24 @@ class Limits(NamedTuple):
 
 
 OVERLAPS = tuple(0.5 + step * (0.55 - 0.5) for step in range(10))
-"""The reference's, with their rounding errors: an IoU of exactly 0.6 must not exceed the third."""
+"""The IoU thresholds from 0.5 to 0.95, with the reference's rounding errors.
+
+The errors matter: an IoU of exactly 0.6 must not exceed the third threshold.
+"""
 
 LIMITS = (Limits(100, inf, -inf), Limits(1000, 100.0, 0.5), Limits(1000, 50.0, 0.5))
+"""The limits for plain AP, for AP within 100 m, and for AP within 50 m."""
 
 
 class _ClassRows(NamedTuple):
-    """One class in all frames."""
+    """The true regions and predicted masks of one class, from all frames."""
 
     regions: list[tuple[int, int, float, float]]
+    """Each region's value in the instance image, pixels, distance and stereo density."""
     masks: list[tuple[float, int, int]]
+    """Each mask's score, pixels, and pixels on void."""
     pairs: list[tuple[int, int, int]]
-    """A mask's place, a region's place, and the pixels that they share."""
+    """An index into `masks`, an index into `regions`, and the pixels that the two share."""
 
 
 def _rows_by_class(
@@ -53,18 +62,21 @@ def _rows_by_class(
 
 
 def _class_ap(rows: _ClassRows, limits: Limits, overlaps: Iterable[float]) -> list[float]:
+    """Return one class's AP at each IoU threshold in `overlaps`."""
     value, size, distance, density = np.array(rows.regions, float).reshape(-1, 4).T
     score, pixels, void_pixels = np.array(rows.masks, float).reshape(-1, 3).T
     mask, region, shared = np.array(rows.pairs, np.intp).reshape(-1, 3).T
-    # Best first, so that the first pair of a region is its true positive.
+    # The highest score comes first, so that a region's first match is its true positive.
     order = np.argsort(-score[mask])
     mask, region, shared = mask[order], region[order], shared[order]
 
-    least, farthest, sparsest = limits
+    min_pixels, max_distance, min_density = limits
     is_group = value < IDS_PER_CLASS
-    is_valid = ~is_group & (size >= least) & (distance <= farthest) & (density >= sparsest)
-    is_outside = (size < least) | (distance > farthest) | (density < sparsest)
-    # As in the reference, a group outside the limits is ignored twice over.
+    is_valid = (
+        ~is_group & (size >= min_pixels) & (distance <= max_distance) & (density >= min_density)
+    )
+    is_outside = (size < min_pixels) | (distance > max_distance) | (density < min_density)
+    # As in the reference, pixels on a group that is also outside the limits count as ignored twice.
     times_ignored = is_group.astype(np.intp) + is_outside
     ignored = void_pixels + np.bincount(mask, shared * times_ignored[region], len(score))
     iou = shared / (size[region] + pixels[mask] - shared)
@@ -72,24 +84,27 @@ def _class_ap(rows: _ClassRows, limits: Limits, overlaps: Iterable[float]) -> li
     scores = []
     for threshold in overlaps:
         is_match = iou > threshold
-        is_stray = ignored / pixels <= threshold
-        is_stray[mask[is_match]] = False
+        # An unmatched mask is a false positive unless enough of it lies on ignored pixels.
+        is_false_alarm = ignored / pixels <= threshold
+        is_false_alarm[mask[is_match]] = False
         counted = np.flatnonzero(is_match & is_valid[region])
         matching = score[mask[counted]]
         best = matching[np.unique(region[counted], return_index=True)[1]]
-        everything = np.concatenate([matching, score[is_stray]])
-        scores.append(_average_precision(best, everything, np.count_nonzero(is_valid)))
+        all_scores = np.concatenate([matching, score[is_false_alarm]])
+        scores.append(_average_precision(best, all_scores, np.count_nonzero(is_valid)))
     return scores
 
 
-def _average_precision(true: Floats, everything: Floats, instances: int) -> float:
-    """From the scores of the true positives, and those of all positives."""
+def _average_precision(true_scores: Floats, all_scores: Floats, instances: int) -> float:
+    """Return the AP, given the scores of the true positives and those of all positives."""
     if not instances:
         return nan
-    levels = np.unique(everything)
-    hits, positives = (len(x) - np.searchsorted(np.sort(x), levels) for x in (true, everything))
+    levels = np.unique(all_scores)
+    hits = len(true_scores) - np.searchsorted(np.sort(true_scores), levels)
+    positives = len(all_scores) - np.searchsorted(np.sort(all_scores), levels)
     precision = np.append(hits / positives, 1.0)
     recall = np.append(hits / instances, 0.0)
+    # Each precision is weighted by half the step in recall between its two neighbours.
     padded = np.concatenate([recall[:1], recall, [0.0]])
     return float(np.dot(precision, (padded[:-2] - padded[2:]) / 2))
 
@@ -100,7 +115,7 @@ def ap_matrix(
     limits: Sequence[Limits],
     overlaps: Sequence[float],
 ) -> Floats:
-    """By limits, class and overlap."""
+    """Return the AP as an array of limits × classes × IoU thresholds."""
     by_class = _rows_by_class(frames, classes)
     matrix = [[_class_ap(rows, each, overlaps) for rows in by_class] for each in limits]
     return np.array(matrix, float).reshape(len(limits), len(classes), len(overlaps))
@@ -113,7 +128,7 @@ def averages(
     overlaps: Sequence[float],
     has_distances: bool,
 ) -> dict[str, Any]:
-    """Under the reference's keys."""
+    """Return the means of an `ap_matrix`, overall and by class, under the reference's keys."""
     distances = [each.max_distance for each in limits]
     at_half = np.isclose(overlaps, 0.5)
     plain = matrix[[np.argmax(distances)]]

@@ -1,4 +1,4 @@
-"""Disparity images and camera files."""
+"""Finds and reads the disparity images and camera files that distances are computed from."""
 
 from collections.abc import Callable, Sequence
 from math import inf
@@ -23,7 +23,10 @@ class StereoFiles(NamedTuple):
 def find_stereo(
     frames: Sequence[str], disparity: Source | Folder | None, camera: Source | Folder | None
 ) -> Callable[[str], StereoFiles] | None:
-    """What gives a frame's two files, or raises InputError. None if there are no distances."""
+    """Return a function that finds a frame's two files, or None if neither source is given.
+
+    That function raises InputError unless the frame has exactly one file of each kind.
+    """
     if disparity is None and camera is None:
         return None
     if disparity is None or camera is None:
@@ -47,6 +50,7 @@ def find_stereo(
 
 
 def _find(frames: Sequence[str], source: Source | Folder, ending: str) -> dict[str, list[File]]:
+    """Return the files whose names have this `ending`, grouped by frame."""
     suffixes = frozenset({ending.rpartition(".")[2]})
     # The ending is required: an instance image is 16-bit grey too, and would pass for disparity.
     files = list_files(open_source(source, suffixes))
@@ -64,7 +68,7 @@ def read_disparity(file: File, size: tuple[int, int]) -> LabelMap:
 
 
 def read_camera(file: File) -> float:
-    """The focal length times the baseline: the distance in metres at a disparity of one pixel."""
+    """Return focal length × baseline, the distance in metres at a disparity of one pixel."""
     data = read_json(file)
     try:
         factors = data["intrinsic"]["fx"], data["extrinsic"]["baseline"]
@@ -72,4 +76,5 @@ def read_camera(file: File) -> float:
             return float(factors[0]) * float(factors[1])
     except (KeyError, TypeError, OverflowError):
         pass
-    raise refusal(file.path, "needs positive numbers as intrinsic.fx and extrinsic.baseline")
+    message = "needs positive numbers as intrinsic.fx and extrinsic.baseline"
+    raise refusal(file.path, f"{message}; use the dataset's own camera file")

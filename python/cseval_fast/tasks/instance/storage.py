@@ -1,4 +1,4 @@
-"""The instance task's counts as arrays."""
+"""Stores the instance task's counts as arrays, and restores them."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -13,7 +13,11 @@ from cseval_fast.tasks.protocol import StoredCounts
 
 
 def store(result: InstanceResult) -> StoredCounts:
-    """Regions and masks start with their frame's place, and overlaps with their mask's."""
+    """Flatten the counts into arrays.
+
+    A row of `regions` or `masks` starts with the index of its frame. A row of `overlaps` starts
+    with the index of its mask.
+    """
     frames = list(enumerate(result.counts))
     regions = [(place, *region) for place, frame in frames for region in frame.regions]
     masks = [(place, *mask) for place, frame in frames for mask in frame.masks]
@@ -47,13 +51,13 @@ def restore(stored: StoredCounts) -> InstanceResult:
         frames[int(place)].masks.append(
             MaskCounts(int(label), score, int(pixels), int(void), touched)
         )
-    return InstanceResult(frames, _labels_in(details), InstanceReading(**details["reading"]))
+    return InstanceResult(frames, _stored_labels(details), InstanceReading(**details["reading"]))
 
 
-def _labels_in(details: Mapping[str, Any]) -> LabelTable:
+def _stored_labels(details: Mapping[str, Any]) -> LabelTable:
     if "labels" in details:
         return LabelTable.from_json(details)
-    # Format 1 names the classes without their ids, which are known only for those of Cityscapes.
+    # Storage format 1 may name the classes without their ids. Only Cityscapes' can be looked up.
     known = {label.name: label.id for label in CITYSCAPES}
     ids = details.get("class_ids") or [known[name] for name in details["classes"]]
     classes = zip(details["classes"], ids, strict=True)

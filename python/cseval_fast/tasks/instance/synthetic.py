@@ -1,4 +1,4 @@
-"""An imitation of a detector's output: a mask for most objects, doubles, and false alarms."""
+"""Imitates an instance segmenter, with masks for most objects, duplicates and false alarms."""
 
 import os
 from pathlib import Path
@@ -31,7 +31,7 @@ class Detection(NamedTuple):
 
 
 def make_detections(scene: Scene, seed: int, count: int = 70) -> list[Detection]:
-    """`count` masks, the best first. Scores have three decimals, so that some tie."""
+    """Return `count` masks, best first. Scores have three decimals, so that some of them tie."""
     rng = np.random.default_rng([seed, 2])
     height, width = scene.labels.shape
     scale = (width / CANVAS_WIDTH, height / CANVAS_HEIGHT)
@@ -46,9 +46,8 @@ def make_detections(scene: Scene, seed: int, count: int = 70) -> list[Detection]
             points = things[place].points / scale + rng.normal(0, error, 2)
             outline = roughen(rng, points, (45, 1.2 * error), (10, 0.6 * error))
             label_id = things[place].label_id
-            is_mistaken = label_id not in _CLASSES or rng.random() < (
-                0.05 if is_first_guess else 0.3
-            )
+            mistake_rate = 0.05 if is_first_guess else 0.3
+            is_mistaken = label_id not in _CLASSES or rng.random() < mistake_rate
             label_id = int(rng.choice(_CLASSES)) if is_mistaken else label_id
             score = rng.beta(5, 1.2) if is_first_guess else rng.beta(1.2, 3)
             in_front = values[place + 1 :]
@@ -65,6 +64,7 @@ def make_detections(scene: Scene, seed: int, count: int = 70) -> list[Detection]
 
 
 def _values_of_things(scene: Scene) -> list[int]:
+    """Return each thing's value in the instance image, from back to front."""
     values = zip(scene.objects, number_instances(scene.objects), strict=True)
     return [value for item, value in values if item.label_id in ids.WITH_INSTANCES]
 
@@ -78,7 +78,7 @@ def _false_alarm(rng: Generator) -> Outline:
 def write_detections(
     folder: Path, name: str, detections: list[Detection], encoding: Encoding = "opencv"
 ) -> Path:
-    """In the benchmark's form. Returns the text file."""
+    """Write the masks and their text file in the benchmark's format. Return that file's path."""
     (folder / "masks").mkdir(parents=True, exist_ok=True)
     lines = []
     for index, (mask, label_id, score) in enumerate(detections):

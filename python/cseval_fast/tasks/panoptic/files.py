@@ -1,4 +1,4 @@
-"""Where a panoptic JSON file and its images are: on disk, in a folder, or in a zip archive."""
+"""Finds a panoptic JSON file and its images, on disk or in a zip archive."""
 
 import os
 from collections.abc import Hashable
@@ -13,7 +13,7 @@ Listing = tuple[dict[str, Folder], list[File]]
 
 
 class JsonWithImages:
-    """A JSON file and its images as a tree, without whatever else lies beside them."""
+    """A `Folder` that shows only one JSON file and its images, and hides their neighbours."""
 
     def __init__(self, path: str, images: str | None) -> None:
         self.path = os.path.dirname(path)
@@ -37,29 +37,36 @@ class JsonWithImages:
 
 
 def open_panoptic(source: Source, images: StrPath | None = None) -> Folder:
-    """`source` is a JSON file, a folder or a zip archive. `images` goes with a JSON file."""
+    """Open a JSON file, a folder or a zip archive as a `Folder`.
+
+    `images` names the folder of images, and is allowed only if `source` is a JSON file.
+    """
     if not isinstance(source, str | os.PathLike):
         raise refusal(
-            None, "the panoptic task takes no list of files; name a JSON file or a folder"
+            None, "the panoptic task does not take a list of files; name a JSON file or a folder"
         )
     path = os.fspath(source)
     if split_name(path)[1] == "json" and not os.path.isdir(path):
         return JsonWithImages(path, None if images is None else os.fspath(images))
     if images is not None:
-        raise refusal(path, "is no JSON file, so it takes no folder of images; name the JSON file")
+        message = "is not a JSON file, but a folder of images was given for it; name the JSON file"
+        raise refusal(path, message)
     return open_folder(path)
 
 
 def _content(folder: Folder) -> Listing:
-    """A folder's JSON files, images and subfolders, without results and sweeps that we wrote."""
+    """List a folder's subfolders, JSON files and images, but not our own results and sweeps."""
     folders, files = folder.scan()
     files = [f for f in files if split_name(f.name)[1] in LOSSLESS_SUFFIXES | {"json"}]
     folders = {name: each for name, each in folders.items() if not is_sweep_folder(each.path)}
     return folders, without_result_files(files)
 
 
-def _top(tree: Folder) -> tuple[Folder, dict[str, Folder], list[File]]:
-    """The first level that holds more than one folder: archives often wrap their content."""
+def _unwrapped(tree: Folder) -> tuple[Folder, dict[str, Folder], list[File]]:
+    """Descend through folders that hold only one folder, as archives often wrap their content.
+
+    Returns the folder that is reached, its subfolders and its files.
+    """
     folders, files = _content(tree)
     seen = {tree.identity()}
     while len(folders) == 1 and not files:
@@ -76,15 +83,15 @@ def _json_files(files: list[File]) -> dict[str, File]:
 
 
 def is_converted(truth: Folder) -> bool:
-    """Whether `truth` is one JSON file with its images, and not the dataset's own folders."""
-    _, folders, files = _top(truth)
+    """Return whether `truth` is a JSON file with its images, rather than the dataset's folders."""
+    _, folders, files = _unwrapped(truth)
     documents = _json_files(files)
     is_alone = len(documents) == 1 and folders.keys() <= documents.keys()
     return is_alone and not any(parse_name(file.name)[1] == "instances" for file in files)
 
 
 class Images:
-    """Finds the file that a "file_name" stands for."""
+    """Finds the image that an annotation's "file_name" refers to."""
 
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
@@ -105,15 +112,19 @@ class Images:
         if folder and (file := self._listing(folder)[1].get(last)):
             return file
         path = os.path.join(self._folder.path, name)
-        # A name may lead out of the folder, but not where only the tree's own files are watched.
+        # A name such as "../a.png" may lead out of the folder. That is allowed only for a plain
+        # folder on disk, not for an archive or a tree that limits which files are read.
         if isinstance(self._folder, DiskFolder) and os.path.isfile(path):
             return File(path)
         raise refusal(path, 'does not exist; add it, or correct its "file_name"')
 
 
 def find_document(tree: Folder) -> tuple[File, Images | None]:
-    """The tree's JSON file, and its images: in the folder of the same name, or else beside it."""
-    top, folders, files = _top(tree)
+    """Return the one JSON file in `tree`, and its images if there are any.
+
+    The images are in the folder with the JSON file's name, or else beside that file.
+    """
+    top, folders, files = _unwrapped(tree)
     documents = _json_files(files)
     stems = sorted(documents.keys() & folders.keys() or documents)
     if len(stems) != 1:
@@ -127,7 +138,7 @@ def find_document(tree: Folder) -> tuple[File, Images | None]:
 
 
 def paths_read_with(source: StrPath) -> list[str]:
-    """`source`, and if it is a JSON file, the places where its images may be."""
+    """Return the paths that reading `source` may touch: itself and a JSON file's images."""
     path = os.fspath(source)
     if split_name(path)[1] != "json" or not os.path.isfile(path):
         return [path]

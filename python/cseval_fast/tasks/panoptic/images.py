@@ -1,4 +1,4 @@
-"""Panoptic images as runs, checked against their lists of segments."""
+"""Reads panoptic images, and checks them against their lists of segments."""
 
 from typing import NamedTuple
 
@@ -14,10 +14,12 @@ _WITHOUT_ALPHA = 0xFFFFFF
 
 
 class SegmentImage(NamedTuple):
+    """A decoded panoptic image with its segments."""
+
     runs: LabelMap
     segments: Segments
     ids: dict[int, int]
-    """The segment id for each raw value; empty where they are the same."""
+    """The segment id of each raw value. It is empty unless alpha makes the two differ."""
 
 
 def read_segment_image(annotation: Annotation) -> SegmentImage:

@@ -1,4 +1,4 @@
-"""One frame's overlap table to its matched, missed and false segments."""
+"""Finds one frame's matched, missed and false segments from its overlap table."""
 
 from typing import NamedTuple
 
@@ -8,20 +8,22 @@ from cseval_fast.tasks.panoptic.segments import Segments
 
 
 class SegmentMatches(NamedTuple):
-    """All that is kept of a frame. Each segment is given by its category."""
+    """One frame's true positives, false negatives and false positives, each as a category id."""
 
     matched: list[tuple[int, float]]
-    """With its IoU, by rising true id."""
+    """The category and IoU of each match, in order of the true segment's id."""
     missed: list[int]
     false: list[int]
 
 
 def match_segments(table: OverlapTable, truth: Segments, pred: Segments) -> SegmentMatches:
+    """Match the segments that have the same category and an IoU above one half."""
     true_areas, predicted_areas = sum_values([table], GT), sum_values([table], PRED)
     true_category, predicted_category = truth.categories, pred.categories
     crowds = set(truth.crowds)
-    # As in the reference, only the last crowd listed for a category excuses its predictions.
-    excusing = set({true_category[crowd]: crowd for crowd in truth.crowds}.values())
+    # A prediction that lies mostly on a crowd of its category is not a false positive. As in the
+    # reference, only the last crowd listed for each category has this effect.
+    last_crowd = {true_category[crowd]: crowd for crowd in truth.crowds}
     on_void = dict.fromkeys(predicted_areas, 0)
     on_crowd = {}
     candidates = []
@@ -32,7 +34,7 @@ def match_segments(table: OverlapTable, truth: Segments, pred: Segments) -> Segm
         elif category == predicted_category.get(predicted):
             if true not in crowds:
                 candidates.append((true, predicted, pixels))
-            elif true in excusing:
+            elif true == last_crowd[category]:
                 on_crowd[predicted] = pixels
 
     matched = []

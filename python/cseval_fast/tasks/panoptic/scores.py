@@ -1,4 +1,4 @@
-"""The formulas of panoptic quality. Sums run in the reference's order, to keep its bits."""
+"""Computes panoptic quality. Sums run in the reference's order, so that they round alike."""
 
 from collections.abc import Iterable, Mapping
 from math import nan
@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from cseval_fast.tasks.panoptic.matching import SegmentMatches
 
 GROUPS = {"All": None, "Things": True, "Stuff": False}
-"""The reference's three means, and whether the classes of each are things."""
+"""The reference's three means. True selects things, False stuff, and None every class."""
 
 
 class SegmentTally:
-    """One class's segments, and the sum of the matched ones' IoU."""
+    """One class's true positives, false positives and false negatives, and its sum of IoU."""
 
     def __init__(self) -> None:
         self.iou = 0.0
@@ -24,7 +24,14 @@ class SegmentTally:
 
 
 class Quality(NamedTuple):
-    """A mean over `n` classes."""
+    """Panoptic quality and its two factors, as means over classes.
+
+    Attributes:
+        pq: panoptic quality. For a single class it is `sq` × `rq`.
+        sq: segmentation quality, the mean IoU of the matched segments.
+        rq: recognition quality, TP / (TP + FP/2 + FN/2).
+        n: the number of classes in the means.
+    """
 
     pq: float
     sq: float
@@ -35,6 +42,7 @@ class Quality(NamedTuple):
 def tally_frames(
     frames: Iterable[SegmentMatches], categories: Iterable[int]
 ) -> dict[int, SegmentTally]:
+    """Sum the matches of all frames, by category."""
     tallies = {category: SegmentTally() for category in categories}
     for matched, missed, false in frames:
         for category, iou in matched:
@@ -49,17 +57,20 @@ def tally_frames(
 
 
 def class_quality(tally: SegmentTally) -> Quality:
-    """A class with nothing to score has 0, as in the reference, and no part in the means."""
+    """Return one class's quality.
+
+    A class without segments scores 0, as in the reference. Its `n` is 0, so the means leave it out.
+    """
     segments = tally.tp + (tally.fp + tally.fn) / 2
     if not segments:
         return Quality(0.0, 0.0, 0.0, 0)
-    # The reference's JSON has this 0 as an integer.
+    # The 0 is an integer because the reference writes it to JSON as one.
     sq = tally.iou / tally.tp if tally.tp else 0
     return Quality(tally.iou / segments, sq, tally.tp / segments, 1)
 
 
 def mean_quality(classes: Iterable[Quality]) -> Quality:
-    # Not sum(): from Python 3.12 it rounds differently.
+    # sum() is avoided because it rounds differently from Python 3.12 on.
     pq, sq, rq, n = 0.0, 0.0, 0.0, 0
     for each in classes:
         pq, sq, rq, n = pq + each.pq, sq + each.sq, rq + each.rq, n + each.n
@@ -69,7 +80,7 @@ def mean_quality(classes: Iterable[Quality]) -> Quality:
 def group_form(
     tallies: Mapping[int, SegmentTally], is_thing: Mapping[int, bool], things: bool | None
 ) -> tuple[dict[str, Any], dict[int, dict[str, float]]]:
-    """The mean and the classes of one of `GROUPS`, under the reference's keys."""
+    """Return the mean and the class scores of one of `GROUPS`, under the reference's keys."""
     members = [each for each in is_thing if things in (None, is_thing[each])]
     classes = {each: class_quality(tallies[each]) for each in members}
     per_class = {each: {"pq": q.pq, "sq": q.sq, "rq": q.rq} for each, q in classes.items()}
@@ -79,6 +90,7 @@ def group_form(
 def reference_form(
     tallies: Mapping[int, SegmentTally], is_thing: Mapping[int, bool]
 ) -> dict[str, Any]:
+    """Return the result as the reference writes it. "per_class" comes from the group "All"."""
     result: dict[str, Any] = {}
     for name, things in GROUPS.items():
         result[name], per_class = group_form(tallies, is_thing, things)

@@ -1,4 +1,4 @@
-"""The panoptic task's counts as arrays."""
+"""Stores the panoptic task's counts as arrays, and restores them."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -15,7 +15,10 @@ _TALLIES = ("iou", "tp", "fp", "fn")
 
 
 def store(result: PanopticResult) -> StoredCounts:
-    """Each tally is frames × categories. The matches are listed too, to keep the order of sums."""
+    """Store each tally as frames × categories.
+
+    The single matches are stored too, so that a restored result sums their IoU in the same order.
+    """
     rows = [tally_frames([frame.matches], result.categories).values() for frame in result.counts]
     matched = [pair for frame in result.counts for pair in frame.matches.matched]
     arrays = {
@@ -39,7 +42,7 @@ def restore(stored: StoredCounts) -> PanopticResult:
     }
     ids, names = np.array(list(categories)), arrays["frame"].tolist()
     sizes = arrays["size"].tolist() if "size" in arrays else [(0, 0)] * len(names)
-    matched = _matches_in(arrays, list(categories))
+    matched = _stored_matches(arrays, list(categories))
     frames = []
     for name, (width, height), tp, fp, fn in zip(
         names, sizes, arrays["tp"], arrays["fp"], arrays["fn"], strict=True
@@ -51,11 +54,13 @@ def restore(stored: StoredCounts) -> PanopticResult:
     return PanopticResult(frames, categories, PanopticReading(**known))
 
 
-def _matches_in(arrays: Arrays, ids: list[int]) -> Iterator[tuple[int, float]]:
+def _stored_matches(arrays: Arrays, ids: list[int]) -> Iterator[tuple[int, float]]:
+    """Yield the category and IoU of every match, frame by frame."""
     if "match_iou" in arrays:
         yield from zip(arrays["match_category"].tolist(), arrays["match_iou"].tolist(), strict=True)
         return
-    # Format 1 has only the sum of a class's IoU in each frame, so its first match gets all of it.
+    # Storage format 1 has only each class's sum of IoU in a frame. Giving all of it to the first
+    # match keeps the totals right.
     for sums, numbers in zip(arrays["iou"].tolist(), arrays["tp"].tolist(), strict=True):
         for category, iou, number in zip(ids, sums, numbers, strict=True):
             yield from ((category, 0.0 if place else iou) for place in range(number))

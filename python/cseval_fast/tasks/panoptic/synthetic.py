@@ -1,4 +1,4 @@
-"""Panoptic predictions in COCO's format, made from semantic ones and the true instances."""
+"""Generates panoptic predictions in COCO's format from semantic ones and the true instances."""
 
 import json
 import os
@@ -14,14 +14,19 @@ from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.synthetic import ids
 from cseval_fast.synthetic.files import frame_name, write_frame
 
-_REACH = 4  # how many pixels an object claims beyond its true outline
-_SMALLEST_SHARE = 2e-5  # of the image; models' post-processing leaves smaller segments void
+# A predicted pixel joins a true object that is up to this many pixels away.
+_REACH = 4
+# Segments below this share of the image become void, as in a model's post-processing.
+_SMALLEST_SHARE = 2e-5
 
 
 def make_panoptic_prediction(
     instances: NDArray[np.uint16], labels: NDArray[np.uint8]
 ) -> tuple[NDArray[np.uint32], list[dict[str, int]]]:
-    """Segment ids from 1, and their list. Each predicted thing joins the true object nearby."""
+    """Return an image of segment ids, counted from 1, and its "segments_info" list.
+
+    Pixels that are predicted as a thing are split into instances by the true objects near them.
+    """
     owner = instances
     for axis in (0, 1):
         for shift in (_REACH, -_REACH):
@@ -40,6 +45,7 @@ def make_panoptic_prediction(
 
 
 def save_segment_ids(path: str | os.PathLike[str], segment_ids: NDArray[Any]) -> None:
+    """Save the ids as an RGB image, with id = R + 256 G + 65536 B."""
     channels = segment_ids.astype("<u4")[..., None].view(np.uint8)
     Image.fromarray(channels[..., :3]).save(path)
 
@@ -47,7 +53,11 @@ def save_segment_ids(path: str | os.PathLike[str], segment_ids: NDArray[Any]) ->
 def write_panoptic_predictions(
     path: Path, frames: Sequence[tuple[str, str, str]], threads: int | None = None
 ) -> None:
-    """Write the JSON file `path` and its folder. Each frame is a name and two files to read."""
+    """Write the JSON file `path` and its folder of images.
+
+    Each of `frames` is a name, the path of the true instances, and the path of the predicted
+    labels.
+    """
     folder = path.with_suffix("")
     folder.mkdir(parents=True, exist_ok=True)
 
@@ -63,7 +73,10 @@ def write_panoptic_predictions(
 def write_panoptic_frames(
     root: str | os.PathLike[str], count: int, threads: int | None = None, **options: Any
 ) -> str:
-    """As `write_frame`, which takes the `options`. Returns the path of the predictions' JSON."""
+    """Write `count` frames with panoptic predictions, and return the path of their JSON file.
+
+    The `options` are passed to `write_frame`.
+    """
     files = map_in_threads(lambda index: write_frame(root, index, **options), range(count), threads)
     path = Path(root, "panoptic_results", "cityscapes_panoptic_val.json")
     frames = [(frame_name(i), each.instances, each.prediction) for i, each in enumerate(files)]

@@ -11,6 +11,8 @@ from cseval_fast.tasks.result import class_column
 
 
 class PixelPageDetails(PageDetails):
+    """Collects the runs' confusion matrices, and draws the worst frames of the run `pictured`."""
+
     def __init__(self, pictured: str, result: PixelResult) -> None:
         self._result = result
         self._matrices = Matrices(result, pictured)

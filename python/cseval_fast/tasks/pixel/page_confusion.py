@@ -1,4 +1,4 @@
-"""The report's confusion matrices, as data for its script."""
+"""Prepares the confusion matrices as data for the report's JavaScript."""
 
 import numpy as np
 
@@ -8,13 +8,14 @@ from cseval_fast.tasks.pixel.result import PixelResult
 MAX_CLASSES = 200
 """A browser stalls on a much larger table."""
 MAX_CELLS = 150_000
-"""In all matrices, without the empty ones: about 2 MB of the page."""
+"""The limit on non-empty cells in all matrices together. They take about 2 MB of the page."""
 
 
 class Matrices:
-    """Takes the runs' results, best first, through `add`, and keeps as many as the page can hold.
+    """Keeps the confusion matrices of as many runs as the page can hold.
 
-    That of the run `pictured`, whose `result` decides which classes are large, is always kept.
+    Call `add` for each run, best first. The matrix of the run `pictured` is always kept. If there
+    are too many classes, the largest ones in that run's `result` are shown.
     """
 
     def __init__(self, result: PixelResult, pictured: str) -> None:
@@ -22,20 +23,20 @@ class Matrices:
         largest = set(sorted(labels.evaluated, key=lambda each: -priors[each.name])[:MAX_CLASSES])
         self.classes = [label for label in labels.evaluated if label in largest]
         self.cells: dict[str, list[list[int]]] = {}
-        """By run: the row, column and pixels of each cell. The last column is all other labels."""
+        """Each run's cells as row, column and pixels. The last column sums all other labels."""
         self._pictured = pictured
-        self._room = MAX_CELLS
-        self._place_of = np.full(labels.id_count, len(self.classes))
-        self._place_of[[label.id for label in self.classes]] = range(len(self.classes))
+        self._cells_left = MAX_CELLS
+        self._index_of_label = np.full(labels.id_count, len(self.classes))
+        self._index_of_label[[label.id for label in self.classes]] = range(len(self.classes))
 
     def add(self, name: str, result: PixelResult) -> None:
-        if self._room <= 0 and name != self._pictured:
+        if self._cells_left <= 0 and name != self._pictured:
             return
         side = len(self.classes) + 1
         gt, pred, cell_pixels = np.array(sum_pairs(result.tables)).T
-        places = self._place_of.take(gt) * side + self._place_of.take(pred)
+        places = self._index_of_label.take(gt) * side + self._index_of_label.take(pred)
         matrix = np.bincount(places, cell_pixels, side * side).reshape(side, side)[:-1]
         rows, columns = np.nonzero(matrix)
         pixels = matrix[rows, columns].astype(np.int64)
         self.cells[name] = np.column_stack([rows, columns, pixels]).tolist()
-        self._room -= len(rows)
+        self._cells_left -= len(rows)

@@ -1,4 +1,4 @@
-"""A frame's truth, prediction and errors as data URIs."""
+"""Draws a frame's truth, prediction and errors as data URIs for the report."""
 
 import base64
 import colorsys
@@ -15,6 +15,7 @@ from cseval_fast.labels.table import pack_color
 Color = tuple[int, int, int]
 
 _LONGEST_SIDE = 768
+# Steps of the golden angle, given here as a share of the circle, keep any number of hues apart.
 _GOLDEN_TURN = 0.381966
 
 
@@ -26,6 +27,8 @@ class Labelled(NamedTuple):
 
 
 class Pictures(NamedTuple):
+    """One frame's three pictures, each as a data URI."""
+
     truth: str
     prediction: str
     errors: str
@@ -47,7 +50,7 @@ class Palette:
 
 
 def _distinct_color(place: int) -> Color:
-    """Neighbours in the table differ in both hue and lightness."""
+    """Choose a colour for a class without one. Neighbours differ in both hue and lightness."""
     channels = colorsys.hls_to_rgb(place * _GOLDEN_TURN % 1, (0.5, 0.68, 0.36)[place % 3], 0.62)
     red, green, blue = (round(255 * channel) for channel in channels)
     return red, green, blue
@@ -57,9 +60,10 @@ def draw(truth: Labelled, pred: Labelled, palette: Palette) -> Pictures:
     width, height = truth.runs.size
     scale = min(1, _LONGEST_SIDE / max(width, height))
     size = max(1, round(width * scale)), max(1, round(height * scale))
-    true_ids, pred_ids = _ids(truth, size), _ids(pred, size)
+    true_ids, pred_ids = _label_ids(truth, size), _label_ids(pred, size)
     ids = {*truth.label_ids.values(), *pred.label_ids.values()}
     colors = {label_id: palette.classes.get(label_id, palette.void) for label_id in ids}
+    # 0 is void, 1 is right and 2 is wrong.
     verdicts = np.where(np.isin(true_ids, list(palette.classes)), 1 + (true_ids != pred_ids), 0)
     return Pictures(
         _data_uri(true_ids, colors),
@@ -68,7 +72,8 @@ def draw(truth: Labelled, pred: Labelled, palette: Palette) -> Pictures:
     )
 
 
-def _ids(image: Labelled, size: tuple[int, int]) -> NDArray[np.int64]:
+def _label_ids(image: Labelled, size: tuple[int, int]) -> NDArray[np.int64]:
+    """Resize the image to `size`, and return the label id of each pixel."""
     raws = np.frombuffer(image.runs.resized(*size).expand(), np.uint32).reshape(size[::-1])
     known, ids = np.array(sorted(image.label_ids.items()), np.int64).T
     found: NDArray[np.int64] = ids[np.searchsorted(known, raws)]

@@ -1,4 +1,4 @@
-"""The pixel task's counts as arrays. docs/sweeps.md describes them."""
+"""Stores the pixel task's counts as arrays, and restores them. docs/sweeps.md lists the arrays."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -16,13 +16,14 @@ _COLUMNS = ("gt", "pred", "instance", "pixels")
 
 
 def table_rows(tables: Sequence[OverlapTable]) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
-    """The rows of all tables, with the four `_COLUMNS`; and how many rows each table has."""
+    """Return the rows of all tables as one array of `_COLUMNS`, and each table's row count."""
     packed = [table.pack() for table in tables]
     rows = np.frombuffer(b"".join(packed), np.uint32).reshape(-1, len(_COLUMNS))
     return rows, np.array([len(each) // (4 * len(_COLUMNS)) for each in packed], np.uint32)
 
 
 def store(result: PixelResult, gt: str, pred: str) -> StoredCounts:
+    """Flatten the counts into arrays. File paths are stored relative to `gt` and `pred`."""
     rows, lengths = table_rows(result.tables)
     columns = zip(_COLUMNS, np.ascontiguousarray(rows.T), strict=True)
     arrays = {
