@@ -76,10 +76,11 @@ py::list pairs(const py::iterable &tables) {
 // The sums over all tables, added to `start`. With `by_frame`, each table's own sums in turn.
 py::bytes tally_groups(const py::iterable &tables, std::vector<std::int32_t> group_of_label,
                        std::vector<std::uint8_t> is_evaluated, std::vector<double> average_sizes,
-                       const std::vector<std::array<double, 3>> &start, bool by_frame) {
+                       const std::vector<std::array<double, 3>> &start, bool by_frame,
+                       bool drops_predicted_void) {
   const HeldTables held(tables);
   const Grouping grouping{std::move(group_of_label), std::move(is_evaluated),
-                          std::move(average_sizes)};
+                          std::move(average_sizes), drops_predicted_void};
   std::vector<Tally> sums;
   sums.reserve(start.size());
   for (const auto &[hits, false_alarms, misses] : start) {
@@ -130,7 +131,7 @@ void register_tables(py::module_ &module) {
   module.def("sum_pairs", pairs, py::arg("tables"));
   module.def("tally_groups", tally_groups, py::arg("tables"), py::arg("group_of_label"),
              py::arg("is_evaluated"), py::arg("average_sizes"), py::arg("start"),
-             py::arg("by_frame"));
+             py::arg("by_frame"), py::arg("drops_predicted_void") = false);
   module.def("relabel", relabel, py::arg("tables"), py::arg("gt"), py::arg("pred"),
              py::arg("instance"));
   module.def(

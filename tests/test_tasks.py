@@ -9,8 +9,8 @@ from PIL import Image
 
 import cseval_fast
 from cseval_fast import CITYSCAPES, Label, LabelTable, Sweep, tasks
-from cseval_fast.datasets.pairing import list_files, pair_by_name
-from cseval_fast.datasets.truth_files import FrameFiles, TruthFile
+from cseval_fast.datasets.pairing import list_files
+from cseval_fast.datasets.truth_files import FoundTruth, FrameFiles, TruthFile
 from cseval_fast.tasks.protocol import StoredCounts, Task
 from cseval_fast.tasks.result import Result
 from cseval_fast.tasks.truth import Truth
@@ -69,10 +69,12 @@ class CountTask(Task):
 
     def open_truth(self, gt, options, problems):
         files = sorted(list_files(gt), key=lambda file: file.name)
-        return CountTruth(gt, [FrameFiles(f.name[:-4], TruthFile(f, None), None) for f in files])
+        return CountTruth(
+            FoundTruth(gt.path, [FrameFiles(f.name[:-4], TruthFile(f, None), None) for f in files])
+        )
 
     def score(self, truth, pred, options, work):
-        pairs = pair_by_name(truth.frames, pred, work.problems, suffixes=self.suffixes).frames
+        pairs = truth.pair(pred, options.match, False, self.suffixes, work).frames
         errors = {f.frame: truth.read(f, work.problems) - int(file.read()) for f, file in pairs}
         work.problems.raise_if_any()
         return CountResult({name: abs(each) <= options.tolerance for name, each in errors.items()})
@@ -173,6 +175,8 @@ def test_files_scorers_and_sweeps_agree(tmp_path, task, is_custom):
         files.metrics()
     )
     for other in others:
+        # A scorer marks iIoU from frames as small as these, since training loops shrink them.
+        other.findings[:] = [each for each in other.findings if each.key != "shrunkenFrames"]
         assert json.dumps(other.to_dict()) == json.dumps(files.to_dict())
         assert (other.deviations, repr(other.per_class)) == (
             files.deviations,

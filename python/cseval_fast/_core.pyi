@@ -70,6 +70,7 @@ def tally_groups(
     average_sizes: Sequence[float],
     start: Sequence[Sequence[float]],
     by_frame: bool,
+    drops_predicted_void: bool = False,
 ) -> bytes: ...
 def relabel(
     tables: Iterable[OverlapTable],

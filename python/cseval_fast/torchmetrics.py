@@ -48,7 +48,9 @@ class PixelMetric(Metric):
         # Every process must offer bytes on the group's device, even one that saw no frame.
         if isinstance(self.counts, list) and not self._is_synced:
             self.counts = [
-                torch.cat([each.cpu() for each in self.counts] or [_as_tensor([])]).to(self.device)
+                torch.cat(
+                    [each.to("cpu", torch.uint8) for each in self.counts] or [_as_tensor([])]
+                ).to(self.device)
             ]
         super().sync(*args, **options)
 
@@ -70,7 +72,8 @@ class PixelMetric(Metric):
     def _result(self) -> PixelResult:
         scorer = self._empty.emptied()
         for part in self.counts if isinstance(self.counts, list) else [self.counts]:
-            stream = io.BytesIO(part.cpu().numpy().tobytes())
+            # `set_dtype` turns the state into floats, all kinds of which hold a byte exactly.
+            stream = io.BytesIO(part.to("cpu", torch.uint8).numpy().tobytes())
             while stream.tell() < len(part):
                 scorer.add_counts(_CountsReader(stream).load())
         return scorer.compute()

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from cseval_fast.tasks.server_frames import TEST_CITIES
+from cseval_fast.datasets.records import TEST_CITIES
 from support.command import cseval
 from support.datasets import save, street_frames
 from support.reference import COLOR_OF, TRAIN_ID_OF

@@ -65,7 +65,7 @@ def test_train_ids_are_refused(bench, pair):
     options = "--gt_json_file", str(pair.gt), "--pred_json_file", str(pair.pred)
     outcome = bench.fast("-m", "panopticapi.evaluation", *options)
     assert outcome.status == 255
-    assert b"has train ids as categories" in outcome.stdout
+    assert b"hold train ids, but this interface takes label ids" in outcome.stdout
 
 
 def test_panopticapi_needs_neither_original(bench, pair):

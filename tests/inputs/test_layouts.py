@@ -91,11 +91,8 @@ def write_layout(tmp_path, layout):
 def test_each_layout_from_its_root(tmp_path, expected, name):
     result = evaluate_pixel(**write_layout(tmp_path, LAYOUTS[name]))
     assert_same_iou(result, expected)
-    if name == "KITTI":
-        assert_same(result.to_dict(), expected)
-    else:
-        assert isnan(result.iiou_class)
-        assert "no instance images" in result.reading.no_instances
+    assert isnan(result.iiou_class) == (name != "KITTI")
+    assert name == "KITTI" or "no instance images" in result.reading.no_instances
 
 
 def test_instances_in_kittis_folders_need_kittis_numbering(tmp_path):

@@ -123,7 +123,7 @@ def test_an_empty_set_is_refused(dataset, tmp_path, side):
 
 def test_swapped_arguments_are_refused(dataset):
     [problem] = dataset.problems(gt=dataset.pred, pred=dataset.root / "gtFine")
-    assert "has no prediction for any" in problem.message
+    assert "the arguments look swapped" in problem.message
 
 
 def test_an_archive_that_was_packed_from_a_neighbouring_folder(dataset, expected, tmp_path):

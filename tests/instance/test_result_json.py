@@ -78,7 +78,6 @@ def test_numbers_need_their_names(streets, official):
         (lambda names: names["images"][0].update(id=1), "to two of"),
         (lambda names: names["images"][0].update(names["images"][1], id=0), "two image ids"),
         (lambda names: names["images"][0].update(file_name="x.png"), "no frame like"),
-        (lambda names: names["categories"][2].update(name="auto"), "not categories named"),
         (lambda names: names.pop("categories"), "`pred_ids="),
     ],
 )
@@ -89,6 +88,16 @@ def test_names_that_do_not_fit(streets, change, words):
     assert any(words in problem.message for problem in streets.problems(**files))
 
 
+def test_a_skipped_category_that_lies_on_a_class_is_pointed_out(streets):
+    results, names = numbered(streets)
+    names["categories"][2]["name"] = "auto"
+    with pytest.warns(RuntimeWarning, match="'auto' was skipped, but lies on car"):
+        result = streets.score(
+            pred=streets.json(results), annotations=streets.json(names, "n.json")
+        )
+    assert result.per_class["car"].ap == 0 < result.per_class["person"].ap
+
+
 @pytest.mark.parametrize("start", [0, 1])
 def test_a_frame_in_another_numbering_is_refused(streets, start):
     results = streets.results()
@@ -96,7 +105,7 @@ def test_a_frame_in_another_numbering_is_refused(streets, start):
         if result["image_id"] == streets.names[1]:
             result["category_id"] = list(CLASSES).index(result["category_id"]) + start
     (problem,) = streets.problems(pred=streets.json(results))
-    assert problem.frame == streets.names[1] and "numbered from 0 or 1" in problem.message
+    assert problem.frame == streets.names[1] and f"numbered from {start}" in problem.message
 
 
 def test_two_images_of_one_frame(streets, official):
@@ -117,12 +126,14 @@ def images_of(frames):
 
 def test_an_odd_frame_without_an_entry_is_empty(streets):
     pred = streets.json(results_in(streets, streets.names[:2]))
-    with pytest.warns(RuntimeWarning, match="1 frame with no entry"):
+    with pytest.warns(RuntimeWarning, match="no entry for 1 of 3 frames"):
         result = streets.score(pred=pred)
     table = sweep(gt=streets.root, runs=[pred], out=streets.root / "out", task="instance")
-    assert "1 frame with no entry" in table.to_csv()
+    assert "no entry for 1 of 3 frames" in table.to_csv()
     streets.lists[2].write_text("")
-    assert_same(result.to_dict(), streets.reference())
+    scores = result.to_dict()
+    assert scores.pop("deviations")["framesCountedAsEmpty"] == 1
+    assert_same(scores, streets.reference())
 
 
 def test_a_run_that_stopped_early_is_refused(streets):
@@ -145,11 +156,13 @@ def test_its_own_images_say_that_frames_are_empty(streets):
 def test_a_listed_subset_keeps_its_empty_frames(streets):
     pred = streets.json(results_in(streets, streets.names[:1]))
     annotations = streets.json(images_of(streets.names[:2]), "names.json")
-    with pytest.warns(RuntimeWarning, match="1 frame with no entry"):
+    with pytest.warns(RuntimeWarning, match="no entry for 1 of 2 frames"):
         result = streets.score(pred=pred, annotations=annotations, subset=True)
     streets.lists[1].write_text("")
     streets.lists[2].unlink()
-    assert_same(result.to_dict(), streets.score(subset=True).to_dict())
+    scores = result.to_dict()
+    assert scores["deviations"].pop("framesCountedAsEmpty") == 1
+    assert_same(scores, streets.score(subset=True).to_dict())
 
 
 def test_every_problem_is_listed(streets):

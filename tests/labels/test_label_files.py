@@ -85,9 +85,9 @@ def test_ways_to_mark_void(table, text):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("", "no header row"),
-        ("0,cat\n1,dog", "no header row"),
-        ("id,name", "no class to evaluate"),
+        ("", "is no list of classes in a known form"),
+        ("0,cat,7\n1,dog,8", "is no list of classes in a known form"),
+        ("id,name", "no class below it"),
         ("id,name\n0,émeu".encode("cp1252"), "is not UTF-8 text"),
         ("id,name\n0,cat\n0,dog", "line 3: the id 0 is already in line 2"),
         ("id,name\n0,cat\n1,cat", "line 3: the name 'cat' is already in line 2"),

@@ -96,6 +96,7 @@ def pictures(draw, is_truth):
     return picture(ids, categories, {each for each in order if draw(st.integers(0, 3)) == 3})
 
 
+@pytest.mark.filterwarnings("ignore:the stated numbering fails")
 @given(st.lists(st.tuples(pictures(True), pictures(False)), min_size=1, max_size=4))
 def test_random_frames_as_files_and_as_arrays(tmp_path, frames):
     frames = [ANCHOR, *frames]
@@ -105,8 +106,10 @@ def test_random_frames_as_files_and_as_arrays(tmp_path, frames):
         scorer.update(
             gt=gt.ids, gt_segments=gt.segments, pred=pred.ids, pred_segments=pred.segments
         )
-    for result in (pair.score(), scorer.compute()):
-        assert_same(result.to_dict(), pair.expected())
+    for result in (pair.score(pred_ids="label"), scorer.compute()):
+        scores = result.to_dict()
+        scores.pop("deviations", None)  # By chance, a few segments can lie on each other's class.
+        assert_same(scores, pair.expected())
 
 
 @pytest.mark.parametrize("threads", [1, 3])
@@ -137,7 +140,7 @@ def test_coco(shared_data, tmp_path):
     pair = shifted_copy(shared_data / "panopticapi" / "panoptic_examples.json", tmp_path)
     assert 0.1 < pair.score().pq < 0.9
     assert_same(pair.score().to_dict(), pair.expected())
-    assert "leave it out" in pair.problems(pred_ids="train")[0].message
+    assert 'pass `pred_ids="label"`' in pair.problems(pred_ids="train")[0].message
 
 
 def test_deeplab_truth_in_train_ids(shared_data, tmp_path):

@@ -247,7 +247,7 @@ def test_the_schemes_are_required_and_checked():
 
 def test_train_ids_given_as_label_ids_are_pointed_out():
     labels, _, pred = street_frames()[0]
-    with pytest.warns(RuntimeWarning, match="pred looks like train ids"):
+    with pytest.warns(RuntimeWarning, match="these look like train ids"):
         matrix_of(labels, TRAIN_ID_OF[pred])
 
 

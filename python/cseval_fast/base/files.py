@@ -90,8 +90,14 @@ class DiskFolder:
     def __init__(self, path: str, real_path: str | None = None) -> None:
         self.path = path
         self._real_path = real_path or os.path.realpath(path)
+        self._listing: tuple[dict[str, Folder], list[File]] | None = None
 
     def scan(self) -> tuple[dict[str, Folder], list[File]]:
+        """The disk is asked once, so this object never sees later changes."""
+        self._listing = self._listing or self._list()
+        return dict(self._listing[0]), list(self._listing[1])
+
+    def _list(self) -> tuple[dict[str, Folder], list[File]]:
         folders: dict[str, Folder] = {}
         files = []
         try:

@@ -2,7 +2,11 @@
 
 import re
 
-_IRREGULAR = {"instances=False": "--no-instances", "splits=": "--split"}
+_IRREGULAR = {
+    "instances=False": "--no-instances",
+    "splits=": "--split",
+    "working_confidence=": "--cw",
+}
 
 
 def with_flags(message: str) -> str:

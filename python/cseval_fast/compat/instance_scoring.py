@@ -1,26 +1,32 @@
 """The reference's lists of files, read by the instance task."""
 
 import os
-import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from cseval_fast.base.errors import InputWarning, Problem, Problems
+from cseval_fast.base.errors import InputError, Problem, Problems
 from cseval_fast.base.files import DiskFolder, File, Folder
+from cseval_fast.base.findings import CAUTION, Finding, Findings
 from cseval_fast.base.parallel import Progress
 from cseval_fast.compat import namespace
+from cseval_fast.compat.findings import other_numbering, report_findings, wrong_numbering
 from cseval_fast.compat.namespace import check_lists
+from cseval_fast.datasets.names import parse_name
 from cseval_fast.datasets.pairing import Pairing
-from cseval_fast.datasets.truth_files import FrameFiles, TruthFile, parse_name
+from cseval_fast.datasets.truth_files import FoundTruth, FrameFiles, TruthFile
 from cseval_fast.labels import LabelTable
-from cseval_fast.tasks.instance.classes import ClassifiedMasks, FrameMasks, classify
-from cseval_fast.tasks.instance.counting import InstanceFrameCounts, count_frames, is_blank
+from cseval_fast.tasks.instance.classes import FrameMasks, MaskLabels
+from cseval_fast.tasks.instance.counting import (
+    InstanceFrameCounts,
+    count_and_check,
+    is_blank,
+)
 from cseval_fast.tasks.instance.masks import PredictedMask, checked_label, checked_score
 from cseval_fast.tasks.instance.options import InstanceOptions
 from cseval_fast.tasks.instance.predictions import from_text
 from cseval_fast.tasks.instance.truth import InstanceTruth
-from cseval_fast.tasks.protocol import Work
-from cseval_fast.tasks.truth import BLANK_TRUTH
+from cseval_fast.tasks.truth import note_blank_truth
+from cseval_fast.tasks.work import Work
 
 
 def table_of(labels: Iterable[Any], classes: Collection[str] | None = None) -> LabelTable:
@@ -46,26 +52,13 @@ def root_of(args: Any) -> Folder | None:
 def truth_for(frames: Sequence[FrameFiles], labels: LabelTable, args: Any) -> InstanceTruth:
     """With distances if `args` asks for them. Their files are looked for beside gtFine."""
     files = [frame.instances.file for frame in frames if frame.instances]
-    options = InstanceOptions(labels=labels)
+    options = InstanceOptions()
     if files and getattr(args, "distanceAvailable", False):
         first = os.path.abspath(files[0].path)
         root = first.rpartition(f"{os.sep}gtFine{os.sep}")[0] or args.cityscapesPath
         disparity, camera = os.path.join(root, "disparity"), os.path.join(root, "camera")
         options = options._replace(disparity=disparity, camera=camera)
-    return InstanceTruth(files or [File("")], frames, options)
-
-
-def _in_label_ids(
-    frames: Sequence[FrameMasks], labels: LabelTable, problems: Problems
-) -> ClassifiedMasks:
-    """The reference takes label ids, so only clear evidence of others is refused."""
-    classified = classify(frames, labels, problems, assumed="label")
-    if classified.scheme != "label":
-        message = "and any other predictions have train ids, but this takes label ids"
-        remedy = "convert them, or score them as they are with `cseval instance`"
-        path = next(each.path for each in frames if each.entries)
-        problems.append(Problem(path, f"{message}; {remedy}"))
-    return classified
+    return InstanceTruth(FoundTruth("the ground truth", list(frames), labels=labels), options)
 
 
 def count_lists(
@@ -84,13 +77,21 @@ def count_lists(
     }
     listed = from_text(Pairing(list(pairs.values())), root_of(args), problems)
     truth = truth_for(listed.truths, labels, args)
-    masks, _, skipped = _in_label_ids(listed.listed, labels, problems)
-    counts = count_frames(truth, listed.truths, masks, None, Work(problems, progress=progress))
+    masks, work = (
+        MaskLabels(listed.listed, labels, assumed="label"),
+        Work(problems, Findings(), progress=progress),
+    )
+    _refuse_train_ids(masks, problems)
+    counts, check = count_and_check(truth, listed.truths, masks, None, work, needs_masks=False)
+    assert masks.numbering
+    if other := other_numbering(check, masks.numbering, masks.numbering, work.findings):
+        raise InputError([wrong_numbering(masks.path, other, "instance")])
     if is_blank(counts, labels):
-        warnings.warn(f"the ground truth {BLANK_TRUTH}", InputWarning, stacklevel=3)
-    elif skipped and not any(frame.masks for frame in counts):
-        message = "every mask is of a class without instances; the labels must be label ids"
-        warnings.warn(message, InputWarning, stacklevel=3)
+        note_blank_truth(work.findings)
+    elif masks.skipped() and not any(frame.masks for frame in counts):
+        text = "every mask is of a class without instances; the labels must be label ids"
+        work.findings.add(Finding(CAUTION, text))
+    report_findings(work.findings)
     return counts
 
 
@@ -107,4 +108,12 @@ def entries_of(
             problems.append(Problem(os.fspath(path), f"cannot be scored: {error}"))
     first = entries[0].mask.path if entries else ""
     listed = FrameMasks("", f"the list with {first}", entries)
-    return _in_label_ids([listed], labels, problems).frames[0].entries
+    masks = MaskLabels([listed], labels, assumed="label")
+    _refuse_train_ids(masks, problems)
+    problems += masks.faults(masks.without_truth, needs_masks=False)
+    return masks.scored_frames()[0].entries
+
+
+def _refuse_train_ids(masks: MaskLabels, problems: Problems) -> None:
+    if masks.numbering and masks.numbering.name != "label":
+        problems.append(wrong_numbering(masks.path, masks.numbering.title, "instance"))

@@ -8,22 +8,24 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from cseval_fast.base.errors import Problem, Problems, refusal
+from cseval_fast.base.errors import InputError, Problems, refusal
 from cseval_fast.base.files import DiskFolder
-from cseval_fast.labels.schemes import scheme_name
+from cseval_fast.base.findings import Findings
+from cseval_fast.compat.findings import other_numbering, report_findings, wrong_numbering
+from cseval_fast.labels.numberings import title_of
+from cseval_fast.tasks.panoptic.categories import PredictedCategories, numbering_of
 from cseval_fast.tasks.panoptic.counting import count_frames
 from cseval_fast.tasks.panoptic.documents import Document, document_of, read_document
 from cseval_fast.tasks.panoptic.files import Images, open_panoptic
-from cseval_fast.tasks.panoptic.options import PanopticOptions
-from cseval_fast.tasks.panoptic.predictions import read_predictions, scheme_of
+from cseval_fast.tasks.panoptic.predictions import predictions_by_frame
 from cseval_fast.tasks.panoptic.result import PanopticReading, PanopticResult
 from cseval_fast.tasks.panoptic.scores import SegmentTally, group_form, reference_form, tally_frames
 from cseval_fast.tasks.panoptic.segments import VOID
 from cseval_fast.tasks.panoptic.truth import ConvertedTruth
-from cseval_fast.tasks.protocol import Work
+from cseval_fast.tasks.work import Work
 
 Categories = Mapping[int, Mapping[str, Any]]
-Pairs = Sequence[Sequence[Mapping[str, Any]]]
+AnnotationPairs = Sequence[Sequence[Mapping[str, Any]]]
 
 
 def _is_thing(categories: Categories) -> dict[int, bool]:
@@ -118,7 +120,7 @@ class Evaluator:
     def single_core(
         self,
         proc_id: int | None,
-        annotation_set: Pairs,
+        annotation_set: AnnotationPairs,
         gt_folder: str,
         pred_folder: str,
         categories: Categories,
@@ -140,7 +142,7 @@ class Evaluator:
 
     def multi_core(
         self,
-        matched_annotations_list: Pairs,
+        matched_annotations_list: AnnotationPairs,
         gt_folder: str,
         pred_folder: str,
         categories: Categories,
@@ -151,17 +153,22 @@ class Evaluator:
 def _score_documents(gt: Document, pred: Document) -> PanopticResult:
     """The reference takes the truth's category ids, so only clear evidence of others is refused."""
     truth, problems = ConvertedTruth(gt), Problems()
-    names, own = [frame.frame for frame in truth.frames], scheme_of(truth.categories)
-    predictions, found = read_predictions(
-        pred, names, truth.categories, PanopticOptions(), problems, assumed=own
-    )
-    if found != own:
-        message = (
-            f"has {scheme_name(found)} as categories, but the ground truth has {scheme_name(own)}"
+    names, own = [frame.frame for frame in truth.frames], numbering_of(truth.categories)
+    predictions, _ = predictions_by_frame(pred, names, None, False, problems)
+    expected = "train" if own == "train" else "label"
+    categories = PredictedCategories(predictions, pred.path, truth.categories, assumed=expected)
+    assert categories.numbering
+    work = Work(problems, Findings())
+    if categories.name != own:
+        problems.append(
+            wrong_numbering(pred.path, title_of(categories.name), "panoptic", title_of(own))
         )
-        remedy = "convert them, or score them as they are with `cseval panoptic`"
-        problems.append(Problem(pred.path, f"{message}; {remedy}"))
-    counted = count_frames(truth, truth.frames, predictions, None, Work(problems))
+    counted = count_frames(truth, truth.frames, predictions, categories, None, work)
+    if other := other_numbering(
+        counted.check, categories.numbering, categories.numbering, work.findings
+    ):
+        raise InputError([wrong_numbering(pred.path, other, "panoptic", title_of(own))])
+    report_findings(work.findings)
     return PanopticResult(counted.frames, truth.categories, PanopticReading(own, own))
 
 

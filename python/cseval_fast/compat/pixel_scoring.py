@@ -1,25 +1,29 @@
 """The reference's lists of files, scored by the pixel task."""
 
 import os
-import warnings
 from collections.abc import Collection, Sequence
 from typing import Any
 
 from cseval_fast._core import OverlapTable
-from cseval_fast.base.errors import InputWarning, Problem, Problems, refusal
+from cseval_fast.base.errors import Problem, Problems
 from cseval_fast.base.files import File
+from cseval_fast.base.findings import Findings
 from cseval_fast.base.parallel import Progress
-from cseval_fast.datasets.truth_files import truth_of_file
+from cseval_fast.compat.findings import other_numbering, report_findings, wrong_numbering
+from cseval_fast.datasets.truth_files import FoundTruth, truth_of_file
 from cseval_fast.images.overlaps import INSTANCES, relabel_column
 from cseval_fast.labels import LabelTable
+from cseval_fast.labels.numberings import Numbering
 from cseval_fast.tasks.pixel.counting import count_frames
-from cseval_fast.tasks.pixel.interpreting import label_predictions, label_truth
+from cseval_fast.tasks.pixel.image_values import ImageGroup
 from cseval_fast.tasks.pixel.options import PixelOptions
+from cseval_fast.tasks.pixel.predicted_ids import PredictionReader, pixel_result, prediction_images
 from cseval_fast.tasks.pixel.result import PixelResult
 from cseval_fast.tasks.pixel.scores import UNWEIGHTED, Grouping, PixelTally
+from cseval_fast.tasks.pixel.true_ids import label_truth
 from cseval_fast.tasks.pixel.truth import PixelTruth
-from cseval_fast.tasks.protocol import Work
-from cseval_fast.tasks.truth import BLANK_TRUTH
+from cseval_fast.tasks.truth import note_blank_truth
+from cseval_fast.tasks.work import Work
 
 
 def score_lists(
@@ -38,22 +42,39 @@ def score_lists(
         problems += [Problem(os.fspath(path), message) for path in truths]
     files = [File(os.fspath(path)) for path in predictions]
     options = PixelOptions(labels=labels, instances=instances)
-    truth = PixelTruth([File(os.fspath(path)) for path in truths], frames, options)
-    pairs = list(zip(truth.frames, files, strict=True))
-    counted = count_frames(truth, pairs, False, Work(problems, progress=progress))
-    # The reference takes everything for label ids, and overlooks the instance with the value 1000.
-    labelled = label_truth(counted, options, problems, assumed="label")
-    if any(label.id == 1 for label in labels.instance_classes):
+    truth = PixelTruth(FoundTruth(os.fspath(truths[0]), frames, labels=labels), options)
+    work = Work(problems, Findings(), progress=progress)
+    counted = count_frames(truth, list(zip(truth.frames, files, strict=True)), False, work)
+    # The reference takes the truth for label ids, where its name says nothing else.
+    is_unnamed = not all(frame.labels and frame.labels.ids for frame in frames)
+    labelled = label_truth(
+        counted, truth, options._replace(gt_ids="label" if is_unnamed else None), work
+    )
+    if any(label.id == 1 for label in labels.instance_classes):  # It overlooks the instance 1000.
         labelled = labelled._replace(tables=relabel_column(labelled.tables, INSTANCES, {1000: 1}))
-    counts, reading = label_predictions(counted, labelled, options, problems, assumed="label")
-    result = PixelResult(counts, labels, reading._replace(no_instances=truth.no_instances))
-    if "train" in result.pred_ids:
-        message = "and the other predictions hold train ids, but this interface takes label ids"
-        remedy = "convert them, or score them as they are with `cseval pixel`"
-        raise refusal(os.fspath(predictions[0]), f"{message}; {remedy}")
+    reader = PredictionReader(prediction_images(counted, labelled), labels, (), options)
+    chosen = {group: _as_the_reference_reads(reader, group, work) for group in reader.groups}
+    problems.raise_if_any()
+    result = pixel_result(counted, truth, labelled, chosen)
     if not result.evaluated_pixels:
-        warnings.warn(f"the ground truth {BLANK_TRUTH}", InputWarning, stacklevel=4)
+        note_blank_truth(work.findings)
+    report_findings(work.findings)
     return result
+
+
+def _as_the_reference_reads(reader: PredictionReader, group: ImageGroup, work: Work) -> Numbering:
+    """Label ids, or colours. Only clear evidence of another numbering is refused."""
+    check, path = reader.check_of(group), group.images[0].path
+    evident = reader.choose(group, work.findings, assumed="label")
+    assert evident
+    numbering = evident if group.are_colors else reader.values.label
+    if outsiders := reader.outsiders(group, numbering, check):
+        work.problems.extend(outsiders)
+    elif other := other_numbering(check, numbering, evident, work.findings):
+        work.problems.append(wrong_numbering(path, other, "pixel"))
+    elif not group.are_colors:
+        work.problems.extend(group.mixed_frames(reader.values, "pred_ids"))
+    return numbering
 
 
 def add_instances(result: PixelResult, stats: Any) -> None:

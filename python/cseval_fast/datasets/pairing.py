@@ -1,56 +1,63 @@
 """Which prediction belongs to which frame."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from cseval_fast.base.errors import Problem, Problems, listing, refusal
-from cseval_fast.base.files import File, Folder, walk
+from cseval_fast.base.files import File, walk
 from cseval_fast.base.own_files import without_result_files
 from cseval_fast.base.sources import IMAGE_SUFFIXES, JPEG_SUFFIXES, Files, split_name
-from cseval_fast.datasets.truth_files import FrameFiles, find_truth, truth_of_file
+from cseval_fast.datasets.accounting import refuse_swapped
+from cseval_fast.datasets.names import FrameNames, is_cityscapes_frame, parse_name
+from cseval_fast.datasets.searching import TRUTH_FOLDERS
+from cseval_fast.datasets.truth_files import FoundTruth, FrameFiles
+
+# What a dataset keeps beside its truth.
+_DATASET_FOLDERS = {
+    *TRUTH_FOLDERS,
+    "leftImg8bit",
+    "disparity",
+    "camera",
+    "gtBbox3d",
+    "semantic_rgb",
+    "instance",
+}
+_PNG_COLOR_TYPE = 25  # The place of that byte in a PNG file.
+_GREY, _PALETTE = 0, 3
 
 
 class Pairing(NamedTuple):
     frames: list[tuple[FrameFiles, File]]
     left_out: int = 0
     """Frames without a prediction, when a subset was asked for."""
-
-
-def is_cityscapes_frame(frame: str) -> bool:
-    """Whether `frame` has the form city_123456_123456."""
-    city, *numbers = frame.rsplit("_", 2)
-    return bool(city) and len(numbers) == 2 and all(n.isdigit() and len(n) >= 6 for n in numbers)
-
-
-class FrameNames:
-    """Finds the frame that a file is named for: the longest name that its stem starts with."""
-
-    def __init__(self, frames: Iterable[str]) -> None:
-        self._exact = set(frames)
-        self._folded = {frame.lower(): frame for frame in self._exact}
-        self._lengths = sorted({len(frame) for frame in self._exact}, reverse=True)
-
-    def frame_of(self, stem: str) -> str | None:
-        for length in self._lengths:
-            start = stem[:length]
-            frame = start if start in self._exact else self._folded.get(start.lower())
-            # "a10" is no file of the frame "a1", but Cityscapes' numbers have a fixed length.
-            if frame and (not stem[length : length + 1].isalnum() or is_cityscapes_frame(frame)):
-                return frame
-        return None
+    unused: Sequence[str] = ()
+    """The stems of files that are named for no frame."""
+    pictures: int = 0
+    """Colour pictures that were passed over for the ids beside them."""
 
 
 def files_by_frame(
     files: Iterable[File], frames: Iterable[str], suffixes: frozenset[str] = IMAGE_SUFFIXES
 ) -> dict[str, list[File]]:
-    names = FrameNames(frames)
+    return _sorted_out(files, FrameNames(frames), suffixes)[0]
+
+
+def _sorted_out(
+    files: Iterable[File], names: FrameNames, suffixes: frozenset[str]
+) -> tuple[dict[str, list[File]], list[File]]:
+    """The files with those suffixes by their frames, and those that are named for none."""
     found: dict[str, list[File]] = {}
+    unused = []
     for file in files:
         stem, suffix = split_name(file.name)
-        if suffix in suffixes and (frame := names.frame_of(stem)):
-            found.setdefault(frame, []).append(file)
-    return found
+        if suffix in suffixes:
+            if frame := names.frame_of(stem):
+                found.setdefault(frame, []).append(file)
+            elif suffix not in JPEG_SUFFIXES:
+                unused.append(file)
+    return found, unused
 
 
 def only_file(frame: str, files: list[File], problems: Problems) -> File | None:
@@ -58,10 +65,10 @@ def only_file(frame: str, files: list[File], problems: Problems) -> File | None:
     if len(files) > 1:
         files = list({file.identity(): file for file in files}.values())
         files = without_result_files(files) or files
-        # A JPEG beside a lossless file is a picture to look at. Alone, it is refused when read.
-        files = [file for file in files if split_name(file.name)[1] not in JPEG_SUFFIXES] or files
         if not is_cityscapes_frame(frame):
             files = [file for file in files if split_name(file.name)[0] == frame] or files
+        ranks = list(map(_picture_rank, files))
+        files = [file for file, rank in zip(files, ranks, strict=True) if rank == min(ranks)]
     if len(files) == 1:
         return files[0]
     paths = listing(sorted(file.path for file in files))
@@ -70,55 +77,107 @@ def only_file(frame: str, files: list[File], problems: Problems) -> File | None:
     return None
 
 
-def list_files(source: Folder | list[File], match: str | None = None) -> list[File]:
-    """Every file of `source` that has `match` in its path below the root."""
+def _picture_rank(file: File) -> int:
+    """How likely a file is a picture to look at: 0 for ids, then a palette, colours and JPEG."""
+    suffix = split_name(file.name)[1]
+    if suffix != "png":
+        return 3 if suffix in JPEG_SUFFIXES else 0
+    header = file.head(_PNG_COLOR_TYPE + 1)
+    color_type = header[_PNG_COLOR_TYPE] if len(header) > _PNG_COLOR_TYPE else _GREY
+    return {_GREY: 0, _PALETTE: 1}.get(color_type, 2)
+
+
+def list_files(
+    source: Files, match: str | None = None, truth: FoundTruth | None = None
+) -> list[File]:
+    """Every file of `source` that has `match` in its path below the root.
+
+    The files of `truth` are left out, and so are subfolders that cannot be read.
+    """
     if isinstance(source, list):
         return [file for file in source if not match or match in file.path]
-    root = len(source.path)
-    found = (file for _, _, files in walk(source) for file in files)
-    return [file for file in found if not match or match in file.path[root:]]
+    source.scan()  # Only the root must be readable.
+    own_folders = truth.search.folders if truth and truth.search else set()
+    found = []
+    for folder, folders, files in walk(source, skip_unreadable=True):
+        if truth and folder.identity() in own_folders:
+            files = _without_truth(files, truth)
+        for name in folders.keys() & _DATASET_FOLDERS:
+            inside = f"{folders[name].identity()}{os.sep}"
+            if any(f"{each}{os.sep}".startswith(inside) for each in own_folders):
+                for each in folders.keys() & _DATASET_FOLDERS:
+                    del folders[each]
+                break
+        found += files
+    return [file for file in found if not match or match in file.path[len(source.path) :]]
 
 
-def list_truth(
-    gt: Folder | list[File], split: str | None, ids: str | None, problems: Problems
-) -> list[FrameFiles]:
-    if not isinstance(gt, list):
-        return find_truth(gt, split, ids, problems)
-    refuse_split_of_list(split)
-    if not gt:
-        raise refusal(None, "the list of ground-truth files is empty; there is nothing to score")
-    return [truth_of_file(file) for file in gt]
+def _without_truth(files: list[File], truth: FoundTruth) -> list[File]:
+    names = {each.file.name for frame in truth.frames for each in frame[1:] if each}
+    return [
+        f
+        for f in files
+        if f.name not in names and not parse_name(f.name).image and "_gt_inv" not in f.name
+    ]
 
 
 def pair_by_name(
     truths: Sequence[FrameFiles],
-    pred: Folder | list[File],
+    pred: Files,
     problems: Problems,
     *,
     match: str | None = None,
     subset: bool = False,
     suffixes: frozenset[str] = IMAGE_SUFFIXES,
+    whole: FoundTruth | None = None,
 ) -> Pairing:
+    """`whole` is the truth that the frames belong to. Its own files are never predictions."""
     where = "the list of predictions" if isinstance(pred, list) else pred.path
-    found = files_by_frame(list_files(pred, match), (truth.frame for truth in truths), suffixes)
+    names = FrameNames((truth.frame for truth in truths), whole and other_frame_pattern(whole))
+    found, unused = _sorted_out(list_files(pred, match, whole), names, suffixes)
+    if whole and "png" in suffixes:
+        refuse_swapped(whole, [file for files in found.values() for file in files] or unused)
     if not found:
         example = f"{truths[0].frame}*.{'png' if 'png' in suffixes else min(suffixes)}"
         chosen = f" and '{match}' in its path" if match else ""
         message = f"has no prediction for any of the {len(truths)} frames"
-        raise refusal(where, f"{message}: no file with a name like {example}{chosen}")
+        _refuse_unreadable_folder(pred)
+        raise refusal(
+            where, f"{message}: no file with a name like {example}{chosen}, besides the truth's own"
+        )
     for frame, count in Counter(truth.frame for truth in truths).items():
         if count > 1:
             message = f"is the name of {count} ground-truth files; pass two lists in one order"
             problems.append(Problem(None, message, frame))
-    frames = []
+    frames, pictures = [], 0
     for truth in truths:
-        if truth.frame in found:
-            if file := only_file(truth.frame, found[truth.frame], problems):
+        if files := found.get(truth.frame):
+            if file := only_file(truth.frame, files, problems):
                 frames.append((truth, file))
+                pictures += len(files) > 1 and sum(
+                    _picture_rank(f) > _picture_rank(file) for f in files
+                )
         elif not subset:
             remedy = "add it, or score only the frames that have one with `subset=True`"
             problems.append(Problem(where, f"has no prediction for it; {remedy}", truth.frame))
-    return Pairing(frames, len(truths) - len(frames))
+    if len(found) < len(truths) and not subset:
+        problems.attempt(None, _refuse_unreadable_folder, pred)
+    stems = [split_name(file.name)[0] for file in without_result_files(unused)]
+    return Pairing(frames, len(truths) - len(frames), stems, pictures)
+
+
+def _refuse_unreadable_folder(pred: Files) -> None:
+    """When predictions are missing, a folder that cannot be read may well be the cause."""
+    if not isinstance(pred, list):
+        for _ in walk(pred):
+            pass
+
+
+def other_frame_pattern(truth: FoundTruth) -> str | None:
+    if patterns := truth.dataset.other_frames:
+        files = (each.file.name for each in truth.frames[0][1:] if each)
+        return patterns[any("_ref_" in name for name in files)]
+    return None
 
 
 def pair_in_order(truths: Sequence[FrameFiles], pred: list[File], problems: Problems) -> Pairing:
@@ -132,26 +191,3 @@ def pair_in_order(truths: Sequence[FrameFiles], pred: list[File], problems: Prob
             message = f"is named for {other}; lists are paired in order, so sort both alike"
             problems.append(Problem(file.path, message, truth.frame))
     return Pairing(list(zip(truths, pred, strict=True)))
-
-
-def pair_files(
-    truths: Sequence[FrameFiles],
-    is_list: bool,
-    pred: Files,
-    problems: Problems,
-    *,
-    match: str | None,
-    subset: bool,
-    suffixes: frozenset[str] = IMAGE_SUFFIXES,
-) -> Pairing:
-    """Two whole lists are paired in order, and all else by name. `is_list` is for the truth."""
-    if is_list and isinstance(pred, list) and not (subset or match):
-        return pair_in_order(truths, pred, problems)
-    return pair_by_name(truths, pred, problems, match=match, subset=subset, suffixes=suffixes)
-
-
-def refuse_split_of_list(split: str | None) -> None:
-    if split:
-        raise refusal(
-            None, "`split=` picks a folder, but the truth is given as files; leave it out"
-        )

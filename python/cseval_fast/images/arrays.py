@@ -23,6 +23,9 @@ _FLOAT_FORMAT_BY_CODE = {
     "d": _FLOAT_FORMATS["float64"],
 }
 
+_DLPACK_CPU = 1
+_SEVERAL_SHAPES = "a list holds arrays of several shapes; pass each alone"
+
 
 class Values(NamedTuple):
     array: Array
@@ -53,17 +56,24 @@ def adopt(data: Any) -> Any:
     """
     if isinstance(data, np.ndarray) or is_tensor(data):
         return data
-    if not hasattr(data, "__dlpack__") or str(getattr(data, "dtype", "")) == "bfloat16":
+    if isinstance(data, list | tuple) and any(map(is_tensor, data)):
+        stack, as_tensor = sys.modules["torch"].stack, sys.modules["torch"].as_tensor
+        if len({tuple(np.shape(each)) for each in data}) > 1:
+            raise refusal(None, _SEVERAL_SHAPES)
+        device = next(filter(is_tensor, data)).device
+        return stack([as_tensor(each).detach().to(device) for each in data])
+    if hasattr(data, "__dlpack__") and str(getattr(data, "dtype", "")) != "bfloat16":
         try:
-            return np.asarray(data)
-        except ValueError:
-            raise refusal(None, "a list holds arrays of several shapes; pass each alone") from None
-    try:
-        return np.from_dlpack(data)
-    except (BufferError, RuntimeError):  # on a GPU, or bfloat16
-        import torch
+            return np.from_dlpack(data)
+        except (BufferError, RuntimeError):  # It is on a GPU, holds bfloat16, or is read-only.
+            if data.__dlpack_device__()[0] != _DLPACK_CPU or not hasattr(data, "__array__"):
+                import torch
 
-        return torch.from_dlpack(data)
+                return torch.from_dlpack(data)
+    try:
+        return np.asarray(data)
+    except ValueError:
+        raise refusal(None, _SEVERAL_SHAPES) from None
 
 
 def host_values(data: Any, name: str) -> Values:
@@ -94,8 +104,11 @@ def as_frames(array: Any, name: str) -> Any:
     if len(shape) == 2:
         return array[None]
     if len(shape) == 3:
-        if shape[2] in (3, 4) and min(shape[:2]) > 4:  # or each row would count as a frame
-            raise refusal(name, f"has the shape {shape}, like a colour image; pass one channel")
+        # Each row of an image with a few channels would otherwise count as a frame.
+        if shape[2] in (2, 3, 4) and min(shape[:2]) > 4:
+            kind = "a class and an instance for each pixel" if shape[2] == 2 else "a colour image"
+            remedy = "pack them as class × 1000 + n" if shape[2] == 2 else "pass one channel"
+            raise refusal(name, f"has the shape {shape}, like {kind}; {remedy}")
         return array[None, :, :, 0] if shape[2] == 1 else array
     if len(shape) == 4 and 1 in (shape[1], shape[3]):
         return array[:, 0] if shape[1] == 1 else array[..., 0]

@@ -2,13 +2,15 @@
 
 import deflate
 
-from cseval_fast._core import Png, decode_common_png
+from cseval_fast._core import Png, decode_common_png, renumbered
 from cseval_fast.base.errors import refusal
 from cseval_fast.base.files import File
 from cseval_fast.images.image import COLORS, COPY_AGAIN, NUMBERS, PALETTE, Image
+from cseval_fast.images.overlaps import value_counts
 
 _FORMS = {0: NUMBERS, 2: COLORS, 3: PALETTE, 6: COLORS}
 _RGBA = 6
+_DEPTH_AND_TYPE = slice(24, 26)  # These bytes of a PNG file.
 
 
 def read_image(file: File) -> Image:
@@ -57,3 +59,22 @@ def _decode_png(data: bytes) -> Image:
     from cseval_fast.images.rare_forms import decode_with_pillow
 
     return decode_with_pillow(data, png.bit_depth)._replace(transparency=png.transparency)
+
+
+def read_first_channel(file: File) -> Image:
+    """As `read_ids`, but of a colour image only the red channel is taken, as SYNTHIA needs."""
+    data = file.read()
+    if data.startswith(b"\x89PNG") and data[_DEPTH_AND_TYPE] == bytes([16, 2]):
+        from cseval_fast.images.rare_forms import decode_deep_red
+
+        try:
+            png = Png(data, deflate.crc32)
+            deflate.zlib_decompress(png.stream, png.scanline_bytes)  # Pillow overlooks some damage.
+            return decode_deep_red(data, png.stream)
+        except (ValueError, deflate.DeflateError):
+            pass  # The general reader has the words for whatever is wrong.
+    image = decode_image(data, file.path)
+    if image.form != COLORS:
+        return image
+    red = {raw: raw & 255 for raw in value_counts(image.runs, file.path)}
+    return Image(renumbered(image.runs, red), NUMBERS)

@@ -67,6 +67,17 @@ def decode_with_pillow(data: bytes, bits: int = 8) -> Image:
     return image._replace(bits=int(bits)) if bits < 8 else image
 
 
+def decode_deep_red(data: bytes, stream: bytes) -> Image:
+    """The first channel of a PNG file with three of 16 bits. `stream` is its compressed data."""
+    width, height, is_interlaced = struct.unpack_from(">II4xB", data, 16)
+    # Pillow keeps one byte of each sample, so the two bytes are decoded in turn.
+    high, low = (
+        np.asarray(PIL.Image.frombytes("RGB", (width, height), stream, "zip", mode, is_interlaced))
+        for mode in ("RGB;16B", "RGB;16L")
+    )
+    return _from_array(high[..., 0].astype(np.uint16) << 8 | low[..., 0])
+
+
 def _objection(picture: PIL.Image.Image, data: bytes, bits: int) -> str | None:
     if picture.width * picture.height > MAX_PIXELS:
         return _TOO_LARGE
@@ -77,7 +88,8 @@ def _objection(picture: PIL.Image.Image, data: bytes, bits: int) -> str | None:
     if picture.mode not in ("1", "L", "LA", "P", "RGB", "RGBA", "F") and picture.mode[0] != "I":
         return f"has {picture.mode} pixels, which are neither ids nor RGB colours; {_SAVE_AS_PNG}"
     if bits > 8 and len(picture.getbands()) > 1:
-        return f"has several {bits}-bit channels, which no label image has; {_SAVE_AS_PNG}"
+        remedy = 'for a truth with the class in the first, as SYNTHIA has, pass `dataset="synthia"`'
+        return f"has several {bits}-bit channels; {_SAVE_AS_PNG}, or {remedy}"
     return None
 
 

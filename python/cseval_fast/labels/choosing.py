@@ -12,3 +12,8 @@ def label_table(labels: LabelTable | StrPath | None) -> LabelTable:
     from cseval_fast.labels.label_files import read_labels
 
     return read_labels(labels)
+
+
+def optional_table(labels: LabelTable | StrPath | None) -> LabelTable | None:
+    """None leaves the choice of classes to the dataset."""
+    return None if labels is None else label_table(labels)

@@ -1,12 +1,16 @@
 """Whether the raw values of colour and palette images stand for ids or for label colours."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from math import dist
 from typing import NamedTuple
 
+from cseval_fast._core import NO_COLOR
 from cseval_fast.images.image import NUMBERS, PALETTE, signed
-from cseval_fast.labels.schemes import Schemes
+from cseval_fast.labels import IGNORE_VALUE, LabelTable
+from cseval_fast.labels.numberings import Numbering, Numberings
+from cseval_fast.labels.table import pack_color, unpack_color
 
-_RGB = 0xFFFFFF
+_RGB = _WHITE = 0xFFFFFF
 _BLACK = 0
 _GREY_STEP = 0x010101
 
@@ -15,25 +19,91 @@ class Codes(NamedTuple):
     """The id or colour behind each raw value."""
 
     by_raw: dict[int, int]
-    scheme: str | None
-    """None for ids whose scheme the images themselves do not show."""
+    are_colors: bool = False
     hint: str | None = None
-    """The scheme that a palette was made for. Programs put one palette on any ids, so it only
+    """The numbering that a palette was made for. Programs put one palette on any ids, so this only
     settles what the ids leave open."""
 
 
-def unwrap(form: str, raws: Collection[int], schemes: Schemes, asked: str | None) -> Codes:
-    """`raws` are the values of all of a set's images of this `form`."""
-    if form == NUMBERS:
-        return Codes({raw: signed(raw) for raw in raws}, None)
-    colors = Codes({raw: raw & _RGB for raw in raws}, "color")
-    if asked == "color":
-        return colors
-    if form == PALETTE:
-        return _unwrap_palette(colors, schemes, asked)
-    shown = set(colors.by_raw.values())
-    are_label_colors = shown - {_BLACK, _RGB} and shown <= schemes.color.keys()
-    return _greys(raws) if all(map(_is_grey, shown)) and not are_label_colors else colors
+class Colors:
+    """The colours of a table's labels."""
+
+    def __init__(self, table: LabelTable, numberings: Numberings) -> None:
+        self._table, self._voids = table, numberings.voids | {IGNORE_VALUE}
+        self._ids = {name: numberings.named(name).label_ids for name in ("label", "train")}
+        by_color = table.ids_by_color()
+        self.of_labels = set(by_color)
+        self.numbering = Numbering(
+            "color", dict.fromkeys((_BLACK, _WHITE), table.void_id) | by_color
+        )
+
+    def nearest(self, colors: Iterable[int]) -> Numbering:
+        """The numbering in which each of `colors` stands for the label with the nearest colour."""
+        known = self.numbering.label_ids
+
+        def nearest_to(color: int) -> int:
+            return min(known, key=lambda each: dist(unpack_color(each), unpack_color(color)))
+
+        others = (color for color in colors if color not in known and color != NO_COLOR)
+        return Numbering("color", known | {color: known[nearest_to(color)] for color in others})
+
+    def unwrap(self, form: str, raws: Collection[int], stated: str | None) -> Codes:
+        """`raws` are the values of all of a set's images that have this `form`."""
+        if form == NUMBERS:
+            return Codes({raw: signed(raw) for raw in raws})
+        colors = Codes({raw: raw & _RGB for raw in raws}, are_colors=True)
+        if stated == "color":
+            return colors
+        if form == PALETTE:
+            return self._unwrap_palette(colors, stated)
+        shown = set(colors.by_raw.values())
+        are_label_colors = shown - {_BLACK, _WHITE} and shown <= self.numbering.label_ids.keys()
+        return _greys(raws) if all(map(_is_grey, shown)) and not are_label_colors else colors
+
+    def _unwrap_palette(self, colors: Codes, stated: str | None) -> Codes:
+        """Indices are the ids, unless most colours are label colours or grey ids that disagree.
+
+        They disagree when a PNG optimiser has numbered the colours afresh in each file.
+        """
+        entries = [(raw >> 24, color) for raw, color in colors.by_raw.items()]
+        indices = Codes({raw: raw >> 24 for raw in colors.by_raw})
+        is_one_palette = len({index for index, _ in entries}) == len(entries)
+        shown = {color for _, color in entries}
+        repeats_colors = len(shown) < len(entries)
+        telling = shown - {_BLACK}  # Black also pads palettes, so it shows nothing.
+
+        if all(color == index * _GREY_STEP for index, color in entries):
+            return indices
+        ids = self._ids["label"].keys() | self._ids["train"].keys()
+        grey_ids = {color for color in telling if _is_grey(color) and color & 255 in ids}
+        if 2 * len(grey_ids) > len(telling) and all(map(_is_grey, shown)):
+            return indices if is_one_palette and repeats_colors else _greys(colors.by_raw)
+
+        if 2 * len(telling & self.of_labels) > len(telling):
+            for name in self._ids:
+                if all(self._may_show(name, index, color) for index, color in entries):
+                    return indices._replace(hint=name)
+            # Label ids under a palette for train ids run past its end, where all look alike.
+            only_label = self._ids["label"].keys() - self._ids["train"].keys()
+            high = [color for index, color in entries if index in only_label]
+            runs_past_end = len(set(high)) < len(high) - 1
+            # An option speaks of the ids as they were saved, before an optimiser numbered them.
+            is_packed = max(entries)[0] == len(entries) - 1 and shown <= self.of_labels
+            keeps_ids = is_one_palette and (runs_past_end or (stated and not is_packed))
+            return indices if keeps_ids else colors
+
+        # Where colours move from index to index, an optimiser has thrown the ids away.
+        has_lost_ids = telling and repeats_colors and not is_one_palette and not stated
+        return colors if has_lost_ids else indices
+
+    def _may_show(self, numbering: str, index: int, color: int) -> bool:
+        """Whether a palette that was made for that numbering could show `color` at `index`."""
+        if index in self._voids or color not in self.of_labels:
+            return True
+        label = self._table.by_id.get(self._ids[numbering].get(index, -1))
+        if label is None:
+            return False
+        return pack_color(label.color or (0, 0, 0)) == color or (label.ignored and color == _BLACK)
 
 
 def _is_grey(color: int) -> bool:
@@ -41,34 +111,12 @@ def _is_grey(color: int) -> bool:
 
 
 def _greys(raws: Collection[int]) -> Codes:
-    return Codes({raw: raw & 255 for raw in raws}, None)
+    return Codes({raw: raw & 255 for raw in raws})
 
 
-def _unwrap_palette(colors: Codes, schemes: Schemes, asked: str | None) -> Codes:
-    """Indices are the ids, unless most colours are label colours or grey ids that say otherwise."""
-    entries = [(raw >> 24, color) for raw, color in colors.by_raw.items()]
-    indices = Codes({raw: raw >> 24 for raw in colors.by_raw}, None)
-    is_fixed = len({index for index, _ in entries}) == len(entries)
-    shown = {color for _, color in entries}
-    repeats_colors = len(shown) < len(entries)
-    telling = shown - {_BLACK}  # black also pads palettes
+def color_text(color: int) -> str:
+    return "none" if color == NO_COLOR else str(unpack_color(color))
 
-    if all(color == index * _GREY_STEP for index, color in entries):
-        return indices
-    grey_ids = {color for color in telling if _is_grey(color) and schemes.is_id(color & 255)}
-    if 2 * len(grey_ids) > len(telling) and all(map(_is_grey, shown)):
-        return indices if is_fixed and repeats_colors else _greys(colors.by_raw)
 
-    if 2 * len(telling & schemes.label_colors) > len(telling):
-        for scheme in ("label", "train"):
-            if all(schemes.may_show(scheme, index, color) for index, color in entries):
-                return indices._replace(hint=scheme)
-        # Label ids under a palette for train ids run past its end, where all look alike.
-        high = [color for index, color in entries if index in schemes.proves_label_ids]
-        runs_past_end = len(set(high)) < len(high) - 1
-        # A flag speaks of the ids as they were saved, before an optimiser numbered them from 0.
-        is_packed = max(entries)[0] == len(entries) - 1 and shown <= schemes.label_colors
-        return indices if is_fixed and (runs_past_end or (asked and not is_packed)) else colors
-
-    # Where colours move from index to index, an optimiser has thrown the ids away.
-    return colors if telling and repeats_colors and not is_fixed and not asked else indices
+def with_red_and_blue_swapped(color: int) -> int:
+    return pack_color(unpack_color(color)[::-1])

@@ -1,62 +1,45 @@
 """Another dataset's classes, from CSV or JSON."""
 
-import csv
-import io
 import math
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from typing import Any
 
 from cseval_fast.base.errors import Problem, Problems, listing, refusal
 from cseval_fast.base.files import File, StrPath
-from cseval_fast.base.text_files import read_json, read_text
 from cseval_fast.labels import IGNORE_VALUE, Label, LabelTable
+from cseval_fast.labels.label_rows import known_cells, table_rows_in
 from cseval_fast.labels.table import MAX_CLASS_ID
 
 _MAX_TABLE_BYTES = 1 << 24
 _VOID_VALUES = (-1, IGNORE_VALUE, 65535)
 _VOID_NAMES = {"void", "ignore", "ignored", "unlabeled", "unlabelled"}
 
-# Column names, in lower case without spaces or punctuation.
-_COLUMNS = {
-    "name": ("name", "class", "classname", "label", "labelname"),
-    "id": ("id", "labelid", "classid", "idx", "index"),
-    "train_id": ("trainid",),
-    "category": ("category", "supercategory"),
-    "has_instances": ("hasinstances", "instances", "isthing"),
-    "ignored": ("ignored", "ignore", "ignoreineval", "void"),
-    "evaluate": ("evaluate", "evaluated"),
-    "color": ("color", "colour", "rgb"),
-    "red": ("r", "red"),
-    "green": ("g", "green"),
-    "blue": ("b", "blue"),
-    "average_size": ("averagesize", "avgsize", "avgclasssize"),
-}
 _TRUE = {"true", "yes", "y", "1", "x", "wahr", "vrai"}
 _FALSE = {"false", "no", "n", "0", "falsch", "faux"}
 
-LabelRow = tuple[str, Mapping[Any, Any]]
-"""Where the row is, for messages, and its cells by column."""
-
 
 def read_labels(path: StrPath) -> LabelTable:
-    """Read a label table from a .json file, or from CSV under any other name.
+    """Read a label table from a .json file, or from CSV or a list of names under any other name.
 
-    Raises InputError, with every faulty row.
+    Raises:
+        InputError: with every faulty row.
     """
-    file = File(os.fspath(path))
+    return labels_in_file(File(os.fspath(path)))
+
+
+def labels_in_file(file: File) -> LabelTable:
     if os.path.isfile(file.path) and os.path.getsize(file.path) > _MAX_TABLE_BYTES:
         raise refusal(file.path, f"is past the limit of {_MAX_TABLE_BYTES:,} bytes for a table")
-    is_json = file.name.lower().endswith(".json")
-    rows = _json_rows(file) if is_json else _csv_rows(file)
-    cells = [(place, _known_cells(row)) for place, row in rows]
-    is_numbered = any("id" in row for _, row in cells)
+    rows = table_rows_in(file)
+    cells = [(place, known_cells(row)) for place, row in rows]
+    is_numbered = any("id" in known_cells(dict.fromkeys(row, "x")) for _, row in rows)
     has_train_ids = any("train_id" in row for _, row in cells)
-    for position, (_, row) in enumerate(() if is_numbered else cells):
-        # Only the entries of a JSON list are numbered by their position.
-        row["id"] = str(position) if is_json and not has_train_ids else row.get("train_id", "")
-    # With a run of train ids that reaches it, 255 is a class like any other.
+    if not is_numbered:
+        for position, (_, row) in enumerate(cells):
+            row["id"] = row.get("train_id", "") if has_train_ids else str(position)
+    # If the train ids run up to 254, then 255 is a class like any other.
     has_254 = any(re.fullmatch(r"254([.,]0+)?", row.get("train_id", "")) for _, row in cells)
     void_train_ids = set(_VOID_VALUES) - ({IGNORE_VALUE} if has_254 else set())
     problems = Problems()
@@ -83,6 +66,7 @@ def read_labels(path: StrPath) -> LabelTable:
     if 0 < len(unsized) < len(table.instance_classes):
         message = f"gives no average size for {listing(unsized)}"
         raise refusal(file.path, f"{message}; iIoU needs one for every class with instances")
+    table.file_name, table.columns = file.name, {column for _, row in cells for column in row}
     return table
 
 
@@ -100,63 +84,6 @@ def _with_train_ids(labels: list[Label], path: str) -> list[Label]:
         label._replace(train_id=None) if label.ignored and label.train_id in owners else label
         for label in labels
     ]
-
-
-def _json_rows(file: File) -> Iterator[LabelRow]:
-    data = read_json(file)
-    if isinstance(data, dict):
-        data = next(
-            (data[k] for k in ("labels", "categories", "classes", "id2label") if k in data), data
-        )
-    if isinstance(data, dict):  # by id, or by name
-        by_id = all(key.lstrip("-").isdecimal() for key in data)
-        key_column, value_column = ("id", "name") if by_id else ("name", "id")
-        data = [
-            {key_column: key} | (value if isinstance(value, dict) else {value_column: value})
-            for key, value in data.items()
-        ]
-    if not isinstance(data, list):
-        raise refusal(file.path, "is not a list of labels, each with a name and an id")
-    for number, entry in enumerate(data, 1):
-        if not isinstance(entry, dict | str):
-            raise refusal(file.path, f"entry {number} is neither a name nor an object with one")
-        yield f"entry {number}", entry if isinstance(entry, dict) else {"name": entry}
-
-
-def _csv_rows(file: File) -> Iterator[LabelRow]:
-    text = read_text(file)
-    for delimiter in ",;\t|":
-        reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=delimiter != "\t"
-        )
-        try:
-            lines = [(reader.line_num, row) for row in reader if any(map(str.strip, row))]
-        except csv.Error as error:
-            raise refusal(file.path, f"is not CSV: {error}") from None
-        # Spreadsheets often have a title above the header.
-        for start, (_, header) in enumerate(lines[:20]):
-            columns = _known_cells(dict.fromkeys(header, "x"))
-            if "name" in columns and ("id" in columns or "train_id" in columns):
-                for number, row in lines[start + 1 :]:
-                    if any(map(str.strip, row[len(header) :])):
-                        message = f"line {number} has more cells than the header"
-                        raise refusal(file.path, f"{message}; quote cells that hold '{delimiter}'")
-                    yield f"line {number}", dict(zip(header, row, strict=False))
-                return
-    raise refusal(file.path, "has no header row with the columns 'id' and 'name'")
-
-
-def _known_cells(row: Mapping[Any, Any]) -> dict[str, str]:
-    cells = {
-        re.sub(r"[\W_]", "", str(column).lower()): str(value).strip()
-        for column, value in row.items()
-        if value is not None
-    }
-    found = {
-        column: next((cells[name] for name in names if name in cells), "")
-        for column, names in _COLUMNS.items()
-    }
-    return {column: value for column, value in found.items() if value}
 
 
 def _label(row: dict[str, str], void_train_ids: set[int], has_train_ids: bool) -> Label:

@@ -1,7 +1,7 @@
 """The classes of a dataset."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 IGNORE_VALUE = 255
@@ -65,6 +65,10 @@ class LabelTable:
         ValueError: if names or ids repeat, if an id is out of range, or if a category has a label
             that is not in the table or is in another category too.
     """
+
+    file_name = ""
+    columns: Collection[str] = ()
+    """These two are set for a table that was read from a file. They show which dataset ships it."""
 
     def __init__(
         self, labels: Iterable[Label], categories: Mapping[str, Iterable[Label]] | None = None

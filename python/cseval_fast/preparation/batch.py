@@ -11,7 +11,7 @@ from cseval_fast.base.files import File
 from cseval_fast.base.guard import guard_outputs
 from cseval_fast.base.output import json_text, refuse_read_only
 from cseval_fast.base.parallel import Progress, map_in_threads, thread_count
-from cseval_fast.datasets.truth_files import parse_name
+from cseval_fast.datasets.names import parse_name
 from cseval_fast.labels import Label, LabelTable
 from cseval_fast.preparation.existing import has_same_content
 from cseval_fast.preparation.id_images import Form, remapped

@@ -12,7 +12,7 @@ from cseval_fast.base.sources import open_folder
 from cseval_fast.base.terminal import plural
 from cseval_fast.labels import CITYSCAPES, Label, LabelTable
 from cseval_fast.labels.choosing import label_table
-from cseval_fast.labels.schemes import check_numbering
+from cseval_fast.labels.numberings import check_choice
 from cseval_fast.preparation import KINDS
 from cseval_fast.preparation.batch import Batch
 from cseval_fast.preparation.id_images import Form
@@ -98,7 +98,7 @@ def prepare(
     kinds = {only} if isinstance(only, str) else set(only)
     if not kinds or not kinds <= set(KINDS):
         raise ValueError(f"only takes some of {', '.join(KINDS)}, not {only!r}")
-    check_numbering(panoptic_ids, ("label", "train"), "panoptic_ids")
+    check_choice(panoptic_ids, ("label", "train"), "panoptic_ids")
     if panoptic_ids == "train" and "panoptic" not in kinds:
         raise refusal(
             None,

@@ -19,7 +19,7 @@ from cseval_fast.sweeps.store import Store
 from cseval_fast.sweeps.versions import as_shown
 from cseval_fast.tasks import task_named
 from cseval_fast.tasks.analysis import Classes, Slicing
-from cseval_fast.tasks.protocol import StoredCounts
+from cseval_fast.tasks.protocol import StoredCounts, restored_result
 
 
 class Sweep:
@@ -62,7 +62,7 @@ class Sweep:
         self.task = task_named(self.setup.task)
         names = name_runs(record.key for record in records)
         self.runs = {
-            names[each.key]: as_shown(each, store, self.task)
+            names[each.key]: as_shown(each, store, self.task, self.setup.gt)
             for each in sorted(records, key=lambda record: names[record.key])
         }
         self.remarks = []
@@ -131,7 +131,9 @@ class Sweep:
         """
         record = self.runs[self.name_of(run)]
         try:
-            result = self.task.restore(StoredCounts(self.counts(run), record.details))
+            result = restored_result(
+                self.task, StoredCounts(self.counts(run), record.details, self.setup.gt)
+            )
         except KeyError:
             message = (
                 f"was stored by cseval-fast {record.release} with too little for a whole result"

@@ -10,7 +10,7 @@ import numpy as np
 from cseval_fast.base.errors import InputError
 from cseval_fast.base.files import Folder, nearest_existing
 from cseval_fast.base.sources import JPEG_SUFFIXES
-from cseval_fast.datasets.pairing import FrameNames
+from cseval_fast.datasets.names import FrameNames
 from cseval_fast.sweeps.records import Record
 from cseval_fast.sweeps.snapshots import UNREADABLE, Snapshot, files_with, open_tree, stamp_of
 from cseval_fast.tasks.protocol import AnyTask, Arrays, StoredCounts

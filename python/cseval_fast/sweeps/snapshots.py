@@ -89,7 +89,8 @@ def files_with(folder: Folder, suffixes: frozenset[str]) -> list[File]:
     """List the files below `folder` that have one of `suffixes`."""
     if not suffixes:
         return []
-    found = (file for _, _, files in walk(folder) for file in files)
+    folder.scan()  # Only the root must be readable.
+    found = (file for _, _, files in walk(folder, skip_unreadable=True) for file in files)
     return [file for file in found if split_name(file.name)[1] in suffixes]
 
 

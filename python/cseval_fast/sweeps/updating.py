@@ -9,6 +9,7 @@ from collections.abc import Collection, Sequence
 from contextlib import nullcontext, suppress
 from functools import partial
 
+from cseval_fast._version import version
 from cseval_fast.base.errors import InputError
 from cseval_fast.base.files import identity_of, is_absent
 from cseval_fast.sweeps.changes import Fate, fate_of, was_written_to
@@ -16,7 +17,7 @@ from cseval_fast.sweeps.moves import follow_link, follow_project, have_same_pred
 from cseval_fast.sweeps.records import Record, RunKey, Setup
 from cseval_fast.sweeps.store import Index, ReplacedMeanwhile, Store
 from cseval_fast.sweeps.versions import needs_counting_again, recomputed
-from cseval_fast.sweeps.working import Job, Outcome, score_run
+from cseval_fast.sweeps.working import Job, Outcome, has_settings, score_run
 from cseval_fast.tasks.protocol import AnyTask, Arrays, Options
 
 _CHANGED = "some of its predictions have changed since it was scored"
@@ -51,7 +52,7 @@ class Update:
         for old, record in zip(records, followed, strict=False):
             if (linked := follow_link(record)).key not in taken:
                 record = linked
-            record = recomputed(record, store, self._task)
+            record = recomputed(record, store, self._task, setup.gt)
             if record != old or old.sweep_folder not in (None, folder):
                 with suppress(ReplacedMeanwhile):
                     store.save(record, store.counts(old))
@@ -123,7 +124,14 @@ class Update:
         if fate is Fate.CHANGED:
             return self._keep(stored._replace(outdated=_CHANGED), error)
         if fate is Fate.SAME:
-            return self._keep(stored._replace(outdated=None), error)
+            # The same files with the same options can be refused only by a stricter release.
+            is_refused_now = (
+                isinstance(error, InputError)
+                and stored.release != version
+                and has_settings(stored, self._task.run_settings(job.options), self._task)
+            )
+            reason = f"cseval-fast {stored.release} scored it, and this release refuses it"
+            return self._keep(stored._replace(outdated=reason if is_refused_now else None), error)
         # If the user asks for other `pred_ids` than the stored row used, report the error. Keeping
         # the row silently would suggest that it follows the new setting.
         has_other_ids = getattr(job.options, "pred_ids", None) not in (

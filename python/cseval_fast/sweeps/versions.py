@@ -2,7 +2,7 @@
 
 from cseval_fast.sweeps.records import Record
 from cseval_fast.sweeps.store import Store
-from cseval_fast.tasks.protocol import AnyTask, StoredCounts
+from cseval_fast.tasks.protocol import AnyTask, StoredCounts, restored_result
 
 
 def needs_counting_again(record: Record, task: AnyTask) -> bool:
@@ -13,20 +13,23 @@ def needs_counting_again(record: Record, task: AnyTask) -> bool:
     )
 
 
-def recomputed(record: Record, store: Store, task: AnyTask) -> Record:
+def recomputed(record: Record, store: Store, task: AnyTask, gt: str) -> Record:
     """Return `record` with this release's scores, if its stored counts suffice to compute them."""
     if record.scoring_version >= task.scoring_version:
         return record
     try:
-        result = task.restore(StoredCounts(store.counts(record), record.details))
+        result = restored_result(task, StoredCounts(store.counts(record), record.details, gt))
     except KeyError:  # The stored counts lack something that the scoring now needs.
         return record
-    return record._replace(scores=result.metrics(), scoring_version=task.scoring_version)
+    notes = [*result.deviations, *result.cautions]
+    return record._replace(
+        scores=result.metrics(), deviations=notes, scoring_version=task.scoring_version
+    )
 
 
-def as_shown(record: Record, store: Store, task: AnyTask) -> Record:
+def as_shown(record: Record, store: Store, task: AnyTask, gt: str) -> Record:
     """Return `record` for display: recomputed if possible, or else marked as outdated."""
-    record = recomputed(record, store, task)
+    record = recomputed(record, store, task, gt)
     if needs_counting_again(record, task) and not record.outdated:
         reason = f"cseval-fast {record.release} scored it, and this release may give other numbers"
         return record._replace(outdated=reason)

@@ -10,14 +10,16 @@ from cseval_fast._version import version
 from cseval_fast.base.digests import digest_of
 from cseval_fast.base.errors import Problems, refusal
 from cseval_fast.base.files import Folder
+from cseval_fast.base.findings import Findings
 from cseval_fast.base.sources import open_folder
 from cseval_fast.sweeps.changes import file_arrays, predictions_digest
 from cseval_fast.sweeps.records import Record, RunKey, Setup
 from cseval_fast.sweeps.snapshots import Snapshot, open_tree, stamp_of
 from cseval_fast.sweeps.versions import needs_counting_again
-from cseval_fast.tasks.protocol import AnyTask, Arrays, Options, Work
+from cseval_fast.tasks.protocol import AnyTask, Arrays, Options, score_files, stored_counts
 from cseval_fast.tasks.result import Result
 from cseval_fast.tasks.truth import Truth
+from cseval_fast.tasks.work import Work
 
 _lock = threading.Lock()
 _cached_truth: dict[Setup, Truth[Any]] = {}
@@ -84,8 +86,8 @@ def _truth_for(job: Job) -> Truth[Any]:
 
 def score_run(job: Job, files: Folder) -> Result:
     """Score `files` against the job's truth, with the job's options."""
-    work = Work(Problems(), job.threads)
-    result: Result = job.task.score(_truth_for(job), files, job.options, work)
+    work = Work(Problems(), Findings(), job.threads)
+    result: Result = score_files(job.task, _truth_for(job), files, job.options, work)
     return result
 
 
@@ -108,7 +110,7 @@ def do_job(job: Job) -> Outcome:
         files.forget_reads()
     result = score_run(job, files)
     scored = files.file_digests()
-    counts, details = task.store(result, _truth_for(job).path, files.path)
+    counts, details, _ = stored_counts(task, result, _truth_for(job).path, files.path)
     record = Record(
         job.path,
         settings,

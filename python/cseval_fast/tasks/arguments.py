@@ -4,10 +4,17 @@ import argparse
 from collections.abc import Sequence
 from typing import Any
 
+from cseval_fast.datasets.records import DATASETS, OTHER_DATASET
+
 _SWITCH = {"action": "store_true", "default": None}
 _SHARED: dict[str, dict[str, Any]] = {
     "split": {"metavar": "NAME", "help": "where GT holds several; default: val"},
-    "labels": {"metavar": "FILE", "help": "another dataset's classes, as CSV or JSON"},
+    "dataset": {
+        "metavar": "NAME",
+        "choices": [*DATASETS, OTHER_DATASET.name],
+        "help": "default: told from the layout; %(choices)s",
+    },
+    "labels": {"metavar": "FILE", "help": "other classes, as CSV, JSON or a list of names"},
     "match": {"metavar": "TEXT", "help": "use only predictions with TEXT in their path"},
     "resize": _SWITCH | {"help": "scale predictions of another size (nearest)"},
     "subset": _SWITCH | {"help": "score only the frames that have a prediction"},
@@ -19,6 +26,24 @@ def add_shared_options(parser: argparse.ArgumentParser, *names: str) -> None:
         parser.add_argument(f"--{name}", **_SHARED[name])
 
 
+def add_ids(
+    parser: argparse.ArgumentParser, flag: str, numberings: Sequence[str], meaning: str
+) -> None:
+    def ids(text: str) -> str | list[str]:
+        if "," in text:
+            return [name.strip() for name in text.split(",")]
+        if text not in numberings:
+            raise argparse.ArgumentTypeError(f"expected {choices}, not {text!r}")
+        return text
+
+    choices = f"{', '.join(numberings)}, or each value's class, as in road,car,void"
+    parser.add_argument(flag, type=ids, metavar="IDS", help=f"{meaning}: {choices}")
+
+
 def add_pred_ids(parser: argparse.ArgumentParser, numberings: Sequence[str]) -> None:
-    meaning = "how the predictions number the classes; default: told from them"
-    parser.add_argument("--pred-ids", choices=numberings, help=meaning)
+    add_ids(
+        parser,
+        "--pred-ids",
+        numberings,
+        "how the predictions number the classes, if they do not show it",
+    )

@@ -12,11 +12,12 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from cseval_fast.base.errors import Problems, refusal
+from cseval_fast.base.findings import Finding, Findings
 from cseval_fast.base.parallel import Progress, thread_count
 from cseval_fast.base.sources import Files, Source, open_source
-from cseval_fast.labels import LabelTable
 from cseval_fast.tasks.result import Result
 from cseval_fast.tasks.truth import Truth
+from cseval_fast.tasks.work import Work
 
 if TYPE_CHECKING:
     import argparse
@@ -43,19 +44,12 @@ TruthType = TypeVar("TruthType", bound=Truth[Any])
 ResultType = TypeVar("ResultType", bound=Result)
 
 
-class Work(NamedTuple):
-    """How a task goes through the frames. None of it affects the scores."""
-
-    problems: Problems
-    """Takes the faults of single frames, so that all of them are reported at once."""
-    threads: int | None = None
-    progress: Progress | None = None
-
-
 class StoredCounts(NamedTuple):
     arrays: Arrays
     details: dict[str, Any]
     """Whatever else is needed to make a result of the arrays. It must suit JSON."""
+    gt: str = ""
+    """Where the truth was. It shows the dataset of a run that was stored without one."""
 
 
 class ExtraOutput(NamedTuple):
@@ -189,11 +183,34 @@ def evaluate(
 ) -> ResultType:
     """Score one set of predictions. Each frame's truth is decoded, used and dropped."""
     thread_count(threads)  # This refuses a wrong number before any file is read.
-    work = Work(Problems(), threads, progress)
+    work = Work(Problems(), Findings(), threads, progress)
     gt_files, pred_files = task.open_both(gt, pred, options)
-    return task.score(task.open_truth(gt_files, options, work.problems), pred_files, options, work)
+    return score_files(
+        task, task.open_truth(gt_files, options, work.problems), pred_files, options, work
+    )
 
 
-def labels_setting(labels: LabelTable) -> object:
-    """A table of labels, for `truth_settings`."""
-    return (labels.labels, labels.categories) if labels.has_other_categories else labels.labels
+def score_files(
+    task: Task[OptionsType, TruthType, ResultType],
+    truth: TruthType,
+    pred: Files,
+    options: OptionsType,
+    work: Work,
+) -> ResultType:
+    """The task's result, with all that was found on the way to it."""
+    result = task.score(truth, pred, options, work)
+    result.findings.extend(work.findings)
+    return result
+
+
+def stored_counts(task: AnyTask, result: Result, gt: str, pred: str) -> StoredCounts:
+    arrays, details, _ = task.store(result, gt, pred)
+    return StoredCounts(arrays, details | {"findings": result.findings})
+
+
+def restored_result(
+    task: Task[OptionsType, TruthType, ResultType], stored: StoredCounts
+) -> ResultType:
+    result = task.restore(stored)
+    result.findings.extend(map(Finding._make, stored.details.get("findings", ())))
+    return result

@@ -1,8 +1,13 @@
 """What the results of all tasks have in common."""
 
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, ClassVar, Protocol
+
+from cseval_fast.base.errors import InputWarning, printable
+from cseval_fast.base.findings import ALARM, CAUTION, DEVIATION, NOTE, Findings
 
 
 class Reading(Protocol):
@@ -59,15 +64,25 @@ class Result(ABC):
         """The number of frames that were scored."""
         return len(self.frame_names)
 
+    @cached_property
+    def findings(self) -> Findings:
+        """What `deviations`, `cautions` and `notes` are made of."""
+        return Findings()
+
     @property
     def deviations(self) -> list[str]:
         """How the scoring departs from the official protocol. Empty if it does not."""
-        return self.reading.deviations()
+        return self.reading.deviations() + self.findings.texts(DEVIATION, ALARM)
+
+    @property
+    def notes(self) -> list[str]:
+        """What was recognised or assumed, such as the dataset, void values and unused files."""
+        return self.findings.texts(NOTE)
 
     @property
     def cautions(self) -> list[str]:
         """What was scored by the official rules, but is likely not as it was meant."""
-        return []
+        return self.findings.texts(CAUTION)
 
     @abstractmethod
     def means(self) -> dict[str, float]:
@@ -94,6 +109,7 @@ class Result(ABC):
     def _with_deviations(self, scores: dict[str, Any]) -> dict[str, Any]:
         """A saved result must never pass for an official one that it is not."""
         counts = self.reading.deviation_counts()
+        counts |= {each.key: each.amount for each in self.findings if each.key}
         return scores | {"deviations": counts} if any(counts.values()) else scores
 
     def __repr__(self) -> str:
@@ -120,3 +136,16 @@ class StatesIds:
     def pred_ids(self) -> str:
         """The numbering in which the predictions were read."""
         return str(self.reading.pred_ids)
+
+
+def warn_of_findings(result: Result, category: type[Warning] = InputWarning) -> None:
+    """Warn the caller of the public function that has called this."""
+    for text in (*result.findings.texts(ALARM), *result.cautions):
+        warnings.warn(text, category, stacklevel=3)
+
+
+def finding_lines(result: Result) -> list[str]:
+    """The deviations, cautions and notes, as sentences for a terminal."""
+    lines = [f"Not the official protocol: {text}" for text in result.deviations]
+    lines += [text[0].upper() + text[1:] for text in result.findings.texts(CAUTION, NOTE)]
+    return [printable(f"{line}.") for line in lines]

@@ -8,18 +8,10 @@ from cseval_fast.base.errors import Problem, Problems, listing, refusal
 from cseval_fast.base.files import File, walk
 from cseval_fast.base.sources import IMAGE_SUFFIXES, open_folder, open_source, split_name
 from cseval_fast.datasets.pairing import files_by_frame, list_files, only_file
+from cseval_fast.datasets.records import TEST_CITIES
 from cseval_fast.tasks.submitting import SubmissionRequest
 
 SIZE = (2048, 1024)
-TEST_CITIES = {
-    "berlin": 544,
-    "bielefeld": 181,
-    "bonn": 46,
-    "leverkusen": 58,
-    "mainz": 298,
-    "munich": 398,
-}
-"""The number of frames that each city has in the test split."""
 TEST_FRAMES = sum(TEST_CITIES.values())
 
 _FRAME = re.compile(r"[a-z-]+_\d{6}_\d{6}")

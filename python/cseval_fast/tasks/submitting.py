@@ -2,7 +2,7 @@
 
 import zipfile
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from cseval_fast.base.files import StrPath
 from cseval_fast.base.output import replacing
@@ -20,7 +20,7 @@ class SubmissionRequest(NamedTuple):
     pred: str
     out: StrPath
     images: str | None = None
-    pred_ids: str | None = None
+    pred_ids: Any = None
     match: str | None = None
     resize: bool = False
     threads: int | None = None

@@ -5,9 +5,15 @@ from collections.abc import Sequence
 from typing import Any, Generic, TypeVar
 
 from cseval_fast.base.errors import InputError, Problems, refusal
+from cseval_fast.base.findings import CAUTION, Finding, Findings
 from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.base.sources import Files
-from cseval_fast.datasets.truth_files import FrameFiles
+from cseval_fast.base.terminal import plural
+from cseval_fast.datasets.accounting import account_for_unused, describe_dataset, refuse_swapped
+from cseval_fast.datasets.pairing import Pairing, pair_by_name, pair_in_order
+from cseval_fast.datasets.truth_files import FoundTruth, FrameFiles
+from cseval_fast.labels import CITYSCAPES, LabelTable
+from cseval_fast.tasks.work import Work
 
 Decoded = TypeVar("Decoded")
 
@@ -18,13 +24,16 @@ class Truth(ABC, Generic[Decoded]):
     Attributes:
         path: what the user named, for messages.
         frames: in the order in which they are scored.
-        is_list: whether the user listed the files one by one.
+        dataset, labels: the dataset that was named or recognised, and its classes.
     """
 
-    def __init__(self, gt: Files, frames: Sequence[FrameFiles]) -> None:
-        self.path = gt[0].path if isinstance(gt, list) else gt.path
-        self.frames = list(frames)
-        self.is_list = isinstance(gt, list)
+    follows_dataset_rules = False
+    """Whether the task applies the dataset's own rules, and not those of Cityscapes."""
+
+    def __init__(self, found: FoundTruth) -> None:
+        self.found = found
+        self.path, self.frames = found.path, found.frames
+        self.dataset, self.labels = found.dataset, found.labels
         self._held: dict[str, Decoded | None] = {}
 
     @abstractmethod
@@ -51,6 +60,36 @@ class Truth(ABC, Generic[Decoded]):
         self._held = dict(zip(names, map_in_threads(keep, self.frames, threads), strict=True))
         problems.raise_if_any()
 
+    def pair(
+        self, pred: Files, match: str | None, subset: bool, suffixes: frozenset[str], work: Work
+    ) -> Pairing:
+        """Find each frame's file. Two whole lists are paired in order, and all else by name."""
+        subset = subset or self.dataset.is_predicted_in_part
+        if self.found.search is None and isinstance(pred, list) and not (subset or match):
+            refuse_swapped(self.found, pred)
+            pairing = pair_in_order(self.frames, pred, work.problems)
+        else:
+            pairing = pair_by_name(
+                self.frames,
+                pred,
+                work.problems,
+                match=match,
+                subset=subset,
+                suffixes=suffixes,
+                whole=self.found,
+            )
+        if pairing.pictures:
+            work.findings.note(
+                f"passed over {plural(pairing.pictures, 'colour picture')} for the ids beside them"
+            )
+        lacking = self.account(len(pairing.frames), pairing.unused, subset, work)
+        return pairing._replace(left_out=pairing.left_out + lacking)
+
+    def account(self, scored: int, unused: Sequence[str], subset: bool, work: Work) -> int:
+        """Say what was scored and what was not. Returns how many frames lack their truth."""
+        describe_dataset(self.found, scored, work.findings, with_rules=self.follows_dataset_rules)
+        return account_for_unused(self.found, unused, subset, work.problems, work.findings)
+
 
 BLANK_TRUTH = "has no evaluated pixel, like the withheld truth of the test split"
 
@@ -58,3 +97,15 @@ BLANK_TRUTH = "has no evaluated pixel, like the withheld truth of the test split
 def blank_truth_error(truth: Truth[Any], task: str) -> InputError:
     remedy = f"score the val split, or upload the output of `cseval submit --task {task}`"
     return refusal(truth.path, f"{BLANK_TRUTH}; {remedy}")
+
+
+def note_blank_truth(findings: Findings) -> None:
+    """A scorer only warns, so that it never ends a training run."""
+    findings.add(Finding(CAUTION, f"the ground truth {BLANK_TRUTH}"))
+
+
+def label_settings(labels: LabelTable | None, dataset: str | None) -> list[object]:
+    """The labels and the dataset, for a sweep's digest. What is not given adds nothing to it."""
+    table = labels or CITYSCAPES
+    own = (table.labels, table.categories) if table.has_other_categories else table.labels
+    return [own, dataset] if dataset else [own]

@@ -21,6 +21,7 @@ from cityscapesscripts.evaluation.objectDetectionHelpers import (  # noqa: F401
 
 from cseval_fast.base.errors import Problems, missing_extra, refusal
 from cseval_fast.base.files import DiskFolder, File
+from cseval_fast.base.findings import Findings
 from cseval_fast.base.guard import guard_outputs
 from cseval_fast.base.output import write_text
 from cseval_fast.compat import box3d_text, namespace
@@ -34,7 +35,7 @@ from cseval_fast.tasks.box3d.options import Box3dOptions
 from cseval_fast.tasks.box3d.result import Box3dResult
 from cseval_fast.tasks.box3d.scores import threshold_index
 from cseval_fast.tasks.box3d.settings import AUTOMATIC, OFFICIAL, Box3dSettings, checked_settings
-from cseval_fast.tasks.protocol import Work
+from cseval_fast.tasks.work import Work
 
 logger = logging.getLogger("EvalObjectDetection3d")
 logger.setLevel(logging.INFO)
@@ -123,7 +124,7 @@ class Box3dEvaluator:
         predictions = list(self._predictions.values())
         pairing = pair_by_name(truth.frames, predictions, problems, suffixes=box_files.SUFFIXES)
         _log(box3d_text.STAGES)
-        self._result = result = score_pairs(truth, pairing, settings, Work(problems))
+        self._result = result = score_pairs(truth, pairing, settings, Work(problems, Findings()))
         self.results = result.to_dict()
         for warning in (*result.remarks(), *box3d_text.absent_classes(result)):
             logger.warning(warning)

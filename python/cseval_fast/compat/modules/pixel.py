@@ -250,7 +250,8 @@ def createResultDict(
     ids = {id2label[label].name: label for label in args.evalLabels}
     priors = {name: getPrior(label, confMatrix) for name, label in ids.items()}
     scores = classScores, classInstScores, categoryScores, categoryInstScores
-    data = reference_form(confMatrix.tolist(), priors, ids, scores)
+    means = [getScoreAverage(each, args) for each in scores]
+    data = reference_form(confMatrix.tolist(), priors, ids, scores, means)
     return data | {"perImageScores": perImageStats} if perImageStats else data
 
 

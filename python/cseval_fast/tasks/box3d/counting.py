@@ -8,19 +8,19 @@ from cseval_fast.datasets.pairing import Pairing
 from cseval_fast.datasets.truth_files import FrameFiles
 from cseval_fast.tasks.box3d import boxes
 from cseval_fast.tasks.box3d.boxes import BoxFile
-from cseval_fast.tasks.box3d.files import list_box_truth
+from cseval_fast.tasks.box3d.files import find_box_truth
 from cseval_fast.tasks.box3d.matching import match as match_boxes
 from cseval_fast.tasks.box3d.options import Box3dOptions
 from cseval_fast.tasks.box3d.reading import Box3dReading
 from cseval_fast.tasks.box3d.result import Box3dResult
 from cseval_fast.tasks.box3d.settings import Box3dSettings
-from cseval_fast.tasks.protocol import Work
 from cseval_fast.tasks.truth import Truth
+from cseval_fast.tasks.work import Work
 
 
 class Box3dTruth(Truth[BoxFile]):
     def __init__(self, gt: Files, options: Box3dOptions, problems: Problems) -> None:
-        super().__init__(gt, list_box_truth(gt, options.split, problems))
+        super().__init__(find_box_truth(gt, options.split, problems))
         self._labels = options.settings.labels
 
     def _decode(self, frame: FrameFiles, problems: Problems) -> BoxFile:

@@ -1,6 +1,5 @@
 """The public function that scores files of 3D boxes."""
 
-import warnings
 from collections.abc import Iterable
 
 from cseval_fast.base.parallel import Progress
@@ -10,6 +9,7 @@ from cseval_fast.tasks.box3d.result import Box3dResult
 from cseval_fast.tasks.box3d.settings import OFFICIAL
 from cseval_fast.tasks.box3d.task import Box3dTask
 from cseval_fast.tasks.protocol import evaluate
+from cseval_fast.tasks.result import warn_of_findings
 
 
 def evaluate_box3d(
@@ -68,6 +68,5 @@ def evaluate_box3d(
         subset=subset,
     )
     result = evaluate(task, gt, pred, options, threads, progress)
-    for caution in result.cautions:
-        warnings.warn(caution, BoxWarning, stacklevel=2)
+    warn_of_findings(result, BoxWarning)
     return result

@@ -3,11 +3,19 @@
 from collections.abc import Iterable
 
 from cseval_fast.base.errors import Problem, Problems, refusal
-from cseval_fast.base.files import File, Folder
+from cseval_fast.base.files import File
 from cseval_fast.base.own_files import is_result_file
-from cseval_fast.base.sources import split_name
-from cseval_fast.datasets.pairing import refuse_split_of_list
-from cseval_fast.datasets.truth_files import FrameFiles, TruthFile, files_of_split
+from cseval_fast.base.sources import Files, split_name
+from cseval_fast.datasets.names import is_cityscapes_frame
+from cseval_fast.datasets.records import CITYSCAPES_DATASET, OTHER_DATASET
+from cseval_fast.datasets.searching import Search
+from cseval_fast.datasets.truth_files import (
+    FoundTruth,
+    FrameFiles,
+    TruthFile,
+    found_truth,
+    listed_files,
+)
 
 SUFFIXES = frozenset({"json"})
 RESULT_FILE = "results.json"
@@ -36,21 +44,22 @@ def _truth_of(file: File) -> FrameFiles:
     )
 
 
-def list_box_truth(
-    gt: Folder | list[File], split: str | None, problems: Problems
-) -> list[FrameFiles]:
-    """A list keeps its order; the frames of a folder are sorted by name."""
-    if isinstance(gt, list):
-        refuse_split_of_list(split)
-        if not gt:
-            raise refusal(None, "there is no ground-truth file, so there is nothing to score")
-        return [_truth_of(file) for file in gt]
-    found: dict[str, File] = {}
-    for file in files_of_split(gt, split, [TRUTH_FOLDER], box_files)[0]:
-        frame = _truth_of(file).frame
-        if (first := found.setdefault(frame, file)) is not file:
-            message = f"and {file.path} are both its ground truth; keep one"
-            problems.append(Problem(first.path, message, frame))
-    if not found:
-        raise refusal(gt.path, f"holds no 3D ground truth, such as *_{TRUTH_FOLDER}.json files")
-    return [_truth_of(found[frame]) for frame in sorted(found)]
+def find_box_truth(gt: Files, split: str | None, problems: Problems) -> FoundTruth:
+    """A list keeps its order, and the frames of a folder are sorted by name."""
+    search = None if isinstance(gt, list) else Search(gt, box_files, [TRUTH_FOLDER])
+    if search is None:
+        frames = [_truth_of(file) for file in listed_files(gt, split)]
+    else:
+        search.run(CITYSCAPES_DATASET, split)
+        found: dict[str, File] = {}
+        for file in search.files:
+            frame = _truth_of(file).frame
+            if (first := found.setdefault(frame, file)) is not file:
+                message = f"and {file.path} are both its ground truth; keep one"
+                problems.append(Problem(first.path, message, frame))
+        if not found:
+            message = f"holds no 3D ground truth, such as *_{TRUTH_FOLDER}.json files"
+            raise refusal(search.root.path, message)
+        frames = [_truth_of(found[frame]) for frame in sorted(found)]
+    dataset = CITYSCAPES_DATASET if is_cityscapes_frame(frames[0].frame) else OTHER_DATASET
+    return found_truth(gt, frames, dataset, search)

@@ -93,11 +93,11 @@ class Box3dResult(Result):
 
     @property
     def deviations(self) -> list[str]:
-        return self.settings.deviations() + self.reading.deviations()
+        return self.settings.deviations() + super().deviations
 
     @property
     def cautions(self) -> list[str]:
-        return self.remarks(only_suspect=True)
+        return self.remarks(only_suspect=True) + super().cautions
 
     def remarks(self, *, only_suspect: bool = False) -> list[str]:
         """Return remarks on skipped objects and on scores outside 0 to 1.

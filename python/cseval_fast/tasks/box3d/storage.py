@@ -17,7 +17,7 @@ def store(result: Box3dResult) -> StoredCounts:
 
 
 def restore(stored: StoredCounts) -> Box3dResult:
-    arrays, details = stored
+    arrays, details, _ = stored
     return Box3dResult(
         arrays["frame"].tolist(),
         BoxMatches(*(arrays[name] for name in BoxMatches._fields)),

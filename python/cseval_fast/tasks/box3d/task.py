@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 from cseval_fast.base.errors import Problems
 from cseval_fast.base.sources import Files
-from cseval_fast.datasets.pairing import pair_files
 from cseval_fast.tasks.arguments import add_shared_options
 from cseval_fast.tasks.box3d.arguments import add_settings
 from cseval_fast.tasks.box3d.counting import Box3dTruth, score_pairs
@@ -15,7 +14,8 @@ from cseval_fast.tasks.box3d.plot import plot_format, save_plot
 from cseval_fast.tasks.box3d.result import MEANS, Box3dResult
 from cseval_fast.tasks.box3d.settings import OFFICIAL, checked_settings
 from cseval_fast.tasks.box3d.text import format_box3d
-from cseval_fast.tasks.protocol import ExtraOutput, StoredCounts, Task, Work
+from cseval_fast.tasks.protocol import ExtraOutput, StoredCounts, Task
+from cseval_fast.tasks.work import Work
 
 if TYPE_CHECKING:
     import argparse
@@ -48,15 +48,7 @@ class Box3dTask(Task[Box3dOptions, Box3dTruth, Box3dResult]):
     def score(
         self, truth: Box3dTruth, pred: Files, options: Box3dOptions, work: Work
     ) -> Box3dResult:
-        pairing = pair_files(
-            truth.frames,
-            truth.is_list,
-            pred,
-            work.problems,
-            match=options.match,
-            subset=options.subset,
-            suffixes=SUFFIXES,
-        )
+        pairing = truth.pair(pred, options.match, options.subset, SUFFIXES, work)
         return score_pairs(truth, pairing, options.settings, work)
 
     def truth_settings(self, options: Box3dOptions) -> list[object]:

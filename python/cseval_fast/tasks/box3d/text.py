@@ -3,6 +3,7 @@
 from cseval_fast.base.errors import listing, printable
 from cseval_fast.base.terminal import percent, plural, text_table
 from cseval_fast.tasks.box3d.result import MEANS, Box3dResult
+from cseval_fast.tasks.result import finding_lines
 
 _HEADINGS = ("DS", "AP", "centre", "size", "yaw", "pitch/roll")
 
@@ -34,8 +35,7 @@ def _depth_table(result: Box3dResult) -> str:
 
 
 def _notes(result: Box3dResult) -> list[str]:
-    notes = [f"Not the official protocol: {note}" for note in result.deviations]
-    notes += [remark[0].upper() + remark[1:] for remark in result.remarks()]
+    notes = [remark[0].upper() + remark[1:] for remark in result.remarks()]
     classes = result.per_class.items()
     labels_by_note = {
         "Left out of the means because they are not in the truth": [
@@ -48,4 +48,4 @@ def _notes(result: Box3dResult) -> list[str]:
         ],
     }
     notes += [f"{why}: {listing(labels, 12)}" for why, labels in labels_by_note.items() if labels]
-    return [printable(f"{note}.") for note in notes]
+    return [*finding_lines(result), *(printable(f"{note}.") for note in notes)]

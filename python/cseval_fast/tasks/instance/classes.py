@@ -1,24 +1,17 @@
-"""Which class each predicted label stands for, on the whole set's evidence."""
+"""Which class each predicted label stands for, and the check of that against the truth."""
 
-from collections.abc import Collection, Mapping, Sequence, Set
-from typing import Literal, NamedTuple, get_args
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
-from cseval_fast.base.errors import Problem, Problems, listing
+from cseval_fast.base.errors import Problem, listing
+from cseval_fast.base.findings import CAUTION, Finding, Findings
 from cseval_fast.base.terminal import plural
 from cseval_fast.labels import IGNORE_VALUE, LabelTable
-from cseval_fast.labels.codings import Coding, label_ids_of
-from cseval_fast.labels.schemes import SCHEME_NAMES, Schemes, check_numbering
+from cseval_fast.labels.checking import NumberingCheck
+from cseval_fast.labels.evident import ValueReader, mixed_frame_message
+from cseval_fast.labels.numberings import MASK_NUMBERINGS, Ids, Numbering, Numberings
 from cseval_fast.tasks.instance.masks import PredictedMask
-
-MaskScheme = Literal["label", "train", "from0", "from1"]
-"""The last two number only the classes that have instances, as detection frameworks do."""
-
-MASK_SCHEME_NAMES = SCHEME_NAMES | {
-    "from0": "classes numbered from 0",
-    "from1": "classes numbered from 1",
-    "named": "named categories",
-    "custom": "custom ids",
-}
 
 _LICENSE_PLATE = -1
 
@@ -31,117 +24,129 @@ class FrameMasks(NamedTuple):
     entries: list[PredictedMask]
 
 
-class ClassifiedMasks(NamedTuple):
-    frames: list[FrameMasks]
-    """With label ids, and only the classes that have instances."""
-    scheme: str
-    skipped: int
+def mask_numberings(labels: LabelTable) -> Numberings:
+    classes = [label.id for label in labels.instance_classes]
+    return Numberings(
+        labels, labels.void_id, MASK_NUMBERINGS, (_LICENSE_PLATE, IGNORE_VALUE), classes
+    )
 
 
-def label_ids_for(coding: Coding, labels: LabelTable, name: str = "pred_ids") -> dict[int, int]:
-    if isinstance(coding, str):
-        check_numbering(coding, get_args(MaskScheme), name)
-        if coding in ("from0", "from1"):
-            return dict(enumerate((label.id for label in labels.instance_classes), int(coding[-1])))
-    void = dict.fromkeys((_LICENSE_PLATE, IGNORE_VALUE), labels.void_id)
-    return void | label_ids_of(coding, labels, name)
+class MaskLabels:
+    """The labels of a set's masks, and their numbering.
 
+    Args:
+        stated: the user's `pred_ids`. It comes before `categories`, a file's own names for them.
+        assumed: the numbering to take where the labels do not show one.
 
-def classify(
-    frames: Sequence[FrameMasks],
-    labels: LabelTable,
-    problems: Problems,
-    *,
-    asked: str | None = None,
-    categories: Mapping[int | str, str] | None = None,
-    assumed: str | None = None,
-) -> ClassifiedMasks:
-    """`assumed` is the numbering to take where the labels do not show one."""
-    values = {entry.label for each in frames for entry in each.entries}
-    if categories and not asked:
-        scheme: str | None = "named"
-        by_name = {label.name.lower(): label.id for label in labels}
-        known = {key: by_name.get(name.lower()) for key, name in categories.items()}
-        ids = {v: i for v in values if (i := known.get(v, known.get(str(v)))) is not None}
-    else:
-        scheme = asked or _decide(frames, values, labels, assumed, problems)
-        ids = label_ids_for(scheme, labels) if scheme else dict.fromkeys(values, labels.void_id)
-    unknown: dict[str, set[int]] = {}
-    for each in frames if values - ids.keys() else ():
-        unknown.setdefault(each.path, set()).update(entry.label for entry in each.entries)
-    for path, found in unknown.items():
-        if outside := listing(sorted(found - ids.keys())):
-            wanted = "categories named as Cityscapes' labels are"
-            wanted = wanted if scheme == "named" else MASK_SCHEME_NAMES[str(scheme)]
-            message = f"has labels that are not {wanted}: {outside}; map them, or check `pred_ids=`"
-            problems.append(Problem(path, message))
-    classes = {label.id for label in labels.instance_classes}
-    scored = {value: label_id for value, label_id in ids.items() if label_id in classes}
-    if scheme and values and not unknown and not assumed and values.isdisjoint(scored):
-        masks = plural(sum(len(each.entries) for each in frames), "mask")
-        message = (
-            f"None of the {masks} has a class with instances, read as {MASK_SCHEME_NAMES[scheme]}"
+    Attributes:
+        numbering: None if it could not be told.
+    """
+
+    def __init__(
+        self,
+        frames: Sequence[FrameMasks],
+        labels: LabelTable,
+        stated: Ids | None = None,
+        categories: Mapping[int | str, str] | None = None,
+        assumed: str | None = None,
+    ) -> None:
+        self.frames, self.numberings = frames, mask_numberings(labels)
+        self.is_stated = bool(stated)
+        self._amounts = [Counter(entry.label for entry in each.entries) for each in frames]
+        self._all = Counter(entry.label for each in frames for entry in each.entries)
+        self._reader = ValueReader(self.numberings)
+        self._names = {
+            int(key): name
+            for key, name in (categories or {}).items()
+            if str(key).lstrip("-").isdecimal()
+        }
+        self.numbering: Numbering | None
+        if stated:
+            self.numbering = self.numberings.stated(self.numberings.checked(stated, "pred_ids"))
+        elif categories:
+            self.numbering = self.numberings.by_names(self._names)
+        else:
+            self.numbering = self._reader.evident(self._all, assumed if self._all else "label")
+        self.path = next((each.path for each in frames if each.entries), "")
+
+    def scored_frames(self) -> list[FrameMasks]:
+        """With label ids, and without the masks of classes that have no instances."""
+        label_ids = self.numbering.label_ids if self.numbering else {}
+        scored = {value: i for value, i in label_ids.items() if i in self.numberings.scored}
+        return [
+            FrameMasks(
+                frame,
+                path,
+                [e._replace(label=scored[e.label]) for e in entries if e.label in scored],
+            )
+            for frame, path, entries in self.frames
+        ]
+
+    def skipped(self) -> Counter[int]:
+        """How many masks each label has that is not scored."""
+        label_ids = self.numbering.label_ids if self.numbering else {}
+        return Counter(
+            {v: n for v, n in self._all.items() if label_ids.get(v) not in self.numberings.scored}
         )
-        values_found = f"Found the labels {listing(sorted(values))}"
-        expected = listing(
-            sorted(v for v, i in label_ids_for(asked or "label", labels).items() if i in classes), 8
-        )
-        problems.append(
-            Problem(None, f"{message}. {values_found}; expected {expected}. Check `pred_ids=`")
-        )
-    kept = [
-        FrameMasks(
-            frame,
-            path,
-            [PredictedMask(m, scored[v], score) for m, v, score in entries if v in scored],
-        )
-        for frame, path, entries in frames
-    ]
-    skipped = sum(len(a.entries) - len(b.entries) for a, b in zip(frames, kept, strict=True))
-    return ClassifiedMasks(kept, scheme or "label", skipped)
 
+    def faults(
+        self, check: Callable[[], NumberingCheck], *, needs_masks: bool = True
+    ) -> list[Problem]:
+        """What the labels themselves show to be wrong. `check` is called only for advice."""
+        if (numbering := self.numbering) is None:
+            return [check().undecided(self.path)]
+        if not self._all.keys() <= numbering.label_ids.keys():
+            by_path: dict[str, set[int]] = {}
+            for each, amounts in zip(self.frames, self._amounts, strict=True):
+                by_path.setdefault(each.path, set()).update(
+                    amounts.keys() - numbering.label_ids.keys()
+                )
+            advice = check().advice()
+            return [
+                Problem(
+                    path,
+                    f"has labels that are not {numbering.title}: "
+                    f"{listing(sorted(values))}; {advice}",
+                )
+                for path, values in by_path.items()
+                if values
+            ]
+        if needs_masks and self._all and self.skipped() == self._all:
+            masks = plural(self._all.total(), "mask")
+            scored = sorted(
+                v for v, i in numbering.label_ids.items() if i in self.numberings.scored
+            )
+            expected = listing(scored, 8) or "others"
+            found = f"found the labels {listing(sorted(self._all))}, and expected {expected}"
+            message = f"none of the {masks} has a class with instances, read as {numbering.title}"
+            return [Problem(None, f"{message}: {found}; {check().advice()}")]
+        if numbering.name != "label" or self.is_stated or not self._reader.may_be_mixed(self._all):
+            return []
+        problems = []
+        for place, rival in self._reader.odd_frames(self._amounts).items():
+            other = self.frames[self._reader.first_in_label_ids(self._amounts)].frame
+            frame, path, _ = self.frames[place]
+            problems.append(Problem(path, mixed_frame_message(rival, "pred_ids", other), frame))
+        return problems
 
-def _first_path(frames: Sequence[FrameMasks]) -> str:
-    return next(each.path for each in frames if each.entries)
+    def without_truth(self) -> NumberingCheck:
+        """For a caller that has no truth, and so can give no advice that has been tried."""
+        return NumberingCheck(((-1, value, n) for value, n in self._all.items()), self.numberings)
 
+    def judge(self, check: NumberingCheck, findings: Findings) -> None:
+        """Raises InputError if a numbering that the user did not state fails the check."""
+        assert self.numbering
+        is_named = self.numbering.name == "named"
+        shown = (lambda value: f"{value} ('{self._names[value]}')") if is_named else str
+        check.judge(self.numbering, self.path, findings, is_stated=self.is_stated, shown=shown)
+        for value, label_id in check.evidence.displaced(self.numbering) if is_named else ():
+            if self.numbering.label_ids[value] not in self.numberings.scored:
+                name = self.numberings.labels[label_id].name
+                found = f"the category '{self._names[value]}' was skipped, but lies on {name}"
+                text = f"{found}; if it is that class, rename it"
+                findings.add(Finding(CAUTION, text))
 
-def _decide(
-    frames: Sequence[FrameMasks],
-    values: Collection[int],
-    labels: LabelTable,
-    assumed: str | None,
-    problems: Problems,
-) -> str | None:
-    schemes = Schemes(labels)
-    if not values or not schemes.differ:
-        return "label"
-    things = {label.train_id for label in labels.instance_classes}
-    classes = {label.id for label in labels.instance_classes}
-
-    def look_like(other_ids: Set[int | None], entries: Sequence[PredictedMask]) -> bool:
-        """As label ids, they would be several masks and not one instance among them."""
-        found = {entry.label for entry in entries} - {IGNORE_VALUE}
-        return len(entries) > 1 and bool(found) and found <= other_ids - classes
-
-    if schemes.proves_label_ids.isdisjoint(values):
-        if look_like(things, [entry for each in frames for entry in each.entries]):
-            return "train"
-        if assumed:
-            return assumed
-        message = f"and any other predictions have only the labels {listing(sorted(values), 20)}"
-        remedy = "say what they are with `pred_ids=`: label, train, from0 or from1"
-        problems.append(Problem(_first_path(frames), f"{message}; {remedy}"))
-        return None
-    by_frame = [{entry.label for entry in each.entries} for each in frames]
-    usual = {
-        v for found in by_frame if not schemes.proves_label_ids.isdisjoint(found) for v in found
-    }
-    numbered: set[int | None] = set(range(len(classes) + 1))
-    rivals = {"train ids": things, "classes numbered from 0 or 1": numbered}
-    for each, found in zip(frames, by_frame, strict=True):
-        for name, ids in rivals.items() if usual.isdisjoint(found) else ():
-            if look_like(ids, each.entries):
-                message = f"looks like {name}, but other frames have label ids"
-                remedy = 'write all in one scheme, or pass `pred_ids="label"`'
-                problems.append(Problem(each.path, f"{message}; {remedy}", each.frame))
-    return "label"
+    def note_skipped(self, findings: Findings) -> None:
+        if self.numbering and self.numbering.name == "named" and (skipped := self.skipped()):
+            names = listing(f"{self._names[value]} ({n:,})" for value, n in skipped.most_common())
+            findings.note(f"the categories that are not scored are {names}")

@@ -1,13 +1,15 @@
 """COCO-style result files. Their ids are matched by name, never by position."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable
+from math import gcd
 from typing import Any, NamedTuple
 
 from cseval_fast.base.errors import Problem, Problems, listing, refusal
 from cseval_fast.base.files import File, StrPath
 from cseval_fast.base.text_files import read_json
-from cseval_fast.datasets.pairing import FrameNames, is_cityscapes_frame
+from cseval_fast.datasets.names import FrameNames, is_cityscapes_frame
 from cseval_fast.tasks.instance.masks import PredictedMask, RunLengths, checked_label, checked_score
 
 JSON_SUFFIXES = frozenset({"json"})
@@ -15,7 +17,6 @@ JSON_SUFFIXES = frozenset({"json"})
 ImageId = int | str
 
 _FIELDS = ("image_id", "category_id", "segmentation", "score")
-_USUAL_SHARE_WITHOUT_MASKS = 0.1
 
 
 class CocoNames(NamedTuple):
@@ -123,6 +124,8 @@ def _image_names(
             remedy = "pass the dataset's COCO file with `annotations=` (to submit: `images=`)"
             raise refusal(path, f"{message}; {remedy}")
         return {each: str(each) for each in ids}
+    # An id that is text may be the frame's name itself, whatever numbers the annotations use.
+    images = {each: each for each in ids if isinstance(each, str) and not each.isdecimal()} | images
     if unknown := [repr(each) for each in ids if each not in images]:
         message = f"has image ids that are not among the 'images': {listing(unknown)}"
         raise refusal(path, f"{message}; use the annotation file that the model was run on")
@@ -131,8 +134,11 @@ def _image_names(
 
 def entries_by_frame(
     results: CocoResults, frames: Iterable[str], subset: bool, problems: Problems
-) -> dict[str, list[PredictedMask]]:
-    """The frames to score, in their order. One that the model saw may have no entry."""
+) -> tuple[dict[str, list[PredictedMask]], list[str]]:
+    """The frames to score, in their order. One that the model saw may have no entry.
+
+    Also returns the images that are other frames of Cityscapes.
+    """
     frames = list(frames)
     names = FrameNames(frames)
     found: dict[str, str] = {}
@@ -143,8 +149,9 @@ def entries_by_frame(
         elif found.setdefault(frame, image) != image:
             message = f"has results for {found[frame]} and {image}; choose with `match='TEXT'`"
             problems.append(Problem(results.path, message, frame))
-    if found:  # other cities or splits are passed over, as their text files would be
-        strangers = [each for each in strangers if not _is_of_cityscapes(each)]
+    # Frames of other cities or splits are left to the caller, as their text files would be.
+    unused = [each for each in strangers if found and _is_of_cityscapes(each)]
+    strangers = sorted(set(strangers) - set(unused))
     if strangers:
         message = f"has results for images that are no frame like {frames[0]}: {listing(strangers)}"
         problems.append(Problem(results.path, f"{message}; check the image ids and the split"))
@@ -157,23 +164,21 @@ def entries_by_frame(
         )
         if not subset:
             problems += [Problem(results.path, message, f) for f in frames if f not in known]
-    if not results.lists_own_images:
-        if subset and len(seen) == len(frames):  # nothing else says which frames are meant
-            seen = [each for each in frames if each in found]
-        if not problems:
-            _check_gaps([each for each in seen if each not in found], seen, results.path, problems)
-    return {each: results.by_image[found[each]] if each in found else [] for each in seen}
+    if subset and not results.lists_own_images and len(seen) == len(frames):
+        seen = [each for each in frames if each in found]  # Nothing else says which are meant.
+    return {each: results.by_image[found[each]] if each in found else [] for each in seen}, unused
 
 
-def _check_gaps(missing: list[str], frames: list[str], path: str, problems: Problems) -> None:
-    """A list of results cannot tell a frame without masks from one that the model never saw."""
-    message = f"has no entry for {len(missing):,} of {len(frames):,} frames ({listing(missing, 3)})"
-    if len(missing) > max(1, _USUAL_SHARE_WITHOUT_MASKS * len(frames)):
-        remedy = (
-            "complete the run, or score the rest with `subset=True`. If the model found nothing in "
-            'them, write {"images": [all that it saw], "annotations": [the results]}'
-        )
-        problems.append(Problem(path, f"{message}; {remedy}"))
+def without_repeats(entries: list[PredictedMask]) -> list[PredictedMask]:
+    """A frame's masks once, if every one of them is listed the same number of times over."""
+    if gcd(*Counter((each.label, each.score) for each in entries).values()) < 2:
+        return entries
+    by_content: dict[str, list[PredictedMask]] = {}
+    for each in entries:
+        content = each.mask.segmentation if isinstance(each.mask, RunLengths) else each.mask.path
+        by_content.setdefault(repr((each.label, each.score, content)), []).append(each)
+    times = gcd(*map(len, by_content.values()))
+    return [each for copies in by_content.values() for each in copies[: len(copies) // times]]
 
 
 def _is_of_cityscapes(image: str) -> bool:

@@ -1,19 +1,23 @@
 """A frame's masks to the few numbers that AP needs."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from cseval_fast.base.errors import Problems
+from cseval_fast.base.findings import Findings
 from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.datasets.truth_files import FrameFiles
 from cseval_fast.images.image import Image
 from cseval_fast.images.overlaps import checked_overlap
 from cseval_fast.images.sizes import fitted
-from cseval_fast.labels import LabelTable
-from cseval_fast.tasks.instance.classes import FrameMasks
+from cseval_fast.labels import IDS_PER_CLASS, LabelTable
+from cseval_fast.labels.checking import NumberingCheck, in_values
+from cseval_fast.tasks.instance.classes import FrameMasks, MaskLabels
 from cseval_fast.tasks.instance.masks import PredictedMask, inside_values, read_mask
 from cseval_fast.tasks.instance.truth import VOID, InstanceTruth, Region, RegionImage, label_of
-from cseval_fast.tasks.protocol import Work
+from cseval_fast.tasks.work import Work
 
 
 class MaskCounts(NamedTuple):
@@ -33,6 +37,8 @@ class InstanceFrameCounts(NamedTuple):
     regions: list[Region]
     masks: list[MaskCounts]
     resized: int = 0
+    guesses: Sequence[tuple[int, int]] = ()
+    """For each true instance that a mask has found: its class, and the label of its best mask."""
 
 
 def pixels_under(
@@ -54,6 +60,29 @@ def mask_counts(covered: dict[int, int], label: int, score: float) -> MaskCounts
     return MaskCounts(label, score, sum(covered.values()), covered.get(VOID, 0), overlaps)
 
 
+class Guesses:
+    """Finds, for each true instance, the mask with the highest score among those that match it.
+
+    The mask may have any label. Such pairs of classes are the evidence for checking a numbering.
+    """
+
+    def __init__(self, truth: RegionImage) -> None:
+        self._sizes = {
+            each.value: each.pixels for each in truth.regions if each.value >= IDS_PER_CLASS
+        }
+        self._best: dict[int, tuple[float, bool, int]] = {}
+
+    def add(self, covered: Mapping[int, int], label: int, score: float) -> None:
+        pixels = sum(covered.values())
+        for value, shared in covered.items():
+            if value in self._sizes and 2 * shared > self._sizes[value] + pixels - shared:
+                guess = score, label == label_of(value), label
+                self._best[value] = max(guess, self._best.get(value, guess))
+
+    def pairs(self) -> list[tuple[int, int]]:
+        return [(label_of(value), best[-1]) for value, best in sorted(self._best.items())]
+
+
 def count_frame(
     frame: str,
     truth: RegionImage | None,
@@ -64,19 +93,25 @@ def count_frame(
     """The masks are read even without a truth, so that their own faults are reported too."""
     masks = []
     resized = 0
+    guesses = truth and Guesses(truth)
 
     def count(entry: PredictedMask) -> None:
         nonlocal resized
         image, path = read_mask(entry.mask), entry.mask.path
-        if truth is None:
+        if truth is None or guesses is None:
             return
         resized += image.runs.size != truth.runs.size
         if covered := pixels_under(truth, image, path, resize):
             masks.append(mask_counts(covered, entry.label, entry.score))
+            guesses.add(covered, entry.label, entry.score)
 
     for entry in entries:
         problems.attempt(frame, count, entry)
-    return truth and InstanceFrameCounts(frame, truth.runs.size, truth.regions, masks, resized)
+    if truth is None or guesses is None:
+        return None
+    return InstanceFrameCounts(
+        frame, truth.runs.size, truth.regions, masks, resized, guesses.pairs()
+    )
 
 
 def count_frames(
@@ -86,7 +121,7 @@ def count_frames(
     resize: bool | None,
     work: Work,
 ) -> list[InstanceFrameCounts]:
-    """Raises InputError with the problems of `work` and its own, if there are any."""
+    """Frames with faults are left out, and the faults are added to the problems of `work`."""
 
     def count(pair: tuple[FrameFiles, FrameMasks]) -> InstanceFrameCounts | None:
         image = truth.read(pair[0], work.problems)
@@ -95,10 +130,58 @@ def count_frames(
     counts = map_in_threads(
         count, list(zip(frames, masks, strict=True)), work.threads, work.progress
     )
-    work.problems.raise_if_any()
     return [each for each in counts if each]
 
 
 def is_blank(counts: Sequence[InstanceFrameCounts], labels: LabelTable) -> bool:
     evaluated = {label.id for label in labels.evaluated}
     return not any(region.label in evaluated for frame in counts for region in frame.regions)
+
+
+def check_of_all_masks(
+    truth: InstanceTruth,
+    frames: Sequence[FrameFiles],
+    labels: MaskLabels,
+    resize: bool | None,
+    threads: int | None,
+) -> NumberingCheck:
+    """Read every mask, whatever its label, to see which class it lies on. Faults are skipped."""
+    counts = count_frames(
+        truth, frames, labels.frames, resize, Work(Problems(), Findings(), threads)
+    )
+    pairs = Counter(pair for frame in counts for pair in frame.guesses)
+    on_nothing = ((-1, entry.label, 0) for frame in labels.frames for entry in frame.entries)
+    return NumberingCheck(
+        [*((*pair, n) for pair, n in pairs.items()), *on_nothing], labels.numberings
+    )
+
+
+def count_and_check(
+    truth: InstanceTruth,
+    frames: Sequence[FrameFiles],
+    labels: MaskLabels,
+    resize: bool | None,
+    work: Work,
+    *,
+    needs_masks: bool = True,
+) -> tuple[list[InstanceFrameCounts], NumberingCheck]:
+    """Count the scored masks. Raises InputError with the problems of `work` and its own."""
+    full_check = cache(lambda: check_of_all_masks(truth, frames, labels, resize, work.threads))
+    work.problems.extend(labels.faults(full_check, needs_masks=needs_masks))
+    counts = count_frames(truth, frames, labels.scored_frames(), resize, work)
+    work.problems.raise_if_any()
+    assert labels.numbering
+    guesses = [pair for frame in counts for pair in frame.guesses]
+    present = {
+        region.label
+        for frame in counts
+        for region in frame.regions
+        if region.value >= IDS_PER_CLASS
+    }
+    never_found = (present & labels.numberings.scored) - {
+        true for true, guess in guesses if true == guess
+    }
+    # Skipped masks are opened only if they could be displacing a class.
+    if never_found and labels.skipped():
+        return counts, full_check()
+    return counts, NumberingCheck(in_values(guesses, labels.numbering), labels.numberings)

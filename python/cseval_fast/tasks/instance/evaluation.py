@@ -1,16 +1,14 @@
 """Scoring files from Python."""
 
-import warnings
-
-from cseval_fast.base.errors import InputWarning
 from cseval_fast.base.files import StrPath
 from cseval_fast.base.parallel import Progress
 from cseval_fast.base.sources import Source
-from cseval_fast.labels import CITYSCAPES, LabelTable
-from cseval_fast.tasks.instance.classes import MaskScheme
+from cseval_fast.labels import LabelTable
+from cseval_fast.labels.numberings import Ids
 from cseval_fast.tasks.instance.result import InstanceResult
 from cseval_fast.tasks.instance.task import InstanceTask
 from cseval_fast.tasks.protocol import evaluate
+from cseval_fast.tasks.result import warn_of_findings
 
 
 def evaluate_instance(
@@ -18,11 +16,13 @@ def evaluate_instance(
     gt: Source,
     pred: Source,
     split: str | None = None,
-    pred_ids: MaskScheme | None = None,
+    pred_ids: Ids | None = None,
     annotations: StrPath | None = None,
     disparity: Source | None = None,
     camera: Source | None = None,
-    labels: LabelTable | StrPath = CITYSCAPES,
+    labels: LabelTable | StrPath | None = None,
+    dataset: str | None = None,
+    missing_as_empty: bool = False,
     match: str | None = None,
     resize: bool = False,
     subset: bool = False,
@@ -36,11 +36,13 @@ def evaluate_instance(
         pred: a folder tree or zip archive with a text file for each frame, a list of text files,
             or a COCO-style result file. Two lists are paired in order; all else by name.
         split: the split to take where `gt` holds several; "val" by default.
-        pred_ids: "label", "train", or "from0" or "from1" for the classes with instances numbered
-            from there; by default told from the files.
+        pred_ids: as for `evaluate_pixel`; or "from0" or "from1" for the classes with instances,
+            numbered from there. By default label ids and train ids are told from the files.
         annotations: the COCO annotation file that says what a result file's ids stand for.
         disparity, camera: where those files are, for AP within 100 m and 50 m.
         labels: another dataset's classes, or a CSV or JSON file of them.
+        dataset: the dataset's name, such as "acdc"; by default told from the layout.
+        missing_as_empty: take the frames that a result file has no entry for to have no masks.
         match: use only the text files, or a result file's images, with this text in their path.
         resize: scale masks of another size to the truth's, by nearest neighbour.
         subset: score only the frames that have a prediction.
@@ -58,12 +60,12 @@ def evaluate_instance(
         camera=camera,
         pred_ids=pred_ids,
         annotations=annotations,
+        dataset=dataset,
+        missing_as_empty=missing_as_empty,
         match=match,
         resize=resize,
         subset=subset,
     )
     result = evaluate(task, gt, pred, options, threads, progress)
-    if not result.reading.lists_own_images:
-        for caution in result.cautions:
-            warnings.warn(caution, InputWarning, stacklevel=2)
+    warn_of_findings(result)
     return result

@@ -1,22 +1,24 @@
 """Everything that affects the instance-level scores."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cseval_fast.base.errors import refusal
 from cseval_fast.base.files import Folder
 from cseval_fast.base.sources import Source
-from cseval_fast.labels import CITYSCAPES, LabelTable
+from cseval_fast.labels import LabelTable
 
 
 class InstanceOptions(NamedTuple):
     """`evaluate_instance` describes the fields."""
 
     split: str | None = None
-    labels: LabelTable = CITYSCAPES
+    dataset: str | None = None
+    labels: LabelTable | None = None
     disparity: Source | Folder | None = None
     camera: Source | Folder | None = None
-    pred_ids: str | None = None
+    pred_ids: Any = None
     annotations: str | None = None
+    missing_as_empty: bool = False
     match: str | None = None
     resize: bool = False
     subset: bool = False

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cseval_fast.base.numbers import Floats
-from cseval_fast.base.terminal import plural
 from cseval_fast.labels import IDS_PER_CLASS, LabelTable
 from cseval_fast.tasks.instance.counting import InstanceFrameCounts
 from cseval_fast.tasks.instance.scores import LIMITS, OVERLAPS, ap_matrix, averages
@@ -49,7 +48,6 @@ class InstanceReading(NamedTuple):
         unlisted: the frames that a JSON file has no entry for. They count as having no masks.
         resized: the masks that were scaled to the size of their truth.
         left_out: the frames that were not scored for want of a prediction.
-        lists_own_images: whether a JSON file says which frames the model saw.
     """
 
     gt_ids: str
@@ -59,7 +57,6 @@ class InstanceReading(NamedTuple):
     unlisted: int = 0
     resized: int = 0
     left_out: int = 0
-    lists_own_images: bool = False
 
     def deviations(self) -> list[str]:
         notes = usual_deviations(self.left_out, self.resized, "masks")
@@ -149,11 +146,6 @@ class InstanceResult(Result, StatesIds):
     def _class_metrics(self) -> dict[str, float]:
         classes = self.per_class.items()
         return {class_column(s, name): getattr(each, s) for s in MEANS for name, each in classes}
-
-    @property
-    def cautions(self) -> list[str]:
-        unlisted = self.reading.unlisted
-        return [f"{plural(unlisted, 'frame')} with no entry counted as empty"] if unlisted else []
 
 
 def _plain_and_by_distance(scores: Mapping[str, float], start: str) -> list[float]:

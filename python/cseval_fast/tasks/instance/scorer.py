@@ -1,21 +1,23 @@
 """Scoring masks as they come out of a model."""
 
-import warnings
 from collections.abc import Mapping
 from typing import Any
 
 from cseval_fast._core import LabelMap
-from cseval_fast.base.errors import InputWarning, Problem, Problems, listing, refusal
+from cseval_fast.base.errors import Problem, Problems, listing, refusal
 from cseval_fast.base.files import StrPath
+from cseval_fast.base.findings import CAUTION, Finding
 from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.images import arrays
 from cseval_fast.images.image import NUMBERS, Image
 from cseval_fast.labels import LabelTable
-from cseval_fast.labels.codings import Coding, stated_ids
-from cseval_fast.tasks.instance.classes import label_ids_for
+from cseval_fast.labels.checking import NumberingCheck, in_values
+from cseval_fast.labels.numberings import MASK_NUMBERINGS, Ids, scorer_numberings
+from cseval_fast.tasks.instance.classes import mask_numberings
 from cseval_fast.tasks.instance.counting import (
+    Guesses,
     InstanceFrameCounts,
-    MaskCounts,
+    is_blank,
     mask_counts,
     pixels_under,
 )
@@ -23,7 +25,9 @@ from cseval_fast.tasks.instance.masks import RunLengths, checked_label, checked_
 from cseval_fast.tasks.instance.options import with_instance_classes
 from cseval_fast.tasks.instance.result import InstanceReading, InstanceResult
 from cseval_fast.tasks.instance.truth import RegionImage, truth_image
+from cseval_fast.tasks.result import warn_of_findings
 from cseval_fast.tasks.scorer import Scorer, frame_names
+from cseval_fast.tasks.truth import note_blank_truth
 
 InstanceArrayCounts = tuple[InstanceFrameCounts, int]
 """A frame's counts, and how many of its masks were of classes without instances."""
@@ -35,8 +39,8 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
     It pickles, and several threads may update it at once.
 
     Args:
-        pred_ids: what the masks' labels are: "label", "train", "from0" or "from1" (the classes
-            with instances, numbered from there), or a table with the label id or name for each.
+        pred_ids: what the masks' labels are: as for `PixelScorer`; or "from0" or "from1" for the
+            classes with instances, numbered from there.
         labels: another dataset's classes, or a file of them.
         threads: the most threads for the masks of one frame; by default up to four.
     """
@@ -44,13 +48,14 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
     def __init__(
         self,
         *,
-        pred_ids: Coding,
+        pred_ids: Ids,
         labels: LabelTable | StrPath | None = None,
         threads: int | None = None,
     ) -> None:
-        table, (stated,) = stated_ids(labels, {"pred_ids": pred_ids}, label_ids_for)
+        table, (stated,) = scorer_numberings(labels, {"pred_ids": pred_ids}, MASK_NUMBERINGS)
         self.labels = with_instance_classes(table)
-        self._scheme, self._ids = stated
+        self._numbering = mask_numberings(table).with_voids(*stated)
+        self._ids = self._numbering.label_ids
         super().__init__((self.labels, self._ids), threads)
 
     def update(self, *, gt: Any, masks: Any, labels: Any, scores: Any, frame: Any = None) -> None:
@@ -80,15 +85,20 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
         if arrays.is_tensor(masks):
             masks = masks.cpu()  # one copy from a GPU, and not one for each mask
 
-        def count(index: int) -> MaskCounts:
+        def cover(index: int) -> dict[int, int]:
             where = f"masks[{index}]"
-            covered = pixels_under(truth, _image_of(masks[index], where), where)
-            return mask_counts(covered, *checked[index])
+            return pixels_under(truth, _image_of(masks[index], where), where)
 
-        counted = map_in_threads(lambda i: problems.attempt(name, count, i), wanted, self._threads)
+        covers = map_in_threads(lambda i: problems.attempt(name, cover, i), wanted, self._threads)
         problems.raise_if_any()
-        kept = sorted(mask for mask in counted if mask and mask.pixels)
-        counts = InstanceFrameCounts(name, truth.runs.size, truth.regions, kept)
+        guesses, kept = Guesses(truth), []
+        for index, covered in zip(wanted, covers, strict=True):
+            if covered:
+                kept.append(mask_counts(covered, *checked[index]))
+                guesses.add(covered, *checked[index])
+        counts = InstanceFrameCounts(
+            name, truth.runs.size, truth.regions, sorted(kept), 0, guesses.pairs()
+        )
         self.add_counts([(name, (counts, len(checked) - len(wanted)))])
 
     def _labels_and_scores(self, labels: Any, scores: Any, count: int) -> list[tuple[int, float]]:
@@ -108,23 +118,31 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
             except ValueError as error:
                 problems.append(Problem(None, f"at index {index}: {error}"))
         if unknown := listing(sorted({label for label, _ in checked} - self._ids.keys())):
-            problems.append(Problem("labels", f"are not all {self._scheme} ids: {unknown}"))
+            problems.append(Problem("labels", f"are not all {self._numbering.title}: {unknown}"))
         problems.raise_if_any()
         return [(self._ids[label], score) for label, score in checked]
 
     def __repr__(self) -> str:
-        return f"InstanceScorer(pred_ids={self._scheme!r}, frames={len(self)})"
+        return f"InstanceScorer(pred_ids={self._numbering.name!r}, frames={len(self)})"
 
     def compute(self) -> InstanceResult:
         """The scores so far; NaN before the first frame."""
         entries = [entry for _, entry in self.counts()]
         counts, skipped = [each for each, _ in entries], sum(number for _, number in entries)
-        if skipped > sum(len(frame.masks) for frame in counts):
-            message = f"most masks are of classes without instances; is pred_ids {self._scheme!r}?"
-            warnings.warn(message, InputWarning, stacklevel=2)
-        return InstanceResult(
-            counts, self.labels, InstanceReading("label", self._scheme, skipped=skipped)
+        result = InstanceResult(
+            counts, self.labels, InstanceReading("label", self._numbering.name, skipped=skipped)
         )
+        guesses = (pair for frame in counts for pair in frame.guesses)
+        check = NumberingCheck(in_values(guesses, self._numbering), mask_numberings(self.labels))
+        check.judge(self._numbering, None, result.findings, is_stated=True)
+        if skipped > sum(len(frame.masks) for frame in counts):
+            question = f"is pred_ids really {self._numbering.name!r}?"
+            text = f"most masks are of classes without instances; {question}"
+            result.findings.add(Finding(CAUTION, text))
+        if counts and is_blank(counts, self.labels):
+            note_blank_truth(result.findings)
+        warn_of_findings(result)
+        return result
 
 
 def truth_of_array(data: Any, labels: LabelTable, name: str) -> RegionImage:

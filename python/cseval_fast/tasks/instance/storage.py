@@ -35,7 +35,7 @@ def store(result: InstanceResult) -> StoredCounts:
 
 
 def restore(stored: StoredCounts) -> InstanceResult:
-    counts, details = stored
+    counts, details, _ = stored
     names = counts["frame"].tolist()
     sizes = counts["size"].tolist() if "size" in counts else [(0, 0)] * len(names)
     frames = [
@@ -51,7 +51,13 @@ def restore(stored: StoredCounts) -> InstanceResult:
         frames[int(place)].masks.append(
             MaskCounts(int(label), score, int(pixels), int(void), touched)
         )
-    return InstanceResult(frames, _stored_labels(details), InstanceReading(**details["reading"]))
+    return InstanceResult(
+        frames,
+        _stored_labels(details),
+        InstanceReading(
+            **{k: v for k, v in details["reading"].items() if k in InstanceReading._fields}
+        ),
+    )
 
 
 def _stored_labels(details: Mapping[str, Any]) -> LabelTable:

@@ -1,8 +1,9 @@
 """Predicted instances as text files of label ids, and 8-bit masks."""
 
 from cseval_fast._core import LabelMap
-from cseval_fast.base.errors import Problems
+from cseval_fast.base.errors import Problem, Problems, listing
 from cseval_fast.base.files import File
+from cseval_fast.base.findings import Findings
 from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.base.sources import open_source, split_name
 from cseval_fast.datasets.pairing import list_files
@@ -11,7 +12,7 @@ from cseval_fast.images.png_writing import encode_png
 from cseval_fast.images.sizes import fitted
 from cseval_fast.labels import CITYSCAPES
 from cseval_fast.tasks.instance import masks
-from cseval_fast.tasks.instance.classes import MASK_SCHEME_NAMES, FrameMasks, classify
+from cseval_fast.tasks.instance.classes import FrameMasks, MaskLabels
 from cseval_fast.tasks.instance.coco_results import (
     JSON_SUFFIXES,
     CocoNames,
@@ -33,6 +34,7 @@ from cseval_fast.tasks.submitting import (
     SubmissionRequest,
     write_archive,
 )
+from cseval_fast.tasks.work import Work
 
 
 def _listed(
@@ -50,15 +52,24 @@ def _listed(
         request = request._replace(images=None)
     results = read_results(file, names, request.match, problems)
     frames = frames_to_submit(request, results.listed_images or results.by_image, problems)
-    return from_results(results, frames, False, problems), results.categories
+    listed, _ = from_results(results, frames, False, Work(problems, Findings()))
+    # There is no truth to say which frames have instances, so more gaps are taken as usual.
+    gaps = [each.frame for each in listed if not each.entries]
+    if not results.lists_own_images and len(gaps) > max(1, len(listed) / 10):
+        found = f"has no entry for {len(gaps):,} of {len(listed):,} frames ({listing(gaps, 3)})"
+        remedy = (
+            'complete the run, or write {"images": [all that it saw], "annotations": [the results]}'
+        )
+        problems.append(Problem(results.path, f"{found}; {remedy}"))
+    return listed, results.categories
 
 
 def submit(request: SubmissionRequest) -> SubmissionReceipt:
     problems = Problems()
     listed, categories = _listed(request, problems)
-    frames, scheme, _ = classify(
-        listed, CITYSCAPES, problems, asked=request.pred_ids, categories=categories
-    )
+    labels = MaskLabels(listed, CITYSCAPES, request.pred_ids, categories)
+    problems += labels.faults(labels.without_truth)
+    frames = labels.scored_frames()
     resized = set()
 
     def read(mask: File | masks.RunLengths) -> tuple[LabelMap, dict[int, int]]:
@@ -88,5 +99,5 @@ def submit(request: SubmissionRequest) -> SubmissionReceipt:
     problems.raise_if_any()
     write_archive(request, frames, entries_of)
     return SubmissionReceipt(
-        [each.frame for each in frames], MASK_SCHEME_NAMES[scheme], len(resized)
+        [each.frame for each in frames], labels.numbering and labels.numbering.title, len(resized)
     )

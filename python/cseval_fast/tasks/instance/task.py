@@ -2,25 +2,30 @@
 
 import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any
 
 from cseval_fast.base.errors import Problems
 from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.base.sources import IMAGE_SUFFIXES, Files
-from cseval_fast.datasets.pairing import list_truth
-from cseval_fast.labels.choosing import label_table
-from cseval_fast.labels.schemes import check_numbering
+from cseval_fast.datasets.truth_files import find_truth
+from cseval_fast.labels.choosing import optional_table
+from cseval_fast.labels.numberings import MASK_NUMBERINGS, plain_ids
 from cseval_fast.tasks.arguments import add_pred_ids, add_shared_options
-from cseval_fast.tasks.instance.classes import MaskScheme, classify
+from cseval_fast.tasks.instance.classes import MaskLabels
 from cseval_fast.tasks.instance.coco_results import names_in_file
-from cseval_fast.tasks.instance.counting import count_frames, is_blank
-from cseval_fast.tasks.instance.options import InstanceOptions, with_instance_classes
-from cseval_fast.tasks.instance.predictions import PREDICTION_SUFFIXES, find_predictions
+from cseval_fast.tasks.instance.counting import count_and_check, is_blank
+from cseval_fast.tasks.instance.options import InstanceOptions
+from cseval_fast.tasks.instance.predictions import (
+    PREDICTION_SUFFIXES,
+    account_for_gaps,
+    find_predictions,
+)
 from cseval_fast.tasks.instance.result import MEANS, InstanceReading, InstanceResult
 from cseval_fast.tasks.instance.text import format_instance
 from cseval_fast.tasks.instance.truth import InstanceTruth, instance_files
-from cseval_fast.tasks.protocol import StoredCounts, Task, Work
-from cseval_fast.tasks.truth import blank_truth_error
+from cseval_fast.tasks.protocol import StoredCounts, Task
+from cseval_fast.tasks.truth import blank_truth_error, label_settings
+from cseval_fast.tasks.work import Work
 
 if TYPE_CHECKING:
     import argparse
@@ -34,57 +39,60 @@ class InstanceTask(Task[InstanceOptions, InstanceTruth, InstanceResult]):
     gt_help = "dataset root, gtFine, a split's folder, or a zip"
     pred_help = "folder tree or zip with a text file a frame, or a COCO-style result JSON"
     suffixes = PREDICTION_SUFFIXES | IMAGE_SUFFIXES
-    run_options = ("pred_ids", "annotations", "match", "resize", "subset")
+    run_options = ("pred_ids", "annotations", "missing_as_empty", "match", "resize", "subset")
     truth_folders = ("disparity", "camera")
-    numberings = get_args(MaskScheme)
+    numberings = MASK_NUMBERINGS
 
     def make_options(self, **keywords: Any) -> InstanceOptions:
-        labels = with_instance_classes(label_table(keywords.pop("labels", None)))
-        options = InstanceOptions(labels=labels, **keywords)
-        check_numbering(options.pred_ids, self.numberings, "pred_ids")
+        options = InstanceOptions(**keywords)
         return options._replace(
-            annotations=options.annotations and os.path.abspath(options.annotations)
+            labels=optional_table(options.labels),
+            pred_ids=plain_ids(options.pred_ids, self.numberings, "pred_ids"),
+            annotations=options.annotations and os.path.abspath(options.annotations),
         )
 
     def add_options(self, parser: "argparse.ArgumentParser", *, for_sweep: bool) -> None:
         option = parser.add_argument
-        add_shared_options(parser, "split", "labels", "match", "resize", "subset")
+        add_shared_options(parser, "split", "dataset", "labels", "match", "resize", "subset")
         add_pred_ids(parser, self.numberings)
         option("--annotations", metavar="FILE", help="the COCO file that names a result file's ids")
+        option(
+            "--missing-as-empty",
+            action="store_true",
+            default=None,
+            help="take frames that a result file lacks to have no masks",
+        )
         option("--disparity", metavar="DIR", help="with --camera: add AP within 100 m and 50 m")
         option("--camera", metavar="DIR", help="the *_camera.json files")
 
     def open_truth(self, gt: Files, options: InstanceOptions, problems: Problems) -> InstanceTruth:
-        frames = instance_files(list_truth(gt, options.split, None, problems), problems)
-        return InstanceTruth(gt, frames, options)
+        found = find_truth(gt, options, problems)
+        return InstanceTruth(found._replace(frames=instance_files(found.frames, problems)), options)
 
     def score(
         self, truth: InstanceTruth, pred: Files, options: InstanceOptions, work: Work
     ) -> InstanceResult:
-        found = find_predictions(truth, pred, options, work.problems)
-        masks, pred_ids, skipped = classify(
-            found.listed,
-            options.labels,
-            work.problems,
-            asked=options.pred_ids,
-            categories=found.categories,
-        )
-        counts = count_frames(truth, found.truths, masks, options.resize, work)
-        if is_blank(counts, options.labels):
+        found = find_predictions(truth, pred, options, work)
+        labels = MaskLabels(found.listed, truth.labels, options.pred_ids, found.categories)
+        counts, check = count_and_check(truth, found.truths, labels, options.resize, work)
+        if is_blank(counts, truth.labels):
             raise blank_truth_error(truth, self.name)
+        labels.judge(check, work.findings)
+        labels.note_skipped(work.findings)
+        account_for_gaps(found, counts, truth.labels, options.missing_as_empty, work.findings)
+        assert labels.numbering
         files = (frame.instances for frame in found.truths)
         gt_ids = {"train" if file and file.ids == "train" else "label" for file in files}
         reading = InstanceReading(
             "+".join(sorted(gt_ids)),
-            pred_ids,
+            labels.numbering.name,
             has_distances=options.disparity is not None,
-            skipped=skipped,
-            unlisted=found.unlisted,
+            skipped=labels.skipped().total(),
+            unlisted=len(found.unlisted),
             resized=sum(frame.resized for frame in counts),
             left_out=found.left_out,
-            lists_own_images=found.lists_own_images,
         )
-        return InstanceResult(counts, options.labels, reading)
+        return InstanceResult(counts, truth.labels, reading)
 
     def was_counted_against(self, result: InstanceResult, truth: InstanceTruth) -> bool:
         frames = {frame.frame: frame for frame in truth.frames}
@@ -100,7 +108,7 @@ class InstanceTask(Task[InstanceOptions, InstanceTruth, InstanceResult]):
         )
 
     def truth_settings(self, options: InstanceOptions) -> list[object]:
-        return [options.labels.labels, options.disparity, options.camera]
+        return [*label_settings(options.labels, options.dataset), options.disparity, options.camera]
 
     def run_settings(self, options: InstanceOptions) -> dict[str, Any]:
         """With a digest of the annotation file's names, since the scores depend on them."""

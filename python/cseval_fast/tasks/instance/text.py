@@ -2,8 +2,9 @@
 
 from cseval_fast.base.errors import listing, printable
 from cseval_fast.base.terminal import frames_of_size, percent, plural, text_table
-from cseval_fast.tasks.instance.classes import MASK_SCHEME_NAMES
+from cseval_fast.labels.numberings import title_of
 from cseval_fast.tasks.instance.result import InstanceResult
+from cseval_fast.tasks.result import finding_lines
 
 _TITLES = {
     "ap": "AP",
@@ -25,14 +26,14 @@ def format_instance(result: InstanceResult) -> str:
         rows.append([name, *cells(scores), f"{scores.instances:,}", f"{scores.masks:,}"])
     rows += [[], ["mean", *cells(result)]]
     scored = frames_of_size(result.frames, {frame.size for frame in result.counts})
-    scheme = MASK_SCHEME_NAMES[result.pred_ids]
+    scheme = title_of(result.pred_ids)
     heading = f"Scored {scored}: predictions in {scheme}. Scores are in percent."
     return "\n\n".join(filter(None, [heading, text_table(rows), "\n".join(_notes(result))]))
 
 
 def _notes(result: InstanceResult) -> list[str]:
     reading = result.reading
-    notes = [f"Not the official protocol: {note}." for note in result.deviations]
+    notes = finding_lines(result)
     if reading.unlisted:
         notes.append(
             f"Counted as having no masks: {plural(reading.unlisted, 'frame')} with no entry."

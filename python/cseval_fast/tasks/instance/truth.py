@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from cseval_fast._core import LabelMap, overlap, renumbered
 from cseval_fast.base.errors import Problem, Problems, refusal
-from cseval_fast.base.sources import Files
-from cseval_fast.datasets.truth_files import FrameFiles, TruthFile
+from cseval_fast.datasets.truth_files import FoundTruth, FrameFiles, TruthFile
 from cseval_fast.images.overlaps import value_counts
 from cseval_fast.labels import CITYSCAPES, IGNORE_VALUE, LabelTable
 from cseval_fast.labels.instance_ids import (
@@ -18,7 +17,7 @@ from cseval_fast.labels.instance_ids import (
     split_instance_id,
 )
 from cseval_fast.tasks.instance.distances import NO_DISTANCE, distances_of
-from cseval_fast.tasks.instance.options import InstanceOptions
+from cseval_fast.tasks.instance.options import InstanceOptions, with_instance_classes
 from cseval_fast.tasks.instance.stereo import StereoFiles, find_stereo, read_camera, read_disparity
 from cseval_fast.tasks.truth import Truth
 
@@ -108,9 +107,10 @@ def read_truth(source: TruthFile, labels: LabelTable, stereo: StereoFiles | None
 
 
 class InstanceTruth(Truth[RegionImage]):
-    def __init__(self, gt: Files, frames: Sequence[FrameFiles], options: InstanceOptions) -> None:
-        super().__init__(gt, frames)
-        self.labels = options.labels
+    def __init__(self, found: FoundTruth, options: InstanceOptions) -> None:
+        super().__init__(found)
+        with_instance_classes(self.labels)
+        frames = self.frames
         self._stereo = find_stereo(
             [each.frame for each in frames], options.disparity, options.camera
         )

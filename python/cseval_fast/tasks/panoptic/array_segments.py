@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from cseval_fast.base.errors import InputError, Problem, listing, refusal
+from cseval_fast.images.arrays import Array
 from cseval_fast.images.image import RAW_MASK, signed
 from cseval_fast.labels import IDS_PER_CLASS, Label
 from cseval_fast.labels.instance_ids import split_instance_id
@@ -31,7 +34,24 @@ class SegmentArrayReader(NamedTuple):
         categories = {value & RAW_MASK: each for value, each in found.categories.items()}
         return Segments(categories, [value & RAW_MASK for value in found.crowds], {})
 
+    def refuse_two_planes(self, frames: Array) -> None:
+        """One frame as a plane of classes and one of instance numbers looks like a batch of two."""
+        classes, numbers = frames
+        if numbers.max() >= IDS_PER_CLASS or classes.max() >= IDS_PER_CLASS or not numbers.any():
+            return
+        things = [value for value, label in self.labels.items() if label.has_instances]
+        if np.isin(classes[numbers != 0], things).all() and not np.array_equal(classes, numbers):
+            message = f"has the shape {frames.shape}, like a plane of classes and one of instances"
+            raise refusal(self.name, f"{message}; pack them as class × {IDS_PER_CLASS} + n")
+
     def _implied(self, values: Mapping[int, int]) -> Segments:
+        first = self.labels.get(0)
+        small = [v for v in sorted(values) if 0 < v < IDS_PER_CLASS and v != self.ignore_index]
+        if small and first and first.has_instances and not first.ignored:
+            found = f"holds {listing(small)}, which could be bare classes"
+            rival = f"or instances of '{first.name}', since its class 0 is a thing"
+            remedy = f"number the classes from 1, or pass {self.name}_segments"
+            raise refusal(self.name, f"{found} {rival}; {remedy}")
         segments = implied_segments(values, self.labels, self.name)
         bare, numbered_stuff = [], []
         for value in sorted(values):
@@ -50,6 +70,13 @@ class SegmentArrayReader(NamedTuple):
 
     def _listed(self, values: dict[int, int], listed: Any) -> Segments:
         name = f"{self.name}_segments"
+        if isinstance(listed, list | tuple):  # Transformers calls the category "label_id".
+            listed = [
+                {"category_id": each["label_id"], **each}
+                if isinstance(each, Mapping) and "label_id" in each
+                else each
+                for each in listed
+            ]
         segments = listed_segments(listed, name, self.name == "gt")
         if self.ignore_index is not None and self.ignore_index not in segments.categories:
             values = {value: n for value, n in values.items() if value != self.ignore_index}

@@ -7,12 +7,15 @@ from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.datasets.truth_files import FrameFiles
 from cseval_fast.images.overlaps import GT, PRED, checked_overlap, relabel_column
 from cseval_fast.images.sizes import fitted
+from cseval_fast.labels.checking import NumberingCheck
+from cseval_fast.tasks.panoptic.categories import PredictedCategories
 from cseval_fast.tasks.panoptic.documents import Annotation
 from cseval_fast.tasks.panoptic.images import SegmentImage, read_segment_image
 from cseval_fast.tasks.panoptic.matching import SegmentMatches, match_segments
+from cseval_fast.tasks.panoptic.predictions import in_true_categories
 from cseval_fast.tasks.panoptic.result import PanopticFrameCounts
 from cseval_fast.tasks.panoptic.truth import PanopticTruth
-from cseval_fast.tasks.protocol import Work
+from cseval_fast.tasks.work import Work
 
 
 class CountedSegments(NamedTuple):
@@ -20,18 +23,21 @@ class CountedSegments(NamedTuple):
     resized: int
     is_blank: bool
     """Whether the truth has no segment at all."""
+    check: NumberingCheck
 
 
 def count_frames(
     truth: PanopticTruth,
     frames: Sequence[FrameFiles],
     predictions: Mapping[str, Annotation],
+    categories: PredictedCategories,
     resize: bool | None,
     work: Work,
 ) -> CountedSegments:
     """Raises InputError with the problems of `work` and its own, if there are any."""
     problems = work.problems
     resized, annotated = set(), set()
+    scored = in_true_categories(predictions, categories)
 
     def count(files: FrameFiles) -> PanopticFrameCounts | None:
         # Each side is read even without the other, so that its own faults are reported too.
@@ -44,12 +50,15 @@ def count_frames(
             annotated.add(frame)
         if pred.runs.size != true.runs.size:
             resized.add(frame)
+        pred = pred._replace(segments=pred.segments._replace(categories=scored[frame]))
         matches = problems.attempt(frame, _match, true, pred, annotation.file.path, resize)
         return matches and PanopticFrameCounts(frame, matches, true.runs.size)
 
     counts = [each for each in map_in_threads(count, frames, work.threads, work.progress) if each]
+    check = categories.check(frame.matches for frame in counts)
+    problems += categories.faults(check)
     problems.raise_if_any()
-    return CountedSegments(counts, len(resized), not annotated)
+    return CountedSegments(counts, len(resized), not annotated, check)
 
 
 def _match(

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from cseval_fast.base.errors import Problem, Problems, refusal
 from cseval_fast.base.files import File, Folder
 from cseval_fast.base.text_files import read_json
-from cseval_fast.datasets.pairing import FrameNames, is_cityscapes_frame
+from cseval_fast.datasets.names import FrameNames, is_cityscapes_frame
 from cseval_fast.tasks.panoptic.files import Images, find_document
 from cseval_fast.tasks.panoptic.segments import (
     Category,
@@ -96,11 +96,16 @@ def names_in(image_id: str, entry: AnnotationEntry) -> tuple[str, str]:
 
 def entries_by_frame(
     entries: Iterable[tuple[str, AnnotationEntry]], frames: Sequence[str], match: str | None = None
-) -> dict[str, list[AnnotationEntry]]:
-    """By equal image id; for Cityscapes' frames also by a name that starts with theirs."""
+) -> tuple[dict[str, list[AnnotationEntry]], list[str]]:
+    """The annotations of each frame, and the names of those that are for none.
+
+    An image id must equal the frame's name. For Cityscapes' frames it, or the file's name, need
+    only start with it.
+    """
     known = set(frames)
     names = FrameNames(filter(is_cityscapes_frame, frames))
     found: dict[str, list[AnnotationEntry]] = {}
+    unused = []
     for image_id, entry in entries:
         if match and match not in image_id and match not in str(entry.get("file_name")):
             continue
@@ -109,7 +114,9 @@ def entries_by_frame(
             frame = next(filter(None, map(names.frame_of, names_in(image_id, entry))), None)
         if frame is not None:
             found.setdefault(frame, []).append(entry)
-    return found
+        else:
+            unused.append(names_in(image_id, entry)[image_id.isdecimal()])
+    return found, unused
 
 
 def only_annotation(

@@ -1,13 +1,13 @@
 """Scoring files from Python."""
 
-from typing import Literal
-
 from cseval_fast.base.files import StrPath
 from cseval_fast.base.parallel import Progress
 from cseval_fast.labels import LabelTable
+from cseval_fast.labels.numberings import Ids
 from cseval_fast.tasks.panoptic.result import PanopticResult
 from cseval_fast.tasks.panoptic.task import PanopticTask
 from cseval_fast.tasks.protocol import evaluate
+from cseval_fast.tasks.result import warn_of_findings
 
 
 def evaluate_panoptic(
@@ -17,8 +17,9 @@ def evaluate_panoptic(
     gt_folder: StrPath | None = None,
     pred_folder: StrPath | None = None,
     split: str | None = None,
-    pred_ids: Literal["label", "train"] | None = None,
+    pred_ids: Ids | None = None,
     labels: LabelTable | StrPath | None = None,
+    dataset: str | None = None,
     match: str | None = None,
     resize: bool = False,
     subset: bool = False,
@@ -32,9 +33,11 @@ def evaluate_panoptic(
         pred: a panoptic JSON file, or a folder or zip archive that holds one and its images.
         gt_folder, pred_folder: a JSON file's images; by default in the folder of the same name.
         split: the split to take where `gt` holds several; "val" by default.
-        pred_ids: what the predicted category ids are; by default told from them.
+        pred_ids: what the predicted category ids are, as for `evaluate_pixel`. By default the
+            file's own `categories` say so, or label ids and train ids are told from the values.
         labels: another dataset's classes, or a CSV or JSON file of them, for a truth of instance
             images. Those with instances are things. A JSON file has its own categories.
+        dataset: the dataset's name, such as "acdc"; by default told from the layout.
         match: use only the predictions with this text in their image id or file name.
         resize: scale predictions of another size to the truth's, by nearest neighbour.
         subset: score only the frames that have a prediction.
@@ -51,8 +54,11 @@ def evaluate_panoptic(
         gt_folder=gt_folder,
         pred_folder=pred_folder,
         pred_ids=pred_ids,
+        dataset=dataset,
         match=match,
         resize=resize,
         subset=subset,
     )
-    return evaluate(task, gt, pred, options, threads, progress)
+    result = evaluate(task, gt, pred, options, threads, progress)
+    warn_of_findings(result)
+    return result

@@ -7,7 +7,7 @@ from cseval_fast.base.errors import listing, refusal
 from cseval_fast.base.files import DiskFolder, File, Folder, StrPath
 from cseval_fast.base.own_files import is_sweep_folder, without_result_files
 from cseval_fast.base.sources import LOSSLESS_SUFFIXES, Source, open_folder, split_name
-from cseval_fast.datasets.truth_files import parse_name
+from cseval_fast.datasets.names import parse_name
 
 Listing = tuple[dict[str, Folder], list[File]]
 

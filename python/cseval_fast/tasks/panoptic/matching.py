@@ -1,5 +1,6 @@
 """Finds one frame's matched, missed and false segments from its overlap table."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from cseval_fast._core import OverlapTable, sum_values
@@ -14,6 +15,8 @@ class SegmentMatches(NamedTuple):
     """The category and IoU of each match, in order of the true segment's id."""
     missed: list[int]
     false: list[int]
+    confused: Sequence[tuple[int, int]] = ()
+    """The true and predicted categories of segments that would match, but for those."""
 
 
 def match_segments(table: OverlapTable, truth: Segments, pred: Segments) -> SegmentMatches:
@@ -31,18 +34,22 @@ def match_segments(table: OverlapTable, truth: Segments, pred: Segments) -> Segm
         category = true_category.get(true)
         if category is None:
             on_void[predicted] += pixels
-        elif category == predicted_category.get(predicted):
-            if true not in crowds:
+        elif true not in crowds:
+            if 2 * pixels > true_areas[true] and predicted in predicted_category:
                 candidates.append((true, predicted, pixels))
-            elif true == last_crowd[category]:
-                on_crowd[predicted] = pixels
+        elif true == last_crowd[category] and category == predicted_category.get(predicted):
+            on_crowd[predicted] = pixels
 
-    matched = []
+    matched, confused = [], []
     unmatched_true, unmatched_predicted = dict(true_category), dict(predicted_category)
     for true, predicted, pixels in candidates:
         # Predicted pixels on void leave the union. Those on a crowd stay, as in the reference.
         union = true_areas[true] + predicted_areas[predicted] - pixels - on_void[predicted]
-        if 2 * pixels > union:
+        if 2 * pixels <= union:
+            continue
+        if true_category[true] != predicted_category[predicted]:
+            confused.append((true_category[true], predicted_category[predicted]))
+        else:
             matched.append((unmatched_true.pop(true), pixels / union))
             del unmatched_predicted[predicted]
     missed = [category for true, category in unmatched_true.items() if true not in crowds]
@@ -52,4 +59,11 @@ def match_segments(table: OverlapTable, truth: Segments, pred: Segments) -> Segm
         # Resizing can leave a listed segment without pixels.
         if each in on_void and 2 * (on_void[each] + on_crowd.get(each, 0)) <= predicted_areas[each]
     ]
-    return SegmentMatches(matched, sorted(missed), sorted(false))
+    return SegmentMatches(matched, sorted(missed), sorted(false), confused)
+
+
+def category_pairs(frames: Iterable[SegmentMatches]) -> Iterator[tuple[int, int]]:
+    """The true and the predicted category of all segments that overlap enough to match."""
+    for matches in frames:
+        yield from ((category, category) for category, _ in matches.matched)
+        yield from matches.confused

@@ -8,12 +8,15 @@ from cseval_fast.base.files import StrPath
 from cseval_fast.images import arrays
 from cseval_fast.images.overlaps import GT, PRED
 from cseval_fast.labels import IGNORE_VALUE, Label, LabelTable
-from cseval_fast.labels.codings import Coding, stated_ids
+from cseval_fast.labels.checking import NumberingCheck, in_values
+from cseval_fast.labels.numberings import Ids, Numberings, scorer_numberings
 from cseval_fast.tasks.panoptic.array_segments import SegmentArrayReader
-from cseval_fast.tasks.panoptic.matching import SegmentMatches, match_segments
+from cseval_fast.tasks.panoptic.matching import SegmentMatches, category_pairs, match_segments
 from cseval_fast.tasks.panoptic.result import PanopticFrameCounts, PanopticReading, PanopticResult
 from cseval_fast.tasks.panoptic.segments import categories_of
+from cseval_fast.tasks.result import warn_of_findings
 from cseval_fast.tasks.scorer import Scorer, frame_names
+from cseval_fast.tasks.truth import note_blank_truth
 
 PanopticArrayCounts = tuple[SegmentMatches, tuple[int, int]]
 
@@ -24,8 +27,7 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
     It pickles, and several threads may update it at once.
 
     Args:
-        gt_ids, pred_ids: what the classes' values are: "label", "train", or a table (a sequence or
-            mapping) with the label id or name for each value. An array gives no safe default.
+        gt_ids, pred_ids: what the classes' values are: as for `PixelScorer`.
         ignore_index: the class value that marks void; None if no value does.
         labels: another dataset's classes, or a file of them. Those with instances are things.
         threads: the most threads for one large frame; by default up to four.
@@ -34,13 +36,13 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
     def __init__(
         self,
         *,
-        gt_ids: Coding,
-        pred_ids: Coding,
+        gt_ids: Ids,
+        pred_ids: Ids,
         ignore_index: int | None = IGNORE_VALUE,
         labels: LabelTable | StrPath | None = None,
         threads: int | None = None,
     ) -> None:
-        self.labels, (true, predicted) = stated_ids(
+        self.labels, (true, predicted) = scorer_numberings(
             labels, {"gt_ids": gt_ids, "pred_ids": pred_ids}
         )
         void = Label("void", self.labels.void_id, ignored=True)
@@ -53,6 +55,7 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
             )
 
         self._sides = side("gt", true.label_ids), side("pred", predicted.label_ids)
+        self._predicted = predicted
         self._reading = PanopticReading(true.name, predicted.name)
         super().__init__((self.labels, self._sides), threads)
 
@@ -71,8 +74,8 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
             gt, pred: integers as (H, W) or (N, H, W): class × 1000 + n, or the bare class for
                 stuff. In `gt`, a thing's bare class is a crowd.
             gt_segments, pred_segments: for an array of arbitrary segment ids instead, its list of
-                dicts with "id" and "category_id", and in the truth "iscrowd". A batch takes one
-                list for each frame.
+                dicts with "id" and "category_id" (or "label_id"), and in the truth "iscrowd".
+                A batch takes one list for each frame.
             frame: a name, or one for each frame of a batch. A name counts once.
 
         Raises:
@@ -87,6 +90,8 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
             shapes = f"has {predicted.shape} as frames, height and width, but gt has {true.shape}"
             raise refusal("pred", f"{shapes}; bring it to the size of the truth")
         count, height, width = true.shape
+        if count == 2 and gt_segments is None:
+            self._sides[0].refuse_two_planes(true)
         names = frame_names(frame, count)
         lists = _by_frame(gt_segments, count, "gt"), _by_frame(pred_segments, count, "pred")
         problems = Problems()
@@ -109,7 +114,14 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
     def compute(self) -> PanopticResult:
         """The scores so far; NaN before the first frame."""
         counts = [PanopticFrameCounts(name, *each) for name, each in self.counts()]
-        return PanopticResult(counts, categories_of(self.labels), self._reading)
+        result = PanopticResult(counts, categories_of(self.labels), self._reading)
+        pairs = in_values(category_pairs(frame.matches for frame in counts), self._predicted)
+        check = NumberingCheck(pairs, Numberings(self.labels, self.labels.void_id, voids=()))
+        check.judge(self._predicted, None, result.findings, is_stated=True)
+        if counts and not any(each.tp + each.fn for each in result.per_class.values()):
+            note_blank_truth(result.findings)
+        warn_of_findings(result)
+        return result
 
     def __repr__(self) -> str:
         gt_ids, pred_ids, *_ = self._reading

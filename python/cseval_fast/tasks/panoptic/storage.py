@@ -36,7 +36,7 @@ def store(result: PanopticResult) -> StoredCounts:
 
 
 def restore(stored: StoredCounts) -> PanopticResult:
-    arrays, details = stored
+    arrays, details, _ = stored
     categories = {
         each["id"]: Category(each["name"], each["is_thing"]) for each in details["categories"]
     }

@@ -7,12 +7,16 @@ from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.images.png_writing import RGB, encode_png
 from cseval_fast.images.sizes import fitted
 from cseval_fast.labels import CITYSCAPES
-from cseval_fast.labels.schemes import scheme_name
+from cseval_fast.labels.numberings import title_of
+from cseval_fast.tasks.panoptic.categories import PredictedCategories
 from cseval_fast.tasks.panoptic.documents import names_in, read_document
 from cseval_fast.tasks.panoptic.files import open_panoptic
 from cseval_fast.tasks.panoptic.images import read_segment_image
-from cseval_fast.tasks.panoptic.options import PanopticOptions
-from cseval_fast.tasks.panoptic.predictions import read_predictions
+from cseval_fast.tasks.panoptic.predictions import (
+    category_names,
+    in_true_categories,
+    predictions_by_frame,
+)
 from cseval_fast.tasks.panoptic.segments import VOID, categories_of
 from cseval_fast.tasks.server_frames import SIZE, frames_to_submit
 from cseval_fast.tasks.submitting import (
@@ -30,17 +34,24 @@ def submit(request: SubmissionRequest) -> SubmissionReceipt:
     document = read_document(open_panoptic(request.pred))
     names = (name for entry in document.entries for name in names_in(*entry))
     frames = frames_to_submit(request, names, problems)
-    options = PanopticOptions(pred_ids=request.pred_ids, match=request.match)
-    predictions, scheme = read_predictions(
-        document, frames, categories_of(CITYSCAPES), options, problems
+    predictions, _ = predictions_by_frame(document, frames, request.match, False, problems)
+    categories = PredictedCategories(
+        predictions,
+        document.path,
+        categories_of(CITYSCAPES),
+        None,
+        request.pred_ids,
+        category_names(document),
     )
+    problems += categories.faults(categories.check([]))
+    scored = in_true_categories(predictions, categories)
     resized = set()
 
     def check(frame: str) -> dict[str, object]:
-        file, segments = predictions[frame]
+        file = predictions[frame].file
         image = read_segment_image(predictions[frame])
         runs = fitted(image.runs, SIZE, file.path, request.resize)
-        listed = segments.categories
+        listed = scored[frame]
         if runs is not image.runs:
             resized.add(frame)
             # The server refuses a listed segment that has lost its pixels.
@@ -58,6 +69,7 @@ def submit(request: SubmissionRequest) -> SubmissionReceipt:
     def entries_of(frame: str) -> list[ArchiveEntry]:
         runs, segments, ids = read_segment_image(predictions[frame])
         ids = ids or {segment: segment for segment in (VOID, *segments.categories)}
+        ids = {raw: each if each in scored[frame] else VOID for raw, each in ids.items()}
         runs = fitted(runs, SIZE, frame, request.resize)
         entries = [(f"{_NAME}/{frame}.png", encode_png(runs, ids, RGB))]
         if frame == frames[0]:
@@ -65,4 +77,4 @@ def submit(request: SubmissionRequest) -> SubmissionReceipt:
         return entries
 
     write_archive(request, frames, entries_of)
-    return SubmissionReceipt(frames, scheme_name(scheme), len(resized))
+    return SubmissionReceipt(frames, title_of(categories.name), len(resized))

@@ -5,19 +5,21 @@ from typing import TYPE_CHECKING, Any
 from cseval_fast.base.errors import Problems
 from cseval_fast.base.sources import LOSSLESS_SUFFIXES, Files, Source
 from cseval_fast.labels import CITYSCAPES
-from cseval_fast.labels.choosing import label_table
-from cseval_fast.labels.schemes import check_numbering
+from cseval_fast.labels.choosing import optional_table
+from cseval_fast.labels.numberings import CLASS_NUMBERINGS, plain_ids
 from cseval_fast.tasks.arguments import add_pred_ids, add_shared_options
+from cseval_fast.tasks.panoptic.categories import PredictedCategories
 from cseval_fast.tasks.panoptic.counting import count_frames
 from cseval_fast.tasks.panoptic.documents import read_document
 from cseval_fast.tasks.panoptic.files import open_panoptic, paths_read_with
 from cseval_fast.tasks.panoptic.options import PanopticOptions
-from cseval_fast.tasks.panoptic.predictions import read_predictions, scheme_of
+from cseval_fast.tasks.panoptic.predictions import category_names, predictions_by_frame
 from cseval_fast.tasks.panoptic.result import MEANS, PanopticReading, PanopticResult
 from cseval_fast.tasks.panoptic.text import format_panoptic
-from cseval_fast.tasks.panoptic.truth import PanopticTruth, open_panoptic_truth
-from cseval_fast.tasks.protocol import StoredCounts, Task, Work
-from cseval_fast.tasks.truth import blank_truth_error
+from cseval_fast.tasks.panoptic.truth import InstanceImageTruth, PanopticTruth, open_panoptic_truth
+from cseval_fast.tasks.protocol import StoredCounts, Task
+from cseval_fast.tasks.truth import blank_truth_error, label_settings
+from cseval_fast.tasks.work import Work
 
 if TYPE_CHECKING:
     import argparse
@@ -33,15 +35,15 @@ class PanopticTask(Task[PanopticOptions, PanopticTruth, PanopticResult]):
     suffixes = LOSSLESS_SUFFIXES | {"json"}
     run_options = ("pred_ids", "match", "resize", "subset")
     single_run_options = ("gt_folder", "pred_folder")
-    numberings = ("label", "train")
+    numberings = CLASS_NUMBERINGS
 
     def make_options(self, **keywords: Any) -> PanopticOptions:
         options = PanopticOptions(**keywords)
-        check_numbering(options.pred_ids, self.numberings, "pred_ids")
-        return options._replace(labels=options.labels and label_table(options.labels))
+        pred_ids = plain_ids(options.pred_ids, self.numberings, "pred_ids")
+        return options._replace(labels=optional_table(options.labels), pred_ids=pred_ids)
 
     def add_options(self, parser: "argparse.ArgumentParser", *, for_sweep: bool) -> None:
-        add_shared_options(parser, "split", "labels", "match", "resize", "subset")
+        add_shared_options(parser, "split", "dataset", "labels", "match", "resize", "subset")
         add_pred_ids(parser, self.numberings)
         for side in () if for_sweep else ("gt", "pred"):
             default = f"the images of {side.upper()}; default: its name without .json"
@@ -64,23 +66,31 @@ class PanopticTask(Task[PanopticOptions, PanopticTruth, PanopticResult]):
     ) -> PanopticResult:
         assert not isinstance(pred, list)  # `open_panoptic` gives a folder.
         names = [frame.frame for frame in truth.frames]
-        predictions, pred_ids = read_predictions(
-            read_document(pred), names, truth.categories, options, work.problems
+        document, subset = read_document(pred), options.subset or truth.dataset.is_predicted_in_part
+        predictions, unused = predictions_by_frame(
+            document, names, options.match, subset, work.problems
         )
-        frames = [each for each in truth.frames if each.frame in predictions or not options.subset]
-        counted = count_frames(truth, frames, predictions, options.resize, work)
+        frames = [each for each in truth.frames if each.frame in predictions or not subset]
+        left_out = len(names) - len(frames) + truth.account(len(frames), unused, subset, work)
+        labels = truth.labels if isinstance(truth, InstanceImageTruth) else None
+        categories = PredictedCategories(
+            predictions,
+            document.path,
+            truth.categories,
+            labels,
+            options.pred_ids,
+            category_names(document),
+        )
+        counted = count_frames(truth, frames, predictions, categories, options.resize, work)
         if counted.is_blank:
             raise blank_truth_error(truth, self.name)
-        left_out = len(names) - len(frames)
-        reading = PanopticReading(scheme_of(truth.categories), pred_ids, counted.resized, left_out)
+        categories.judge(counted.check, work.findings)
+        reading = PanopticReading(categories.gt_ids, categories.name, counted.resized, left_out)
         return PanopticResult(counted.frames, truth.categories, reading)
 
     def truth_settings(self, options: PanopticOptions) -> list[object]:
-        return (
-            []
-            if options.labels in (None, CITYSCAPES)
-            else [options.labels and options.labels.labels]
-        )
+        is_default = options.labels in (None, CITYSCAPES) and not options.dataset
+        return [] if is_default else label_settings(options.labels, options.dataset)
 
     def describe(self, result: PanopticResult) -> str:
         return format_panoptic(result)

@@ -2,8 +2,9 @@
 
 from cseval_fast.base.errors import listing, printable
 from cseval_fast.base.terminal import frames_of_size, percent, text_table
-from cseval_fast.labels.schemes import SCHEME_NAMES
+from cseval_fast.labels.numberings import TITLES
 from cseval_fast.tasks.panoptic.result import PanopticResult
+from cseval_fast.tasks.result import finding_lines
 
 
 def format_panoptic(result: PanopticResult) -> str:
@@ -18,10 +19,10 @@ def format_panoptic(result: PanopticResult) -> str:
         *scores, classes = getattr(result, name)
         rows.append([name, *map(percent, scores), str(classes)])
     heading = f"Scored {frames_of_size(result.frames, {each.size for each in result.counts})}"
-    if result.gt_ids in SCHEME_NAMES:
-        gt, pred = (SCHEME_NAMES.get(ids, ids) for ids in (result.gt_ids, result.pred_ids))
+    if result.gt_ids in TITLES:
+        gt, pred = (TITLES.get(ids, ids) for ids in (result.gt_ids, result.pred_ids))
         heading += f": truth in {gt}, predictions in {pred}"
-    notes = [f"Not the official protocol: {note}." for note in result.deviations]
+    notes = finding_lines(result)
     if absent:
         reason = "Shown as 0 but left out of the means, with no segment to score"
         notes.append(printable(f"{reason}: {listing(absent, 19)}."))

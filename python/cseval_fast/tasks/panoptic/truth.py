@@ -1,14 +1,13 @@
 """Panoptic ground truth: a converted JSON file, or the dataset's own instance images."""
 
-from collections.abc import Sequence
-
 from cseval_fast.base.errors import Problems, listing, refusal
 from cseval_fast.base.files import File
 from cseval_fast.base.sources import Files
-from cseval_fast.datasets.pairing import list_truth
-from cseval_fast.datasets.truth_files import FrameFiles
+from cseval_fast.datasets.names import is_cityscapes_frame
+from cseval_fast.datasets.records import CITYSCAPES_DATASET, OTHER_DATASET
+from cseval_fast.datasets.truth_files import FoundTruth, FrameFiles, find_truth, found_truth
 from cseval_fast.images.overlaps import value_counts
-from cseval_fast.labels import CITYSCAPES, Label, LabelTable
+from cseval_fast.labels import Label
 from cseval_fast.labels.instance_ids import read_instance_image, renumbering
 from cseval_fast.tasks.panoptic.documents import (
     AnnotationEntry,
@@ -44,7 +43,9 @@ class ConvertedTruth(PanopticTruth):
         if not self._entries:
             raise refusal(document.path, "lists no image; there is nothing to score")
         frames = [FrameFiles(name, None, None) for name in self._entries]
-        super().__init__([File(document.path)], frames)
+        is_cityscapes = all(map(is_cityscapes_frame, self._entries))
+        dataset = CITYSCAPES_DATASET if is_cityscapes else OTHER_DATASET
+        super().__init__(found_truth([File(document.path)], frames, dataset, None))
 
     def _decode(self, frame: FrameFiles, problems: Problems) -> SegmentImage:
         # The annotation is checked here, so that this overlaps with other threads' decoding.
@@ -58,13 +59,12 @@ class ConvertedTruth(PanopticTruth):
 class InstanceImageTruth(PanopticTruth):
     """The dataset's instance images, read as `prepare` would convert them."""
 
-    def __init__(self, gt: Files, frames: Sequence[FrameFiles], labels: LabelTable) -> None:
-        super().__init__(gt, frames)
-        if not any(frame.instances for frame in frames):
+    def __init__(self, found: FoundTruth) -> None:
+        super().__init__(found)
+        if not any(frame.instances for frame in self.frames):
             message = "has no instance images (*_instanceIds.png)"
             raise refusal(self.path, f"{message}; pass gtFine, or a panoptic JSON file")
-        self.categories = categories_of(labels)
-        self._labels = labels
+        self.categories = categories_of(self.labels)
 
     def _decode(self, frame: FrameFiles, problems: Problems) -> SegmentImage:
         if not frame.instances:
@@ -73,18 +73,18 @@ class InstanceImageTruth(PanopticTruth):
             )
         file, numbering = frame.instances
         runs = read_instance_image(file).runs
-        ids = renumbering(value_counts(runs, file.path), numbering, self._labels)
-        void = {self._labels.void_id: Label("void", self._labels.void_id, ignored=True)}
-        known = void | self._labels.by_id
+        ids = renumbering(value_counts(runs, file.path), numbering, self.labels)
+        void = {self.labels.void_id: Label("void", self.labels.void_id, ignored=True)}
+        known = void | self.labels.by_id
         return SegmentImage(runs, implied_segments(set(ids.values()), known, file.path), ids)
 
 
 def open_panoptic_truth(gt: Files, options: PanopticOptions, problems: Problems) -> PanopticTruth:
     if isinstance(gt, list) or not is_converted(gt):
-        frames = list_truth(gt, options.split, None, problems)
-        return InstanceImageTruth(gt, frames, options.labels or CITYSCAPES)
-    if options.split:
-        raise refusal(None, "`split=` is for a dataset's folder; a JSON file is scored whole")
+        return InstanceImageTruth(find_truth(gt, options, problems))
+    if options.split or options.dataset:
+        option = "`split=`" if options.split else "`dataset=`"
+        raise refusal(None, f"{option} is for a dataset's folder; a JSON file is scored whole")
     truth = ConvertedTruth(read_document(gt))
     if options.labels and set(categories_of(options.labels).values()) != set(
         truth.categories.values()

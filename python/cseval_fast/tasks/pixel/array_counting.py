@@ -4,12 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cseval_fast._core import OverlapTable, overlap_arrays
+from cseval_fast._core import OverlapTable, overlap_arrays, sum_values
 from cseval_fast.base.errors import refusal
 from cseval_fast.images import arrays
 from cseval_fast.images.arrays import Array
 from cseval_fast.images.image import RAW_MASK
 from cseval_fast.images.overlaps import GT, PRED, relabel_column
+from cseval_fast.tasks.pixel.array_checks import refuse_one_hot
 
 
 class ArrayLayout(NamedTuple):
@@ -30,7 +31,8 @@ def count_batch(
     gt: Any, pred: Any, instances: Any, layout: ArrayLayout, threads: int
 ) -> tuple[list[OverlapTable], tuple[int, int]]:
     """One table for each frame, and the frames' width and height."""
-    # A small crop is counted in less time than the checks below take, and the kernel has its own.
+    # A small crop is counted in less time than the checks below take, so the kernel is tried first.
+    # If it refuses the arrays, those checks find the words for it.
     if type(gt) is type(pred) is np.ndarray and gt.ndim == 2 and instances is None:
         try:
             return [overlap_arrays(gt, pred, None, 0, threads)], gt.shape[::-1]
@@ -64,6 +66,8 @@ def count_batch(
         ]
     except ValueError as error:
         raise refusal(None, str(error)) from None
+    if len(tables) > 1 and sum_values(tables, GT).keys() == {0, 1}:
+        refuse_one_hot(truth.array, layout.channels)
     for column, frames in ((GT, truth), (PRED, prediction)):
         if frames.void_byte is not None and layout.ignore_index is not None:
             tables = relabel_column(

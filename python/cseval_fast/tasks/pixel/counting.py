@@ -10,9 +10,9 @@ from cseval_fast.datasets.truth_files import FrameFiles
 from cseval_fast.images.decoding import read_ids
 from cseval_fast.images.overlaps import GT, PRED, checked_overlap
 from cseval_fast.images.sizes import fitted
-from cseval_fast.labels.interpreting import refuse_photograph
+from cseval_fast.tasks.pixel.image_values import refuse_photograph
 from cseval_fast.tasks.pixel.truth import PixelTruth
-from cseval_fast.tasks.protocol import Work
+from cseval_fast.tasks.work import Work
 
 
 class CountedFrame(NamedTuple):

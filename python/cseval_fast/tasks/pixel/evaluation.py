@@ -3,11 +3,12 @@
 from cseval_fast.base.files import StrPath
 from cseval_fast.base.parallel import Progress
 from cseval_fast.base.sources import Source
-from cseval_fast.labels import CITYSCAPES, LabelTable
-from cseval_fast.labels.schemes import Scheme
+from cseval_fast.labels import LabelTable
+from cseval_fast.labels.numberings import Ids
 from cseval_fast.tasks.pixel.result import PixelResult
 from cseval_fast.tasks.pixel.task import PixelTask
 from cseval_fast.tasks.protocol import evaluate
+from cseval_fast.tasks.result import warn_of_findings
 
 
 def evaluate_pixel(
@@ -16,9 +17,12 @@ def evaluate_pixel(
     pred: Source,
     instances: bool = True,
     split: str | None = None,
-    gt_ids: Scheme | None = None,
-    pred_ids: Scheme | None = None,
-    labels: LabelTable | StrPath = CITYSCAPES,
+    gt_ids: Ids | None = None,
+    pred_ids: Ids | None = None,
+    labels: LabelTable | StrPath | None = None,
+    dataset: str | None = None,
+    ignore_value: int | None = None,
+    nearest_color: bool = False,
     match: str | None = None,
     resize: bool = False,
     subset: bool = False,
@@ -33,8 +37,13 @@ def evaluate_pixel(
             lists are paired in order; otherwise files are matched to frames by name.
         instances: False skips the instance images, and with them iIoU.
         split: the split to take where `gt` holds several; "val" by default.
-        gt_ids, pred_ids: "label", "train" or "color"; by default told from the files.
-        labels: another dataset's classes, or a CSV or JSON file of them.
+        gt_ids, pred_ids: how the values number the classes: "label", "train", "train+1",
+            "synthia16", "synthia13", "color", or a list with the class of each value. By default
+            label ids, train ids and colours are told from the files.
+        labels: other classes than the dataset's, or a file of them.
+        dataset: the dataset's name, such as "acdc"; by default told from the layout.
+        ignore_value: another value that marks void, such as 19 or -1, wherever it is no class.
+        nearest_color: read other colours as the nearest label's colour. The result is marked.
         match: use only the predictions with this text in their path.
         resize: scale predictions of another size to the truth's, by nearest neighbour.
         subset: score only the frames that have a prediction.
@@ -51,8 +60,13 @@ def evaluate_pixel(
         instances=instances,
         gt_ids=gt_ids,
         pred_ids=pred_ids,
+        dataset=dataset,
+        ignore_value=ignore_value,
+        nearest_color=nearest_color,
         match=match,
         resize=resize,
         subset=subset,
     )
-    return evaluate(task, gt, pred, options, threads, progress)
+    result = evaluate(task, gt, pred, options, threads, progress)
+    warn_of_findings(result)
+    return result

@@ -1,5 +1,6 @@
 """A run's worst frames, read again and checked against its stored counts."""
 
+from collections.abc import Callable, Iterator
 from itertools import product
 from typing import NamedTuple
 
@@ -8,13 +9,14 @@ from cseval_fast.base.errors import InputError
 from cseval_fast.base.files import File, below
 from cseval_fast.base.sources import open_folder
 from cseval_fast.datasets.pairing import list_files
-from cseval_fast.images.decoding import read_ids
+from cseval_fast.datasets.records import dataset_named
+from cseval_fast.images.decoding import read_first_channel, read_ids
 from cseval_fast.images.image import Image
 from cseval_fast.images.overlaps import GT, PRED
 from cseval_fast.images.sizes import fitted
-from cseval_fast.labels import IGNORE_VALUE
-from cseval_fast.labels.colors import unwrap
-from cseval_fast.labels.schemes import Schemes
+from cseval_fast.labels import LabelTable
+from cseval_fast.labels.colors import Colors
+from cseval_fast.labels.numberings import CLASS_NUMBERINGS, Numberings, numbering_names
 from cseval_fast.tasks.pixel.page_pictures import Labelled, Palette, Pictures, draw
 from cseval_fast.tasks.pixel.result import PixelFrameCounts, PixelFrameScores, PixelResult
 
@@ -33,13 +35,16 @@ class WorstFrame(NamedTuple):
 def worst_frames(
     result: PixelResult, gt_root: str, pred_root: str, palette: Palette
 ) -> list[WorstFrame]:
-    """By their own mean IoU, worst first. The paths in `result` lie below the two roots."""
+    """The frames with the lowest mean IoU. The paths in `result` lie below the two roots."""
     counts, scores = result.counts, result.per_frame
     truths, predictions = _files_below(gt_root), _files_below(pred_root)
 
+    has_channels = dataset_named(result.reading.dataset).has_class_in_first_channel
+    read_truth = read_first_channel if has_channels else read_ids
+
     def frame_at(place: int) -> WorstFrame:
-        truth = _read(truths.get(counts[place].gt_path or ""))
-        pred = _read(predictions.get(counts[place].pred_path or ""))
+        truth = _read(truths.get(counts[place].gt_path or ""), read_truth)
+        pred = _read(predictions.get(counts[place].pred_path or ""), read_ids)
         if not truth or not pred:
             return WorstFrame(scores[place], unreadable="prediction" if truth else "ground truth")
         images = _as_scored(truth, pred, result.counts[place], result)
@@ -61,9 +66,9 @@ def _files_below(path: str) -> dict[str, File]:
         return {}
 
 
-def _read(file: File | None) -> Image | None:
+def _read(file: File | None, read: Callable[[File], Image]) -> Image | None:
     try:
-        return read_ids(file) if file else None
+        return read(file) if file else None
     except InputError:
         return None
 
@@ -77,21 +82,42 @@ def _as_scored(
         table = overlap(fitted(truth.runs, stored.size, "", None), runs)
     except ValueError:
         return None
-    schemes = Schemes(result.labels, {IGNORE_VALUE})
     expected = sorted(sum_pairs([stored.table]))
-    # One frame is too little to tell a scheme from, and a run of mixed forms has stored several.
-    for gt_scheme, pred_scheme in product(result.gt_ids.split("+"), result.pred_ids.split("+")):
-        true_ids = _label_ids(truth, table, GT, schemes, gt_scheme)
-        pred_ids = _label_ids(pred, table, PRED, schemes, pred_scheme)
+    readings = (
+        _readings(truth, table, stored.table, GT, result.gt_ids, result.labels),
+        _readings(pred, table, stored.table, PRED, result.pred_ids, result.labels),
+    )
+    for true_ids, pred_ids in product(*readings):
         if sorted(sum_pairs(relabel([table], true_ids, pred_ids, {}))) == expected:
             return Labelled(truth.runs, true_ids), Labelled(runs, pred_ids)
     return None
 
 
-def _label_ids(
-    image: Image, table: OverlapTable, column: int, schemes: Schemes, scheme: str
-) -> dict[int, int]:
-    """Values outside the scheme are taken for marks of void; the counts tell if they are."""
-    codes = unwrap(image.form, sum_values([table], column), schemes, scheme)
-    ids = schemes.of(codes.scheme or scheme)
-    return {raw: ids.get(code, schemes.labels.void_id) for raw, code in codes.by_raw.items()}
+def _readings(
+    image: Image,
+    table: OverlapTable,
+    stored: OverlapTable,
+    column: int,
+    names: str,
+    labels: LabelTable,
+) -> Iterator[dict[int, int]]:
+    """The label id of each raw value, in each way that the image may have been read.
+
+    A run whose files have different forms has several numberings. Values outside a numbering are
+    taken for marks of void; the stored counts then tell whether that is right.
+    """
+    numberings = Numberings(labels, labels.void_id)
+    colors, pixels = Colors(labels, numberings), sum_values([table], column)
+    for name in numbering_names(names):
+        codes = colors.unwrap(image.form, pixels, name)
+        if codes.are_colors:
+            label_ids = colors.nearest(codes.by_raw.values()).label_ids
+        elif name in CLASS_NUMBERINGS:
+            label_ids = numberings.named(name).label_ids
+        else:  # A list of classes is not stored, so each value is known by its number of pixels.
+            by_pixels = {n: label_id for label_id, n in sum_values([stored], column).items()}
+            label_ids = {
+                code: by_pixels.get(pixels[raw], labels.void_id)
+                for raw, code in codes.by_raw.items()
+            }
+        yield {raw: label_ids.get(code, labels.void_id) for raw, code in codes.by_raw.items()}

@@ -1,18 +1,18 @@
 """The scores of a set of frames."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from math import fsum, nan
 from typing import Any, NamedTuple
 
 from cseval_fast._core import OverlapTable, sum_pairs, sum_values
+from cseval_fast.datasets.records import OTHER_DATASET, Rules, dataset_named
 from cseval_fast.images.overlaps import GT
 from cseval_fast.labels import LabelTable
 from cseval_fast.tasks.pixel.scores import (
     MEANS,
     PixelTally,
     groupings,
-    mean_of_defined,
     ratio,
     refuse_instances_without_size,
 )
@@ -70,6 +70,7 @@ class PixelReading(NamedTuple):
         no_instances: why there is no iIoU, if there is none.
         resized: the predictions that were scaled to the size of their truth.
         left_out: the frames that were not scored for want of a prediction.
+        dataset: the name of the dataset whose rules the means follow.
     """
 
     gt_ids: str
@@ -77,6 +78,7 @@ class PixelReading(NamedTuple):
     no_instances: str | None = None
     resized: int = 0
     left_out: int = 0
+    dataset: str = OTHER_DATASET.name
 
     def deviations(self) -> list[str]:
         return usual_deviations(self.left_out, self.resized)
@@ -90,19 +92,17 @@ def reference_form(
     priors: Mapping[str, float],
     ids: Mapping[str, int],
     scores: Sequence[Mapping[str, float]],
+    means: Iterable[float],
 ) -> dict[str, Any]:
-    """`scores` are the IoU and iIoU of the classes, then those of the categories."""
+    """`scores` and `means` are of the classes' IoU and iIoU, and then of the categories'."""
     tables = ("classScores", "classInstScores", "categoryScores", "categoryInstScores")
-    means = ("Classes", "InstClasses", "Categories", "InstCategories")
+    titles = ("Classes", "InstClasses", "Categories", "InstCategories")
     return {
         "confMatrix": matrix,
         "priors": priors,
         "labels": ids,
         **dict(zip(tables, scores, strict=True)),
-        **{
-            f"averageScore{name}": mean_of_defined(table.values())
-            for name, table in zip(means, scores, strict=True)
-        },
+        **{f"averageScore{title}": mean for title, mean in zip(titles, means, strict=True)},
     }
 
 
@@ -127,10 +127,10 @@ class PixelResult(Result, StatesIds):
         self.tables = [frame.table for frame in counts]
         if not reading.no_instances:
             refuse_instances_without_size(self.tables, labels)
-        self.groupings = groupings(labels, not reading.no_instances)
-        classes, weighted_classes, categories, weighted_categories = (
-            self.groupings[mean].totals(self.tables) for mean in MEANS
-        )
+        rules = dataset_named(reading.dataset).rules or Rules()
+        self.groupings = groupings(labels, not reading.no_instances, rules)
+        totals = [self.groupings[mean].totals(self.tables) for mean in MEANS]
+        classes, weighted_classes, categories, weighted_categories = totals
         absent = PixelTally(0, 0, 0)
         self.per_class: dict[str, PixelClassScores] = {
             name: PixelClassScores(
@@ -145,10 +145,9 @@ class PixelResult(Result, StatesIds):
             name: PixelCategoryScores(tally.iou, weighted_categories.get(name, absent).iou)
             for name, tally in categories.items()
         }
-        self.iou_class = mean_of_defined(scores.iou for scores in self.per_class.values())
-        self.iiou_class = mean_of_defined(scores.iiou for scores in self.per_class.values())
-        self.iou_category = mean_of_defined(scores.iou for scores in self.per_category.values())
-        self.iiou_category = mean_of_defined(scores.iiou for scores in self.per_category.values())
+        self.iou_class, self.iiou_class, self.iou_category, self.iiou_category = (
+            self.groupings[mean].mean(tallies) for mean, tallies in zip(MEANS, totals, strict=True)
+        )
         self.evaluated_pixels, correct_pixels = _evaluated_and_correct(classes)
         self.pixel_accuracy = ratio(correct_pixels, self.evaluated_pixels)
 
@@ -189,7 +188,7 @@ class PixelResult(Result, StatesIds):
         for frame, tallies in zip(self.frame_names, by_frame, strict=True):
             iou = {name: tally.iou for name, tally in tallies.items()}
             evaluated, correct = _evaluated_and_correct(tallies)
-            mean, accuracy = mean_of_defined(iou.values()), ratio(correct, evaluated)
+            mean, accuracy = self.groupings["iou_class"].mean(tallies), ratio(correct, evaluated)
             frames.append(PixelFrameScores(frame, mean, accuracy, evaluated, correct, iou))
         return frames
 
@@ -224,7 +223,9 @@ class PixelResult(Result, StatesIds):
             for column in (0, 1)
         ]
         ids = {label.name: label.id for label in self.labels}
-        result = reference_form(self.confusion_matrix, self.priors, ids, scores)
+        result = reference_form(
+            self.confusion_matrix, self.priors, ids, scores, self.means().values()
+        )
         if per_frame:
             result["perImageScores"] = {
                 counts.pred_path or counts.frame or str(index): {

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from cseval_fast._core import OverlapTable, sum_values, tally_groups
 from cseval_fast.base.errors import listing, refusal
+from cseval_fast.datasets.records import Rules
 from cseval_fast.images.overlaps import INSTANCES
 from cseval_fast.labels import IDS_PER_CLASS, LabelTable
 
@@ -59,6 +60,7 @@ class Grouping(NamedTuple):
     """For iIoU, by label id: each instance counts as if it had this size."""
     counts_on_void: bool = False
     """Whether a prediction on an ignored label is a false positive. Officially it is not."""
+    rules: Rules = Rules()
 
     def totals(
         self, tables: Sequence[OverlapTable], start: Sequence[PixelTally] | None = None
@@ -66,6 +68,16 @@ class Grouping(NamedTuple):
         """Over all frames. The sums go on from `start`, which has a tally for each group."""
         (tallies,) = self._named(self._count(tables, start, by_frame=False), 1)
         return tallies
+
+    def is_averaged(self, name: str, true_amount: Any) -> Any:
+        """Whether a group's IoU, where it is defined, is part of the mean. It takes arrays too."""
+        is_present = (true_amount > 0) | (not self.rules.averages_true_classes_only)
+        return is_present & (name not in self.rules.not_averaged)
+
+    def mean(self, tallies: Mapping[str, PixelTally]) -> float:
+        return mean_of_defined(
+            t.iou for name, t in tallies.items() if self.is_averaged(name, t.tp + t.fn)
+        )
 
     def by_frame(self, tables: Sequence[OverlapTable]) -> list[dict[str, PixelTally]]:
         return self._named(self.packed_by_frame(tables), len(tables))
@@ -92,6 +104,7 @@ class Grouping(NamedTuple):
             [] if sizes is None else [sizes.get(i, 0) for i in ids],
             start or [(0, 0, 0)] * len(self.groups),
             by_frame,
+            self.rules.drops_predicted_void,
         )
 
 
@@ -108,7 +121,7 @@ def instance_categories(labels: LabelTable) -> dict[str, set[int]]:
     }
 
 
-def groupings(labels: LabelTable, has_instances: bool) -> dict[str, Grouping]:
+def groupings(labels: LabelTable, has_instances: bool, rules: Rules) -> dict[str, Grouping]:
     """What each of the four means is made of, by its name."""
     categories = {
         name: ids
@@ -118,7 +131,7 @@ def groupings(labels: LabelTable, has_instances: bool) -> dict[str, Grouping]:
     things = labels.instance_classes if has_instances else ()
     thing_categories = instance_categories(labels) if has_instances else {}
     sizes = {label.id: label.average_size or 0 for label in things}
-    return {
+    plain = {
         "iou_class": Grouping(labels, {label.name: {label.id} for label in labels.evaluated}),
         "iiou_class": Grouping(labels, {label.name: {label.id} for label in things}, sizes),
         "iou_category": Grouping(labels, categories),
@@ -128,6 +141,7 @@ def groupings(labels: LabelTable, has_instances: bool) -> dict[str, Grouping]:
             sizes,
         ),
     }
+    return {mean: grouping._replace(rules=rules) for mean, grouping in plain.items()}
 
 
 def refuse_instances_without_size(tables: Sequence[OverlapTable], labels: LabelTable) -> None:

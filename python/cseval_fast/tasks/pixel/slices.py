@@ -8,22 +8,16 @@ from typing import Any
 import numpy as np
 
 from cseval_fast.base.errors import listing, refusal
-from cseval_fast.datasets.pairing import FrameNames
+from cseval_fast.datasets.names import FrameNames
+from cseval_fast.datasets.records import CONDITIONS
 from cseval_fast.labels import IDS_PER_CLASS, Label, LabelTable
+from cseval_fast.labels.numberings import SYNTHIA_SUBSETS
 from cseval_fast.tasks.analysis import Classes, Slicing
 from cseval_fast.tasks.pixel.result import PixelFrameCounts, PixelResult
 from cseval_fast.tasks.pixel.scores import mean_of_defined, ratio
 from cseval_fast.tasks.pixel.storage import table_rows
 from cseval_fast.tasks.result import class_column
 
-_NOT_IN_SYNTHIA = ("terrain", "truck", "train")
-PRESETS = {
-    "synthia16": _NOT_IN_SYNTHIA,
-    "synthia13": (*_NOT_IN_SYNTHIA, "wall", "fence", "pole"),
-}
-"""By the classes that they leave out."""
-
-CONDITIONS = ("fog", "night", "rain", "snow")
 SIZE_EDGES = (32**2, 96**2)
 """COCO's bounds between small, medium and large."""
 
@@ -33,7 +27,8 @@ def class_subsets(classes: Classes, labels: LabelTable) -> dict[str, list[str]]:
     known = [label.name for label in labels.evaluated]
     items: list[Any] = [classes] if isinstance(classes, str) else list(classes)
     is_one_list = not isinstance(classes, str) and all(
-        isinstance(item, str) and (item in known or not ("," in item or item.lower() in PRESETS))
+        isinstance(item, str)
+        and (item in known or not ("," in item or item.lower() in SYNTHIA_SUBSETS))
         for item in items
     )
     subsets: dict[str, list[str]] = {}
@@ -46,12 +41,12 @@ def class_subsets(classes: Classes, labels: LabelTable) -> dict[str, list[str]]:
 
 
 def _subset(wanted: list[str], known: list[str]) -> tuple[str, list[str]]:
-    if len(wanted) == 1 and (left_out := PRESETS.get(preset := wanted[0].lower())):
+    if len(wanted) == 1 and (left_out := SYNTHIA_SUBSETS.get(preset := wanted[0].lower())):
         if not set(left_out) <= set(known):
             raise refusal(None, f"{preset} is a subset of the classes of Cityscapes, not of these")
         return preset, [name for name in known if name not in left_out]
     if unknown := [name for name in wanted if name not in known]:
-        choices = f"{' or '.join(PRESETS)}, or some of {listing(known, 19)}"
+        choices = f"{' or '.join(SYNTHIA_SUBSETS)}, or some of {listing(known, 19)}"
         raise refusal(None, f"there is no class {listing(map(repr, unknown))}; name {choices}")
     return f"{len(set(wanted))}_classes", [name for name in known if name in wanted]
 

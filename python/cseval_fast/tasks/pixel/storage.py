@@ -6,9 +6,12 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from cseval_fast._core import OverlapTable
+from cseval_fast._core import OverlapTable, sum_pairs
 from cseval_fast.base.files import below
-from cseval_fast.labels import LabelTable
+from cseval_fast.datasets.records import datasets_that_fit
+from cseval_fast.labels import CITYSCAPES, LabelTable
+from cseval_fast.labels.checking import NumberingCheck
+from cseval_fast.labels.numberings import Numberings
 from cseval_fast.tasks.pixel.result import PixelFrameCounts, PixelReading, PixelResult
 from cseval_fast.tasks.protocol import StoredCounts
 
@@ -38,7 +41,7 @@ def store(result: PixelResult, gt: str, pred: str) -> StoredCounts:
 
 
 def restore(stored: StoredCounts) -> PixelResult:
-    arrays, details = stored
+    arrays, details, _ = stored
     rows = np.empty((len(arrays["pixels"]), len(_COLUMNS)), np.uint32)
     for index, name in enumerate(_COLUMNS):
         rows[:, index] = arrays[name]
@@ -46,4 +49,23 @@ def restore(stored: StoredCounts) -> PixelResult:
     tables = (OverlapTable(rows[start:end].tobytes()) for start, end in bounds)
     names, sizes, *paths = (arrays[n].tolist() for n in ("frame", "size", "pred_file", "gt_file"))
     counts = list(map(PixelFrameCounts, names, tables, map(tuple, sizes), *paths))
-    return PixelResult(counts, LabelTable.from_json(details), PixelReading(**details["reading"]))
+    labels, reading = LabelTable.from_json(details), PixelReading(**details["reading"])
+    if "dataset" in details["reading"]:
+        return PixelResult(counts, labels, reading)
+    return _by_present_rules(counts, labels, reading, stored.gt)
+
+
+def _by_present_rules(
+    counts: list[PixelFrameCounts], labels: LabelTable, reading: PixelReading, gt: str
+) -> PixelResult:
+    """For a run that was stored before datasets were recognised and numberings were checked."""
+    for dataset in datasets_that_fit(f"{gt}/{counts[0].gt_path}"):
+        if dataset.is_distinctive or len(labels.labels) in dataset.versions.values():
+            reading = reading._replace(dataset=dataset.name)
+            labels = dataset.labels() if dataset.labels and labels == CITYSCAPES else labels
+            break
+    result = PixelResult(counts, labels, reading)
+    numberings = Numberings(labels, labels.void_id, names=())
+    check = NumberingCheck(sum_pairs(result.tables), numberings)
+    check.judge(numberings.named("label"), None, result.findings, is_stated=True)
+    return result

@@ -2,15 +2,18 @@
 
 from cseval_fast.base.errors import Problems
 from cseval_fast.base.files import File
+from cseval_fast.base.findings import Findings
 from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.images.decoding import read_ids
 from cseval_fast.images.image import Image
 from cseval_fast.images.overlaps import GT, checked_overlap
 from cseval_fast.images.png_writing import encode_png
 from cseval_fast.images.sizes import fitted
-from cseval_fast.labels import CITYSCAPES, IGNORE_VALUE
-from cseval_fast.labels.interpreting import CountedImage, ImageSet, interpret, refuse_photograph
-from cseval_fast.labels.schemes import Schemes, scheme_name
+from cseval_fast.labels import CITYSCAPES
+from cseval_fast.labels.numberings import title_of
+from cseval_fast.tasks.pixel.image_values import CountedImage, joined_names, refuse_photograph
+from cseval_fast.tasks.pixel.options import PixelOptions
+from cseval_fast.tasks.pixel.predicted_ids import PredictionReader
 from cseval_fast.tasks.server_frames import SIZE, files_to_submit
 from cseval_fast.tasks.submitting import (
     ArchiveEntry,
@@ -18,6 +21,7 @@ from cseval_fast.tasks.submitting import (
     SubmissionRequest,
     write_archive,
 )
+from cseval_fast.tasks.work import Work
 
 
 def submit(request: SubmissionRequest) -> SubmissionReceipt:
@@ -32,23 +36,28 @@ def submit(request: SubmissionRequest) -> SubmissionReceipt:
             resized.add(file.path)
         return image._replace(runs=runs)
 
-    def sample(frame: str) -> CountedImage:
+    def count(frame: str) -> CountedImage:
         image, path = read(files[frame]), files[frame].path
         table = checked_overlap(path, image.runs)
         refuse_photograph(image, table, GT, path)
         return CountedImage(frame, path, image.form, table)
 
-    # The scheme depends on the whole set, so each file is read once for that and once to convert.
-    frames = list(files)
-    samples = map_in_threads(lambda f: problems.attempt(f, sample, f), frames, request.threads)
-    side = ImageSet(GT, Schemes(CITYSCAPES, {IGNORE_VALUE}), "pred_ids", request.pred_ids)
-    reading = interpret([each for each in samples if each], side, problems)
-    problems.raise_if_any()
-    assert reading
+    # The numbering depends on the whole set, so each file is read for that and again to convert.
+    frames, work = list(files), Work(problems, Findings())
+    counted = map_in_threads(lambda f: problems.attempt(f, count, f), frames, request.threads)
+    options = PixelOptions(pred_ids=request.pred_ids).for_labels(CITYSCAPES)
+    # There is no truth to check the numbering against, and the values are in the first column.
+    reader = PredictionReader(
+        [each for each in counted if each], CITYSCAPES, (), options, column=GT
+    )
+    chosen = reader.settle(work)
+    label_ids = {
+        form: ids for group, each in chosen.items() for form, ids in group.label_ids(each).items()
+    }
 
     def entries_of(frame: str) -> list[ArchiveEntry]:
         image = read(files[frame])
-        return [(f"{frame}.png", encode_png(image.runs, reading.label_ids[image.form]))]
+        return [(f"{frame}.png", encode_png(image.runs, label_ids[image.form]))]
 
     write_archive(request, frames, entries_of)
-    return SubmissionReceipt(frames, scheme_name(reading.scheme), len(resized))
+    return SubmissionReceipt(frames, title_of(joined_names(chosen.values())), len(resized))

@@ -1,24 +1,28 @@
 """The pixel task, as commands, sweeps and submissions see it."""
 
+import operator
 import os
 from typing import TYPE_CHECKING, Any
 
-from cseval_fast.base.errors import Problems
+from cseval_fast.base.errors import InputError, Problems, refusal
 from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.base.sources import IMAGE_SUFFIXES, Files
-from cseval_fast.datasets.pairing import list_truth, pair_files
-from cseval_fast.labels.choosing import label_table
-from cseval_fast.labels.schemes import check_numbering
-from cseval_fast.tasks.arguments import add_pred_ids, add_shared_options
+from cseval_fast.datasets.truth_files import find_truth
+from cseval_fast.labels import LabelTable
+from cseval_fast.labels.choosing import optional_table
+from cseval_fast.labels.numberings import Numbering, plain_ids
+from cseval_fast.tasks.arguments import add_ids, add_pred_ids, add_shared_options
 from cseval_fast.tasks.pixel.counting import count_frames
-from cseval_fast.tasks.pixel.interpreting import label_predictions, label_truth
-from cseval_fast.tasks.pixel.options import PixelOptions
+from cseval_fast.tasks.pixel.options import PIXEL_NUMBERINGS, PixelOptions
+from cseval_fast.tasks.pixel.predicted_ids import PredictionReader, pixel_result, prediction_images
 from cseval_fast.tasks.pixel.result import PixelResult
 from cseval_fast.tasks.pixel.scores import MEANS
 from cseval_fast.tasks.pixel.text import format_pixel
+from cseval_fast.tasks.pixel.true_ids import label_truth
 from cseval_fast.tasks.pixel.truth import PixelTruth
-from cseval_fast.tasks.protocol import StoredCounts, Task, Work, labels_setting
-from cseval_fast.tasks.truth import blank_truth_error
+from cseval_fast.tasks.protocol import StoredCounts, Task
+from cseval_fast.tasks.truth import blank_truth_error, label_settings
+from cseval_fast.tasks.work import Work
 
 if TYPE_CHECKING:
     import argparse
@@ -33,20 +37,37 @@ class PixelTask(Task[PixelOptions, PixelTruth, PixelResult]):
     gt_help = "dataset root, gtFine, a split's folder, or a zip"
     pred_help = "folder tree or zip with one file a frame"
     suffixes = IMAGE_SUFFIXES
-    run_options = ("pred_ids", "match", "resize", "subset")
-    numberings = ("label", "train", "color")
-    scoring_version = 2  # Version 1 left the instance with the value 1000 out of iIoU.
+    run_options = ("pred_ids", "ignore_value", "nearest_color", "match", "resize", "subset")
+    numberings = PIXEL_NUMBERINGS
+    # Version 1 left the instance with the value 1000 out of iIoU. Version 2 knew only the rules of
+    # Cityscapes, and did not check the numbering.
+    scoring_version = 3
 
     def make_options(self, **keywords: Any) -> PixelOptions:
-        options = PixelOptions(labels=label_table(keywords.pop("labels", None)), **keywords)
-        check_numbering(options.gt_ids, self.numberings, "gt_ids")
-        check_numbering(options.pred_ids, self.numberings, "pred_ids")
-        return options
+        options = PixelOptions(**keywords)
+        ignore_value = (
+            None if options.ignore_value is None else operator.index(options.ignore_value)
+        )
+        return options._replace(
+            labels=_with_ignored(optional_table(options.labels), ignore_value),
+            gt_ids=plain_ids(options.gt_ids, self.numberings, "gt_ids"),
+            pred_ids=plain_ids(options.pred_ids, self.numberings, "pred_ids"),
+            ignore_value=ignore_value,
+        )
 
     def add_options(self, parser: "argparse.ArgumentParser", *, for_sweep: bool) -> None:
-        add_shared_options(parser, "split", "labels", "match", "resize", "subset")
+        add_shared_options(parser, "split", "dataset", "labels", "match", "resize", "subset")
         add_pred_ids(parser, self.numberings)
-        parser.add_argument("--gt-ids", choices=self.numberings, help="the same for the truth")
+        add_ids(parser, "--gt-ids", self.numberings, "the same for the truth")
+        parser.add_argument(
+            "--ignore-value", type=int, metavar="N", help="another value for void, such as 19"
+        )
+        parser.add_argument(
+            "--nearest-color",
+            action="store_true",
+            default=None,
+            help="read each colour as the label's that is nearest",
+        )
         parser.add_argument(
             "--no-instances",
             dest="instances",
@@ -56,25 +77,33 @@ class PixelTask(Task[PixelOptions, PixelTruth, PixelResult]):
         )
 
     def open_truth(self, gt: Files, options: PixelOptions, problems: Problems) -> PixelTruth:
-        return PixelTruth(gt, list_truth(gt, options.split, options.gt_ids, problems), options)
+        return PixelTruth(find_truth(gt, options, problems, options.gt_ids), options)
 
     def score(
         self, truth: PixelTruth, pred: Files, options: PixelOptions, work: Work
     ) -> PixelResult:
-        problems = work.problems
-        pairing = pair_files(
-            truth.frames, truth.is_list, pred, problems, match=options.match, subset=options.subset
-        )
+        options = options.for_labels(truth.labels)
+        try:
+            pairing = truth.pair(pred, options.match, options.subset, self.suffixes, work)
+        except InputError:
+            if (itself := truth.pair_with_itself(pred, work.findings)) is None:
+                raise
+            pairing, options = itself, options._replace(pred_ids=options.pred_ids or options.gt_ids)
         frames = count_frames(truth, pairing.frames, options.resize, work)
-        labelled = label_truth(frames, options, problems)
-        if labelled.is_blank(options.labels):
+        labelled = label_truth(frames, truth, options, work)
+        if labelled.is_blank(truth.labels):
             raise blank_truth_error(truth, self.name)
-        counts, reading = label_predictions(frames, labelled, options, problems)
-        reading = reading._replace(no_instances=truth.no_instances, left_out=pairing.left_out)
-        return PixelResult(counts, options.labels, reading)
+        images, voids = prediction_images(frames, labelled), truth.dataset.predicted_voids
+        chosen = PredictionReader(
+            images, truth.labels, voids, options, labelled.other_readings
+        ).settle(work)
+        _refuse_class_as_void(
+            [*labelled.numberings, *chosen.values()], truth.labels, options.ignore_value
+        )
+        return pixel_result(frames, truth, labelled, chosen, pairing.left_out)
 
     def truth_settings(self, options: PixelOptions) -> list[object]:
-        return [options.gt_ids, labels_setting(options.labels), options.instances]
+        return [options.gt_ids, *label_settings(options.labels, options.dataset), options.instances]
 
     def describe(self, result: PixelResult) -> str:
         return format_pixel(result)
@@ -104,3 +133,29 @@ class PixelTask(Task[PixelOptions, PixelTruth, PixelResult]):
 
         map_in_threads(lambda index: write_frame(root, index), range(frames), threads)
         return root, os.path.join(root, "results")
+
+
+def _with_ignored(labels: LabelTable | None, ignore_value: int | None) -> LabelTable | None:
+    """A plain list of classes often names its void like any other, and the user then marks it."""
+    if not labels or ignore_value not in labels.by_id or labels.ids_by_train_id():
+        return labels
+    table = LabelTable(
+        (each._replace(ignored=each.ignored or each.id == ignore_value) for each in labels),
+        labels.categories if labels.has_other_categories else None,
+    )
+    table.file_name, table.columns = labels.file_name, labels.columns
+    return table
+
+
+def _refuse_class_as_void(
+    numberings: list[Numbering], labels: LabelTable, value: int | None
+) -> None:
+    evaluated = {label.id: label.name for label in labels.evaluated}
+    meanings = [
+        evaluated.get(each.label_ids.get(value, -1)) for each in numberings if value is not None
+    ]
+    if meanings and all(meanings):
+        message = (
+            f"`ignore_value={value}` has no effect, because that value is '{meanings[-1]}' here"
+        )
+        raise refusal(None, f"{message}; leave it out, or mark the class as ignored in `labels=`")

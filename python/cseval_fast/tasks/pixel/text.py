@@ -4,9 +4,10 @@ from math import isnan
 
 from cseval_fast.base.errors import listing, printable
 from cseval_fast.base.terminal import frames_of_size, percent, text_table
-from cseval_fast.labels.schemes import scheme_name
+from cseval_fast.labels.numberings import title_of
 from cseval_fast.tasks.pixel.result import PixelResult
 from cseval_fast.tasks.pixel.scores import instance_categories
+from cseval_fast.tasks.result import finding_lines
 
 
 def format_pixel(result: PixelResult) -> str:
@@ -26,15 +27,13 @@ def format_pixel(result: PixelResult) -> str:
         means.append(["mean of categories", *map(percent, scores)])
     rows += [[], ["", "IoU", "iIoU"], *means, ["pixel accuracy", percent(result.pixel_accuracy)]]
     scored = frames_of_size(result.frames, {frame.size for frame in result.counts})
-    schemes = (
-        f"truth in {scheme_name(reading.gt_ids)}, predictions in {scheme_name(reading.pred_ids)}"
-    )
+    schemes = f"truth in {title_of(reading.gt_ids)}, predictions in {title_of(reading.pred_ids)}"
     heading = f"Scored {scored}: {schemes}. Scores are in percent."
     return "\n\n".join(filter(None, [heading, text_table(rows), "\n".join(_notes(result, things))]))
 
 
 def _notes(result: PixelResult, things: set[str]) -> list[str]:
-    notes = [f"Not the official protocol: {note}." for note in result.deviations]
+    notes = finding_lines(result)
     if result.reading.no_instances:
         notes.append(f"No iIoU: {result.reading.no_instances}.")
     missing: dict[str, list[str]] = {}

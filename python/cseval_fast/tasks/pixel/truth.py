@@ -1,13 +1,15 @@
 """The label and instance images of a ground truth."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from cseval_fast._core import LabelMap
 from cseval_fast.base.errors import Problems, refusal
+from cseval_fast.base.findings import Findings
 from cseval_fast.base.sources import Files
-from cseval_fast.datasets.truth_files import FrameFiles
-from cseval_fast.images.decoding import read_ids
+from cseval_fast.datasets.pairing import Pairing
+from cseval_fast.datasets.searching import TRUTH_FOLDERS
+from cseval_fast.datasets.truth_files import FoundTruth, FrameFiles
+from cseval_fast.images.decoding import read_first_channel, read_ids
 from cseval_fast.images.image import Image
 from cseval_fast.images.sizes import fitted
 from cseval_fast.labels import LabelTable
@@ -37,23 +39,28 @@ def why_no_instances(labels: LabelTable) -> str | None:
 class PixelTruth(Truth[TruthImages]):
     """`no_instances` says why there will be no iIoU, if there will be none."""
 
-    def __init__(self, gt: Files, frames: Sequence[FrameFiles], options: PixelOptions) -> None:
+    follows_dataset_rules = True
+
+    def __init__(self, found: FoundTruth, options: PixelOptions) -> None:
+        frames = found.frames
+        self.has_known_classes = found.has_known_classes
         if not any(frame.labels for frame in frames) and frames[0].instances:
             message = "is an instance image; the pixel task needs the *_labelIds.png files"
             raise refusal(frames[0].instances.file.path, message)
-        self.no_instances = why_no_instances(options.labels)
+        self.no_instances = why_no_instances(found.labels)
         if not options.instances:
             self.no_instances = "the instance images were skipped"
         elif not self.no_instances and not any(frame.instances for frame in frames):
             self.no_instances = "the ground truth has no instance images (*_instanceIds.png)"
         if self.no_instances:
             frames = [frame._replace(instances=None) for frame in frames]
-        super().__init__(gt, frames)
+        super().__init__(found._replace(frames=frames))
 
     def _decode(self, frame: FrameFiles, problems: Problems) -> TruthImages | None:
         if not frame.labels:
             raise refusal(None, "has no label image like those of the other frames; restore it")
-        labels = problems.attempt(frame.frame, read_ids, frame.labels.file)
+        read = read_first_channel if self.dataset.has_class_in_first_channel else read_ids
+        labels = problems.attempt(frame.frame, read, frame.labels.file)
         if self.no_instances:
             return labels and TruthImages(labels, None)
         if not frame.instances:
@@ -62,6 +69,16 @@ class PixelTruth(Truth[TruthImages]):
         file = frame.instances.file
         instances = read_instance_image(file).runs
         return labels and TruthImages(labels, fitted(instances, labels.runs.size, file.path, None))
+
+    def pair_with_itself(self, pred: Files, findings: Findings) -> Pairing | None:
+        """Each label image as its own prediction, if its folder was named twice on purpose."""
+        root = self.found.search and self.found.search.root
+        if not root or isinstance(pred, list) or pred.identity() != root.identity():
+            return None
+        if not set(TRUTH_FOLDERS).isdisjoint(root.scan()[0]):  # That is a whole dataset.
+            return None
+        findings.note("the truth was scored against itself")
+        return Pairing([(frame, frame.labels.file) for frame in self.frames if frame.labels])
 
     def _compacted(self, decoded: TruthImages) -> TruthImages:
         return decoded.compacted()

@@ -15,18 +15,18 @@ def test_a_perfect_result_in_train_ids_scores_one(dataset):
     assert (result.pred_ids, result.iou_class, result.iiou_class) == ("train", 1, 1)
 
 
-@pytest.mark.parametrize(("classes", "scheme"), [(19, "train"), (34, "label")])
-def test_an_untrained_model(dataset, classes, scheme):
+@pytest.mark.parametrize(("classes", "numbering"), [(19, "train"), (34, "label")])
+def test_an_untrained_model(dataset, classes, numbering):
     rng = np.random.default_rng(0)
     dataset.resave(lambda path, ids: save(path, rng.integers(classes, size=ids.shape, dtype="u1")))
-    assert dataset.score().pred_ids == scheme
+    assert dataset.score().pred_ids == numbering
 
 
 def test_the_reading_that_scores_higher_is_not_preferred(tmp_path):
     # As train ids, all but one pixel would be right.
     frame = frame_of([21] * 50 + [26] * 50, [8] * 50 + [13] * 49 + [26])
-    result = write_dataset(tmp_path, [frame]).score()
-    assert (result.pred_ids, result.pixel_accuracy) == ("label", 0.01)
+    [problem] = write_dataset(tmp_path, [frame]).problems()
+    assert "read as label ids, 2 classes are displaced" in problem.message
 
 
 def test_one_frame_is_evidence_for_the_others(tmp_path):
@@ -37,13 +37,13 @@ def test_one_frame_is_evidence_for_the_others(tmp_path):
 @pytest.mark.parametrize(
     "pred", [[7, 8, 11, 13], [0, 0, 0, 0], [7, 7, 7, 7], [0, 7, 8, 255]], ids=str
 )
-def test_values_that_suit_both_schemes_need_a_flag(tmp_path, pred):
+def test_values_that_suit_both_numberings_need_a_flag(tmp_path, pred):
     dataset = write_dataset(tmp_path, [frame_of([7, 8, 11, 26], pred)] * 2)
     [problem] = dataset.problems()
     assert str(dataset.pred_paths[0]) in str(problem)
-    assert '`pred_ids="label"` or `pred_ids="train"`' in problem.message
-    for scheme in ("label", "train"):
-        assert dataset.score(pred_ids=scheme).pred_ids == scheme
+    assert "does not show their numbering" in problem.message and "`pred_ids=" in problem.message
+    for numbering in ("label", "train"):
+        assert dataset.score(pred_ids=numbering).pred_ids == numbering
 
 
 def test_a_frame_in_train_ids_among_label_ids_is_named(dataset):
@@ -67,16 +67,19 @@ def test_a_frame_in_label_ids_among_train_ids_is_named(dataset):
 
 
 @pytest.mark.parametrize(
-    "convert",
-    [lambda ids: np.minimum(ids, 19), lambda ids: ids + np.uint8(1)],
+    ("convert", "advice"),
+    [
+        (lambda ids: np.minimum(ids, 19), '`pred_ids="train"` with `ignore_value=19`'),
+        (lambda ids: ids + np.uint8(1), '`pred_ids="train+1"`'),
+    ],
     ids=["19 for void", "counted from one"],
 )
-def test_near_train_ids_are_not_taken_for_label_ids(dataset, convert):
+def test_near_train_ids_are_not_taken_for_label_ids(dataset, convert, advice):
     for path, frame in zip(dataset.pred_paths, dataset.frames, strict=True):
         train_ids = TRAIN_ID_OF[frame.labels]
         train_ids[0, 0] = 18
         save(path, convert(train_ids))
-    assert all("holds 19" in problem.message for problem in dataset.problems())
+    assert [advice in problem.message for problem in dataset.problems()] == [True]
     assert all("not train ids: 19" in each.message for each in dataset.problems(pred_ids="train"))
 
 
@@ -119,11 +122,11 @@ def test_other_colours_are_refused(dataset, convert, advice):
     assert [advice in problem.message for problem in problems] == [True] * 3
 
 
-@pytest.mark.parametrize("scheme", ["train", "color"])
-def test_a_flag_that_the_files_contradict_is_refused(dataset, scheme):
-    assert [problem.frame for problem in dataset.problems(pred_ids=scheme)] == dataset.names
+@pytest.mark.parametrize("numbering", ["train", "color"])
+def test_a_flag_that_the_files_contradict_is_refused(dataset, numbering):
+    assert [problem.frame for problem in dataset.problems(pred_ids=numbering)] == dataset.names
 
 
-def test_an_unknown_scheme_is_a_mistake_in_the_call(dataset):
-    with pytest.raises(ValueError, match="'label', 'train', 'color', not 'trainId'"):
+def test_an_unknown_numbering_is_a_mistake_in_the_call(dataset):
+    with pytest.raises(ValueError, match=r"one of 'label', 'train', .*, not 'trainId'"):
         dataset.score(pred_ids="trainId")

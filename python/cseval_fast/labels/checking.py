@@ -1,0 +1,196 @@
+"""The one check of a numbering: predictions are held against the truth that they lie on.
+
+A true class is displaced if it is hardly ever predicted as itself, while another value covers it
+and hardly ever lies on its own class. A bad model displaces one class at most, as when it takes
+every car for a truck. A wrong numbering displaces many.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from cseval_fast.base.errors import Problem, listing, refusal
+from cseval_fast.base.findings import ALARM, Finding, Findings
+from cseval_fast.labels.numberings import Numbering, Numberings
+
+_HARDLY, _COVERS = 0.05, 0.5
+"""Bounds on an IoU."""
+
+LEAST_DISPLACED = 2
+"""With this many displaced classes, a numbering fails the check."""
+
+Pairs = Iterable[tuple[int, int, int]]
+"""A true label id, a predicted value, and how many pixels, masks or segments have both."""
+
+
+class Displaced(NamedTuple):
+    value: int
+    label_id: int
+
+
+class Evidence:
+    """How the predicted values lie on the classes that are scored."""
+
+    def __init__(self, pairs: Pairs, numberings: Numberings) -> None:
+        self._numberings = numberings
+        self.values: Counter[int] = Counter()
+        """The amount of each predicted value, on void too."""
+        self._shared: Counter[tuple[int, int]] = Counter()
+        self._true: Counter[int] = Counter()
+        self._predicted: Counter[int] = Counter()
+        for label_id, value, amount in pairs:
+            self.values[value] += amount
+            if label_id in numberings.scored:
+                self._shared[label_id, value] += amount
+                self._true[label_id] += amount
+                self._predicted[value] += amount
+        self._covers = [
+            Displaced(value, label_id)
+            for (label_id, value), amount in self._shared.items()
+            if amount > _COVERS * (self._true[label_id] + self._predicted[value] - amount)
+        ]
+
+    def _own_ious(self, numbering: Numbering) -> dict[int, float]:
+        hits: Counter[int] = Counter()
+        predicted: Counter[int] = Counter()
+        for value, amount in self._predicted.items():
+            if (label_id := numbering.label_ids.get(value, -1)) in self._true:
+                hits[label_id] += self._shared.get((label_id, value), 0)
+                predicted[label_id] += amount
+        return {i: hits[i] / (true + predicted[i] - hits[i]) for i, true in self._true.items()}
+
+    def displaced(self, numbering: Numbering) -> list[Displaced]:
+        own = self._own_ious(numbering)
+
+        def is_abstention(value: int) -> bool:
+            is_void = numbering.label_ids.get(value) not in self._numberings.scored
+            return is_void and value in self._numberings.voids
+
+        return sorted(
+            each
+            for each in self._covers
+            if own[each.label_id] < _HARDLY
+            and own.get(numbering.label_ids.get(each.value, -1), 0) < _HARDLY
+            and not is_abstention(each.value)
+        )
+
+    def fits(self, numbering: Numbering) -> bool:
+        """Whether it is worth suggesting: it passes the check, and puts something in its place."""
+        ious = self._own_ious(numbering).values()
+        displaced = len(self.displaced(numbering))
+        is_right_elsewhere = sum(iou > _COVERS for iou in ious) > displaced
+        return any(ious) and (not displaced or (displaced < LEAST_DISPLACED and is_right_elsewhere))
+
+
+class Suggestion(NamedTuple):
+    title: str
+    options: str
+
+
+class NumberingCheck:
+    """Judges a numbering of the predictions, and says which others would pass.
+
+    Args:
+        can_ignore: whether the user can name another void with `ignore_value`.
+        needs_all_scored: whether the task refuses a value whose class it does not score.
+        other_truths: other readings of the truth that are possible. Each has the option that
+            chooses it, and the label id that each of the present label ids would become.
+    """
+
+    def __init__(
+        self,
+        pairs: Pairs,
+        numberings: Numberings,
+        *,
+        can_ignore: bool = False,
+        needs_all_scored: bool = False,
+        other_truths: Mapping[str, Mapping[int, int]] | None = None,
+    ) -> None:
+        self._pairs, self._numberings = list(pairs), numberings
+        self._can_ignore, self._other_truths = can_ignore, other_truths or {}
+        self._needs_all_scored = needs_all_scored
+        self.evidence = Evidence(self._pairs, numberings)
+
+    def suggestions(self) -> list[Suggestion]:
+        """Every option that has been tried and passes. They are never ordered by their scores."""
+        found = list(self._fitting(self.evidence))
+        for option, label_ids in self._other_truths.items():
+            pairs = ((label_ids.get(gt, gt), value, n) for gt, value, n in self._pairs)
+            others = self._fitting(Evidence(pairs, self._numberings))
+            found += [Suggestion(title, f"{options} with {option}") for title, options in others]
+        return found
+
+    def _fitting(self, evidence: Evidence) -> Iterator[Suggestion]:
+        seen = []
+        for numbering in self._numberings.known():
+            options = f'`pred_ids="{numbering.name}"`'
+            label_ids = dict(numbering.label_ids)
+            if self._needs_all_scored:
+                label_ids = {v: i for v, i in label_ids.items() if i in self._numberings.scored}
+            outside = evidence.values.keys() - label_ids.keys()
+            if len(outside) == 1 and self._can_ignore:
+                label_ids[value := outside.pop()] = self._numberings.void_id
+                options += f" with `ignore_value={value}`"
+            meaning = [label_ids.get(value) for value in evidence.values]
+            if (
+                not outside
+                and meaning not in seen
+                and evidence.fits(Numbering("custom", label_ids))
+            ):
+                seen.append(meaning)
+                yield Suggestion(numbering.title, options)
+
+    def advice(self) -> str:
+        if found := self.suggestions():
+            titles = " or ".join(dict.fromkeys(each.title for each in found))
+            return f"these look like {titles}; pass {', or '.join(each.options for each in found)}"
+        return "no known numbering fits; list the class of each value, by name, in `pred_ids=`"
+
+    def undecided(self, path: str) -> Problem:
+        """For values that suit several numberings. `path` is one of the files."""
+        values = listing(sorted(self.evidence.values), 20)
+        found = f"and the other predictions hold only {values}, which does not show their numbering"
+        advice = self.advice() if self.suggestions() else "say what it is with `pred_ids=`"
+        return Problem(path, f"{found}; {advice}")
+
+    def failure(self, numbering: Numbering, shown: Callable[[int], object] = str) -> str | None:
+        """The displaced classes in words, or None if the numbering passes."""
+        displaced = self.evidence.displaced(numbering)
+        if len(displaced) < LEAST_DISPLACED:
+            return None
+        labels = self._numberings.labels
+        pairs = [f"{shown(value)} on {labels[label_id].name}" for value, label_id in displaced]
+        first = pairs[0].replace(" on ", " lies on ", 1)
+        reading = f"read as {numbering.title}, {len(displaced)} classes are displaced"
+        return f"{reading}: value {listing([first, *pairs[1:]], 19)}"
+
+    def judge(
+        self,
+        numbering: Numbering,
+        path: str | None,
+        findings: Findings,
+        *,
+        is_stated: bool,
+        shown: Callable[[int], object] = str,
+    ) -> None:
+        """Raise InputError if the numbering fails. One that the user stated is only marked."""
+        if (failure := self.failure(numbering, shown)) is None:
+            return
+        if not is_stated:
+            message = f"and the other predictions fail the check of their numbering: {failure}"
+            raise refusal(path, f"{message}; {self.advice()}{self._last_resort(numbering)}")
+        fitting = f"; {self.advice()}" if self.suggestions() else ""
+        displaced = len(self.evidence.displaced(numbering))
+        text = f"the stated numbering fails the check: {failure}{fitting}"
+        findings.add(Finding(ALARM, text, "displacedClasses", displaced))
+
+    def _last_resort(self, numbering: Numbering) -> str:
+        if self.suggestions() or numbering.name == "named":
+            return ""
+        return ". A numbering that you state is scored even so, and marked"
+
+
+def in_values(pairs: Iterable[tuple[int, int]], numbering: Numbering) -> Pairs:
+    """Count pairs of a true and a predicted label id, with the latter as the value that gave it."""
+    value_of = {label_id: value for value, label_id in reversed(numbering.label_ids.items())}
+    return [(true, value_of[predicted], n) for (true, predicted), n in Counter(pairs).items()]

@@ -1,0 +1,152 @@
+"""Which true category each predicted one stands for, and the check of that against the truth."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from cseval_fast.base.errors import Problem, listing
+from cseval_fast.base.findings import Findings
+from cseval_fast.labels import CITYSCAPES, Label, LabelTable
+from cseval_fast.labels.checking import NumberingCheck
+from cseval_fast.labels.evident import ValueReader
+from cseval_fast.labels.numberings import Ids, Numbering, Numberings, title_of
+from cseval_fast.tasks.panoptic.documents import Annotation
+from cseval_fast.tasks.panoptic.matching import SegmentMatches, category_pairs
+from cseval_fast.tasks.panoptic.segments import Category
+
+OWN = "its own ids"
+"""The numbering of a ground truth whose categories are not those of Cityscapes."""
+
+_VOID = -1
+_UNKNOWN = 1 << 40
+"""A predicted value that has no true category is counted as this plus the value."""
+
+
+def numbering_of(categories: Mapping[int, Category]) -> str:
+    """Whether the truth has Cityscapes' classes in label ids or in train ids, or has others."""
+    for name, field in (("label", "id"), ("train", "train_id")):
+        names = {getattr(label, field): label.name for label in CITYSCAPES.evaluated}
+        if all(names.get(each) == category.name for each, category in categories.items()):
+            return name
+    return OWN
+
+
+class PredictedCategories:
+    """The categories of a set's predicted segments, and their numbering.
+
+    Args:
+        true: the truth's categories.
+        labels: their table, if the truth is made from one.
+        stated: the user's `pred_ids`. It comes before `names`, a file's own names for them.
+        assumed: the numbering to take where the values do not show one.
+
+    Attributes:
+        numbering: None if it could not be told.
+    """
+
+    def __init__(
+        self,
+        by_frame: Mapping[str, Annotation],
+        path: str,
+        true: Mapping[int, Category],
+        labels: LabelTable | None = None,
+        stated: Ids | None = None,
+        names: Mapping[int, str] | None = None,
+        assumed: str | None = None,
+    ) -> None:
+        self._path, self._is_stated, self._names = path, bool(stated), names or {}
+        self._amounts = {
+            frame: Counter(each.segments.categories.values()) for frame, each in by_frame.items()
+        }
+        self._all = Counter(
+            v for each in by_frame.values() for v in each.segments.categories.values()
+        )
+        self.gt_ids = numbering_of(true)
+        own = (Label(each.name, i, has_instances=each.is_thing) for i, each in true.items())
+        table = CITYSCAPES if self.gt_ids != OWN else labels or list(own)
+        field = "train_id" if self.gt_ids == "train" else "id"
+        self._true_ids = {
+            label.id: getattr(label, field) for label in table if getattr(label, field) in true
+        }
+        self.numberings = Numberings(table, _VOID, voids=(), scored=self._true_ids)
+        self.numbering = self._choose(stated, assumed)
+
+    def _choose(self, stated: Ids | None, assumed: str | None) -> Numbering | None:
+        numberings = self.numberings
+        if stated:
+            return numberings.stated(numberings.checked(stated, "pred_ids"))
+        # The ids may not follow a list of categories that was copied from the truth.
+        if self._all and self._all.keys() <= self._names.keys():
+            named = numberings.by_names(self._names)
+            meanings = {value: named.label_ids[value] for value in self._all}
+            if not numberings.scored.isdisjoint(meanings.values()):
+                usual = (
+                    n for n in numberings.known()[:2] if meanings.items() <= n.label_ids.items()
+                )
+                return next(usual, named) if numberings.scored >= {*meanings.values()} else named
+        reader = ValueReader(numberings)
+        # One value that only the truth's own numbering scores is evidence enough for that.
+        is_scored = [
+            {v for v in self._all if n.label_ids.get(v) in numberings.scored}
+            for n in (reader.label, reader.train)
+        ]
+        if not self._all or (self.gt_ids == "train" and is_scored[1] > is_scored[0]):
+            assumed = assumed or ("train" if self.gt_ids == "train" else "label")
+        return reader.evident(self._all, assumed)
+
+    @property
+    def name(self) -> str:
+        assert self.numbering
+        return OWN if self.gt_ids == OWN and self.numbering.name == "label" else self.numbering.name
+
+    def true_category(self, value: int) -> int | None:
+        """None for a named category that is not scored, whose segments are skipped."""
+        label_id = self.numbering.label_ids.get(value) if self.numbering else None
+        if label_id in self._true_ids:
+            return int(self._true_ids[label_id])
+        is_skipped = (
+            self.numbering and self.numbering.name in ("named", "custom") and label_id is not None
+        )
+        return None if is_skipped else _UNKNOWN + value
+
+    def check(self, frames: Iterable[SegmentMatches]) -> NumberingCheck:
+        label_ids = {true_id: label_id for label_id, true_id in self._true_ids.items()}
+        values = {self.true_category(value): value for value in self._all}
+        pairs = Counter(category_pairs(frames))
+        evidence = [(label_ids[true], values[pred], n) for (true, pred), n in pairs.items()]
+        return NumberingCheck(
+            [*evidence, *((_VOID, value, 0) for value in self._all)],
+            self.numberings,
+            needs_all_scored=True,
+        )
+
+    def faults(self, check: NumberingCheck) -> list[Problem]:
+        """What the values themselves show to be wrong."""
+        if self.numbering is None:
+            return [check.undecided(self._path)]
+        unknown = {value for value in self._all if (self.true_category(value) or 0) > _UNKNOWN // 2}
+        if not unknown:
+            return []
+        advice = (
+            check.advice()
+            if check.suggestions()
+            else "use one numbering throughout, and leave void unlisted as id 0"
+        )
+        found = f"has categories that are not scored (read as {title_of(self.name)})"
+        return [
+            Problem(
+                self._path, f"{found}: {listing(sorted(unknown & amounts.keys()))}; {advice}", frame
+            )
+            for frame, amounts in self._amounts.items()
+            if unknown & amounts.keys()
+        ]
+
+    def judge(self, check: NumberingCheck, findings: Findings) -> None:
+        """Raises InputError if a numbering that the user did not state fails the check."""
+        assert self.numbering
+        check.judge(self.numbering, self._path, findings, is_stated=self._is_stated)
+        skipped = {v: n for v, n in self._all.most_common() if self.true_category(v) is None}
+        if skipped:
+            names = listing(
+                f"{self._names.get(value, value)} ({n:,})" for value, n in skipped.items()
+            )
+            findings.note(f"skipped the segments of categories that are not scored: {names}")

@@ -1,0 +1,140 @@
+"""Settling what the values of the predictions mean, and checking that against the truth."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+
+from cseval_fast.base.errors import Problem
+from cseval_fast.base.findings import Findings
+from cseval_fast.images.overlaps import PRED
+from cseval_fast.labels import IGNORE_VALUE, LabelTable
+from cseval_fast.labels.checking import NumberingCheck
+from cseval_fast.labels.colors import Colors, color_text
+from cseval_fast.labels.evident import PIXEL_SHARE, ValueReader
+from cseval_fast.labels.numberings import Numbering, Numberings
+from cseval_fast.tasks.pixel.counting import CountedFrame
+from cseval_fast.tasks.pixel.image_values import (
+    CountedImage,
+    ImageGroup,
+    color_advice,
+    color_numbering,
+    group_images,
+    joined_names,
+    relabelled,
+)
+from cseval_fast.tasks.pixel.options import PixelOptions
+from cseval_fast.tasks.pixel.result import PixelFrameCounts, PixelReading, PixelResult
+from cseval_fast.tasks.pixel.true_ids import LabelledTruth
+from cseval_fast.tasks.pixel.truth import PixelTruth
+from cseval_fast.tasks.work import Work
+
+
+class PredictionReader:
+    """Finds the numbering of each group of predictions.
+
+    Args:
+        images: whose tables have label ids in the truth's column, if there is a truth.
+        other_truths: as `NumberingCheck` takes them.
+    """
+
+    def __init__(
+        self,
+        images: Sequence[CountedImage],
+        labels: LabelTable,
+        voids: Iterable[int],
+        options: PixelOptions,
+        other_truths: Mapping[str, Mapping[int, int]] | None = None,
+        column: int = PRED,
+    ) -> None:
+        self._options, self._other_truths = options, other_truths
+        voids = {IGNORE_VALUE, *voids, *options.ignored_values()}
+        self.numberings = Numberings(labels, labels.void_id, voids=voids)
+        self.values = ValueReader(self.numberings, PIXEL_SHARE)
+        self.colors = Colors(labels, self.numberings)
+        stated = (
+            options.pred_ids if isinstance(options.pred_ids, str) else options.pred_ids and "custom"
+        )
+        self.groups = group_images(images, column, self.colors, stated or None)
+
+    def check_of(self, group: ImageGroup) -> NumberingCheck:
+        can_ignore = self._options.ignore_value is None
+        return NumberingCheck(
+            group.pairs, self.numberings, can_ignore=can_ignore, other_truths=self._other_truths
+        )
+
+    def choose(
+        self, group: ImageGroup, findings: Findings, assumed: str | None = None
+    ) -> Numbering | None:
+        """What the user states or the values show; or else `assumed`; or else None."""
+        stated = self._options.pred_ids
+        if group.are_colors or stated == "color":
+            return color_numbering(group, self.colors, self._options, findings, "predictions")
+        if stated:
+            return self.numberings.stated(stated)
+        return self.values.evident(group.amounts, group.hint or assumed)
+
+    def outsiders(
+        self, group: ImageGroup, numbering: Numbering, check: NumberingCheck
+    ) -> list[Problem]:
+        if group.are_colors:
+            return group.outsiders(
+                numbering, lambda: color_advice(group, self.colors, check.evidence.fits)
+            )
+        return group.outsiders(numbering, check.advice)
+
+    def settle(self, work: Work) -> dict[ImageGroup, Numbering]:
+        """Raises InputError with the problems of `work` and its own, if there are any."""
+        chosen, is_stated = {}, bool(self._options.pred_ids)
+        for group in self.groups:
+            check, path = self.check_of(group), group.images[0].path
+            if (numbering := self.choose(group, work.findings)) is None:
+                work.problems.append(check.undecided(path))
+                continue
+            chosen[group] = numbering
+            if outsiders := self.outsiders(group, numbering, check):
+                work.problems.extend(outsiders)
+                continue
+            known = len(work.problems)
+            shown = color_text if group.are_colors else str
+            judge = partial(check.judge, is_stated=is_stated, shown=shown)
+            is_guessed_label = numbering.name == "label" and not is_stated
+            mixed = group.mixed_frames(self.values, "pred_ids") if is_guessed_label else []
+            # Odd frames are the cause unless another numbering suits the whole set.
+            if not mixed or (check.failure(numbering) and check.suggestions()):
+                work.problems.attempt(None, judge, numbering, path, work.findings)
+            if len(work.problems) == known:
+                work.problems.extend(mixed)
+        work.problems.raise_if_any()
+        return chosen
+
+
+def prediction_images(frames: Sequence[CountedFrame], truth: LabelledTruth) -> list[CountedImage]:
+    return [
+        CountedImage(frame.truth.frame, frame.pred_path, frame.pred_form, table)
+        for frame, table in zip(frames, truth.tables, strict=True)
+    ]
+
+
+def pixel_result(
+    frames: Sequence[CountedFrame],
+    truth: PixelTruth,
+    labelled: LabelledTruth,
+    chosen: Mapping[ImageGroup, Numbering],
+    left_out: int = 0,
+) -> PixelResult:
+    """The result of the frames, with their predictions read in the `chosen` numberings."""
+    tables = relabelled(prediction_images(frames, labelled), PRED, chosen)
+    counts = []
+    for frame, table in zip(frames, tables, strict=True):
+        gt_path = frame.truth.labels and frame.truth.labels.file.path
+        counts.append(
+            PixelFrameCounts(frame.truth.frame, table, frame.size, frame.pred_path, gt_path)
+        )
+    reading = PixelReading(
+        joined_names(labelled.numberings),
+        joined_names(chosen.values()),
+        truth.no_instances,
+        sum(frame.is_resized for frame in frames),
+        left_out,
+        truth.dataset.name,
+    )
+    return PixelResult(counts, truth.labels, reading)
