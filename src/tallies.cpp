@@ -56,6 +56,9 @@ void add_tallies(const OverlapTable &table, const Grouping &grouping, std::vecto
   for (const Overlap &row : table.rows()) {
     Tally *truth = tally_of(row.gt, grouping, tallies);
     Tally *predicted = tally_of(row.pred, grouping, tallies);
+    if (grouping.drops_predicted_void && grouping.is_evaluated[row.pred] == 0) {
+      continue;
+    }
     // False positives belong to no instance, so they are never weighted.
     if (predicted != nullptr && predicted != truth && grouping.is_evaluated[row.gt] != 0) {
       predicted->false_positives += row.pixels;

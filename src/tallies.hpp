@@ -28,6 +28,9 @@ struct Grouping {
   // Empty for IoU. For iIoU, only pixels of instances are true positives or false negatives, and
   // each instance counts as if it had this size. Instances of a label with size 0 are left out.
   std::vector<double> average_sizes;
+  // Some benchmarks do not count a pixel at all if it is predicted as a label that is not
+  // evaluated.
+  bool drops_predicted_void = false;
 };
 
 // Adds one frame to `tallies`, which has an entry for each group. The table holds label ids.
