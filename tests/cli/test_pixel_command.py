@@ -42,10 +42,10 @@ def test_each_absent_value_is_explained(tmp_path):
     dataset = write_dataset(tmp_path, [frame_of([7, 7, 23, 26], [7, 21, 7, 26])])
     out = cseval("pixel", dataset.root, dataset.pred).out
     assert row(out, "wall") == ["-", "-", "-"]
-    assert "neither true nor predicted: sidewalk, building, wall," in out
-    assert "No precision, as never predicted: sky." in out
-    assert "No recall, as not in the truth: vegetation." in out
-    assert "No iIoU, with no instance or false positive: car." in out
+    assert "neither in the truth nor predicted: sidewalk, building, wall," in out
+    assert "no precision because they were never predicted: sky." in out
+    assert "no recall because they are not in the truth: vegetation." in out
+    assert "no iIoU because they have no instance and no false positive: car." in out
 
 
 def test_no_instances(dataset):

@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from cseval_fast.base.errors import Problem, Problems, refusal
+from cseval_fast.base.errors import InputError, Problem, Problems, refusal
 from cseval_fast.base.files import File
 from cseval_fast.base.findings import DEVIATION, Finding, Findings
 from cseval_fast.base.terminal import plural
 from cseval_fast.datasets.names import parse_name
-from cseval_fast.datasets.records import CITYSCAPES_FRAME, OTHER_DATASET
+from cseval_fast.datasets.records import CITYSCAPES_FRAME, DATASETS, OTHER_DATASET
 from cseval_fast.datasets.truth_files import FoundTruth
 
 
@@ -44,6 +44,8 @@ def account_for_unused(
     if not subset:
         message = f"has a prediction, but no ground truth in {truth.path}"
         problems += [Problem(None, f"{message}; {remedy}", frame) for frame in sorted(set(lacking))]
+        message = f"is on the list of this split, but has no ground truth in {truth.path}"
+        problems += [Problem(None, f"{message}; {remedy}", f) for f in truth.listed_but_absent]
     for link in truth.search.dead_links if truth.search else ():
         if subset:
             findings.add(Finding(DEVIATION, f"the link {link} leads nowhere", "deadLinks", 1))
@@ -55,44 +57,60 @@ def account_for_unused(
         example = next((name for name in unused if not name.startswith(tuple(lacking))), unused[0])
         files = f"{plural(others, 'prediction')} named for no frame of this truth"
         findings.note(f"{files}, such as {example}, went unused")
-    return len(set(lacking))
+    return len({*lacking, *truth.listed_but_absent})
 
 
 def _frames_of_split(truth: FoundTruth, names: Sequence[str]) -> list[str]:
-    """The frames that those of `names` are for which must belong to the truth's split."""
+    """Return the frame of each prediction in `names` that must belong to the truth's split."""
     pattern, split = truth.dataset.frame_pattern, truth.dataset.splits.get(truth.split or "")
-    if not (names and truth.is_whole and pattern and split) or len(truth.frames) >= split.frames:
+    if not (names and truth.is_whole and pattern and split):
         return []
-    present = {frame.frame for frame in truth.frames}
-    frames = [found[0] for name in names if (found := re.match(pattern, name))]
-    frames = [frame for frame in frames if frame not in present]
+    if len(truth.frames) >= split.frames:  # Nothing is missing.
+        return []
+    present = set(_starts(pattern, (frame.frame for frame in truth.frames)))
+    frames = [frame for frame in _starts(pattern, names) if frame not in present]
     if truth.dataset.frame_pattern == CITYSCAPES_FRAME:
         cities = {frame.partition("_")[0] for frame in present} | set(split.groups)
         return [frame for frame in frames if frame.partition("_")[0].lower() in cities]
     # Elsewhere a name does not show the split, so they count as its frames only if there is room.
-    return frames if len(present) + len(set(frames)) <= split.frames else []
+    return frames if len(truth.frames) + len(set(frames)) <= split.frames else []
+
+
+def _starts(pattern: str, names: Iterable[str]) -> list[str]:
+    """Return the start of each name that begins with `pattern`."""
+    return [found[0] for name in names if (found := re.match(pattern, name))]
 
 
 def refuse_swapped(truth: FoundTruth, predictions: Sequence[File]) -> None:
     """Refuse predictions that are laid out as a dataset's truth, while the truth is not."""
-    marked = [file for file in predictions if parse_name(file.name).image]
-    if not marked or any(frame.instances for frame in truth.frames):
+    first = truth.frames[0].labels
+    if not (first and predictions) or any(frame.instances for frame in truth.frames):
+        return
+    if _is_in_cityscapes_truth(first.file):
         return
     is_truth_marked = any(frame.labels and frame.labels.ids for frame in truth.frames)
-    first = truth.frames[0].labels
-    has_instances = any(parse_name(file.name).image == "instances" for file in marked)
-    is_telling = has_instances or not is_truth_marked
-    if (
-        first
-        and is_telling
-        and _is_in_truth_folder(marked[0])
-        and not _is_in_truth_folder(first.file)
-    ):
-        message = f"lies among the dataset's own files, while the truth, {truth.path}, does not"
-        raise refusal(
-            marked[0].path, f"{message}; the arguments look swapped, and the truth comes first"
-        )
+    # Predictions may well be named like label images, but not like instance images.
+    telling_kinds = ("instances",) if is_truth_marked else ("instances", "labels")
+    telling = next((f for f in predictions if parse_name(f.name).image in telling_kinds), None)
+    if telling and _is_in_cityscapes_truth(telling):
+        raise _swapped_error(telling, truth)
+    if not is_truth_marked and _is_in_truth_of_other_dataset(predictions[0], truth):
+        raise _swapped_error(predictions[0], truth)
 
 
-def _is_in_truth_folder(file: File) -> bool:
-    return not {"gtFine", "gtCoarse"}.isdisjoint(os.path.abspath(file.path).split(os.sep)[-4:-1])
+def _swapped_error(prediction: File, truth: FoundTruth) -> InputError:
+    message = f"lies among the dataset's own files, while the truth, {truth.path}, does not"
+    remedy = "the arguments look swapped, and the truth comes first"
+    return refusal(prediction.path, f"{message}; {remedy}")
+
+
+def _is_in_cityscapes_truth(file: File) -> bool:
+    parents = os.path.abspath(file.path).split(os.sep)[-4:-1]
+    return "gtFine" in parents or "gtCoarse" in parents
+
+
+def _is_in_truth_of_other_dataset(file: File, truth: FoundTruth) -> bool:
+    """Predictions may copy the folders of their own truth, so its dataset is not considered."""
+    path = os.path.abspath(file.path).replace(os.sep, "/")
+    patterns = (each.truth_only_pattern for each in DATASETS.values() if each is not truth.dataset)
+    return any(pattern and re.search(pattern, path) for pattern in patterns)

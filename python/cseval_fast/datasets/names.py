@@ -10,6 +10,7 @@ from cseval_fast.base.sources import split_name
 _ROLES = {
     "labelids": ("labels", "label"),
     "labeltrainids": ("labels", "train"),
+    "labellevel3ids": ("labels", "train"),  # These are the 26 classes of IDD's benchmark.
     "instanceids": ("instances", "label"),
     "instancetrainids": ("instances", "train"),
 }
@@ -68,6 +69,7 @@ class FrameNames:
 
 def _continues_name(rest: str) -> bool:
     """Neither "img_20" nor "img_2_7" is a file of the frame "img_2", but "img_2_pred" is."""
-    return rest[:1].isalnum() or (
-        rest[1:2].isdigit() and re.match(r".\d+(?![^\W_])", rest) is not None
-    )
+    if rest[:1].isalnum():
+        return True
+    # A separator and a whole number continue the name. A word such as "_2x" does not.
+    return rest[1:2].isdigit() and re.match(r".\d+(?![^\W_])", rest) is not None

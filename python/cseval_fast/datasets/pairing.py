@@ -2,11 +2,11 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from cseval_fast.base.errors import Problem, Problems, listing, refusal
-from cseval_fast.base.files import File, walk
+from cseval_fast.base.files import DiskFolder, File, Folder, walk
 from cseval_fast.base.own_files import without_result_files
 from cseval_fast.base.sources import IMAGE_SUFFIXES, JPEG_SUFFIXES, Files, split_name
 from cseval_fast.datasets.accounting import refuse_swapped
@@ -14,7 +14,7 @@ from cseval_fast.datasets.names import FrameNames, is_cityscapes_frame, parse_na
 from cseval_fast.datasets.searching import TRUTH_FOLDERS
 from cseval_fast.datasets.truth_files import FoundTruth, FrameFiles
 
-# What a dataset keeps beside its truth.
+# A dataset keeps these folders beside its truth. There, they hold no predictions.
 _DATASET_FOLDERS = {
     *TRUTH_FOLDERS,
     "leftImg8bit",
@@ -23,7 +23,12 @@ _DATASET_FOLDERS = {
     "gtBbox3d",
     "semantic_rgb",
     "instance",
+    "image_2",
+    "rgb_anon",
+    "SegmentationObject",
 }
+# In the truth's own folder, these mark other views of it, such as ACDC's masks of uncertainty.
+_TRUTH_COMPANIONS = ("_gt_inv", "_gt_ref_inv", "_color.", "_instance.")
 _PNG_COLOR_TYPE = 25  # The place of that byte in a PNG file.
 _GREY, _PALETTE = 0, 3
 
@@ -97,27 +102,41 @@ def list_files(
     if isinstance(source, list):
         return [file for file in source if not match or match in file.path]
     source.scan()  # Only the root must be readable.
-    own_folders = truth.search.folders if truth and truth.search else set()
+    truth_folders = _folders_of(truth) if truth else set()
     found = []
     for folder, folders, files in walk(source, skip_unreadable=True):
-        if truth and folder.identity() in own_folders:
+        if truth and folder.identity() in truth_folders:
             files = _without_truth(files, truth)
-        for name in folders.keys() & _DATASET_FOLDERS:
-            inside = f"{folders[name].identity()}{os.sep}"
-            if any(f"{each}{os.sep}".startswith(inside) for each in own_folders):
-                for each in folders.keys() & _DATASET_FOLDERS:
-                    del folders[each]
-                break
+        own_names = folders.keys() & _DATASET_FOLDERS
+        if any(_contains_any(folders[name], truth_folders) for name in own_names):
+            for name in own_names:
+                del folders[name]
         found += files
     return [file for file in found if not match or match in file.path[len(source.path) :]]
 
 
+def _folders_of(truth: FoundTruth) -> set[Hashable]:
+    """Return the identities of the folders that hold the truth's files."""
+    if truth.search:
+        return truth.search.folders
+    paths = {os.path.dirname(file.path) for frame in truth.frames for file in frame.files()}
+    return {DiskFolder(path).identity() for path in paths}
+
+
+def _contains_any(folder: Folder, identities: Collection[Hashable]) -> bool:
+    start = f"{folder.identity()}{os.sep}"
+    return any(f"{each}{os.sep}".startswith(start) for each in identities)
+
+
 def _without_truth(files: list[File], truth: FoundTruth) -> list[File]:
-    names = {each.file.name for frame in truth.frames for each in frame[1:] if each}
+    """Drop the truth's files, their copies in other numberings, and the pictures beside them."""
+    names = {file.name for frame in truth.frames for file in frame.files()}
     return [
-        f
-        for f in files
-        if f.name not in names and not parse_name(f.name).image and "_gt_inv" not in f.name
+        file
+        for file in files
+        if file.name not in names
+        and not parse_name(file.name).image
+        and not any(part in file.name for part in _TRUTH_COMPANIONS)
     ]
 
 
@@ -136,7 +155,7 @@ def pair_by_name(
     names = FrameNames((truth.frame for truth in truths), whole and other_frame_pattern(whole))
     found, unused = _sorted_out(list_files(pred, match, whole), names, suffixes)
     if whole and "png" in suffixes:
-        refuse_swapped(whole, [file for files in found.values() for file in files] or unused)
+        refuse_swapped(whole, [file for files in found.values() for file in files] + unused)
     if not found:
         example = f"{truths[0].frame}*.{'png' if 'png' in suffixes else min(suffixes)}"
         chosen = f" and '{match}' in its path" if match else ""
@@ -154,9 +173,8 @@ def pair_by_name(
         if files := found.get(truth.frame):
             if file := only_file(truth.frame, files, problems):
                 frames.append((truth, file))
-                pictures += len(files) > 1 and sum(
-                    _picture_rank(f) > _picture_rank(file) for f in files
-                )
+                if len(files) > 1:
+                    pictures += sum(_picture_rank(each) > _picture_rank(file) for each in files)
         elif not subset:
             remedy = "add it, or score only the frames that have one with `subset=True`"
             problems.append(Problem(where, f"has no prediction for it; {remedy}", truth.frame))
@@ -174,10 +192,12 @@ def _refuse_unreadable_folder(pred: Files) -> None:
 
 
 def other_frame_pattern(truth: FoundTruth) -> str | None:
-    if patterns := truth.dataset.other_frames:
-        files = (each.file.name for each in truth.frames[0][1:] if each)
-        return patterns[any("_ref_" in name for name in files)]
-    return None
+    """Return the pattern for files of other frames that share a name with those of `truth`."""
+    if not truth.dataset.other_frames:
+        return None
+    in_usual_split, in_reference_split = truth.dataset.other_frames
+    is_reference = any("_ref_" in file.name for file in truth.frames[0].files())
+    return in_reference_split if is_reference else in_usual_split
 
 
 def pair_in_order(truths: Sequence[FrameFiles], pred: list[File], problems: Problems) -> Pairing:

@@ -28,14 +28,16 @@ class Rules(NamedTuple):
     drops_predicted_void: bool = False
     """A pixel that is predicted as an ignored label counts nowhere. In Cityscapes it is a miss."""
     not_averaged: Collection[str] = ()
+    """The names of classes that are scored, but are no part of the means."""
     description: str | None = None
+    """The difference in words, for the output."""
 
 
 class Dataset(NamedTuple):
     name: str
     title: str
     path_pattern: str | None = None
-    """A truth file's path shows the dataset if this is found in it. None if only its name can."""
+    """A pattern that is found in the paths of its truth files. None if the user must name it."""
     is_distinctive: bool = True
     """False if other data is often laid out alike, so that the layout proves nothing of classes."""
 
@@ -45,7 +47,9 @@ class Dataset(NamedTuple):
     joins_folders: bool = False
     """Whether the benchmark is all of the truth folders and default splits together."""
     instance_folder: str | None = None
-    """Beside the label images, with files of the same names."""
+    """A folder beside that of the label images, whose instance images have the same names."""
+    truth_only_pattern: str | None = None
+    """A pattern for folders that hold its truth and never predictions. It shows swapped inputs."""
     versions: Mapping[str, int] = {}
     """Folders with several editions of the truth, and the number of labels in each."""
     frame_list: str | None = None
@@ -58,9 +62,10 @@ class Dataset(NamedTuple):
     whole_pattern: str = ""
     """If a truth file's path below GT lacks this, the user has chosen a part of the split."""
     other_frames: tuple[str, str] | None = None
-    """What marks a file as one of another frame with the same name: in a usual split, and in one
-    whose name ends in _ref."""
+    """Two patterns for what follows a frame's name in the file of another frame of that name. The
+    first is used in a usual split, and the second in a split whose name ends in _ref."""
     is_predicted_in_part: bool = False
+    """Whether the benchmark covers only some of the frames that have truth."""
 
     # ---- Classes ----
     labels: Callable[[], LabelTable] | None = lambda: CITYSCAPES
@@ -69,9 +74,12 @@ class Dataset(NamedTuple):
     gt_ids: str | None = None
     """The numbering of truth files whose names do not state one."""
     instance_ids: str | None = None
+    """The numbering of the files in `instance_folder`."""
     has_class_in_first_channel: bool = False
     true_voids: Collection[int] = ()
+    """Values that are void in its truth, although its table does not list them."""
     predicted_voids: Collection[int] = ()
+    """The same for predictions."""
 
     rules: Rules | None = None
     """None if no other protocol is confirmed, so that it is scored by the rules of Cityscapes."""
@@ -112,7 +120,8 @@ def _kitti_labels() -> LabelTable:
 def _voc_labels() -> LabelTable:
     def channel(label_id: int, first_bit: int) -> int:
         """The bits of the id are dealt to red, green and blue in turn, from the highest place."""
-        return sum((label_id >> 3 * turn + first_bit & 1) << 7 - turn for turn in range(3))
+        bits = [(label_id >> (3 * turn + first_bit)) & 1 for turn in range(3)]
+        return 128 * bits[0] + 64 * bits[1] + 32 * bits[2]
 
     return LabelTable(
         Label(name, i, color=(channel(i, 0), channel(i, 1), channel(i, 2)))
@@ -130,10 +139,16 @@ TEST_CITIES = {
 }
 """The cities of Cityscapes' test split, with their numbers of frames."""
 
+_TRAINING_CITIES = (
+    "aachen bochum bremen cologne darmstadt dusseldorf erfurt hamburg hanover jena krefeld "
+    "monchengladbach strasbourg stuttgart tubingen ulm weimar zurich"
+)
+
 CITYSCAPES_FRAME = r"[a-zA-Z-]+_\d{6}_\d{6}"
 CONDITIONS = ("fog", "night", "rain", "snow")
 
 _CONDITION = f"({'|'.join(CONDITIONS)})"
+_BDD100K_FRAME = r"[0-9a-f]{8}-[0-9a-f]{8}"
 _GOPRO_FRAME = r"G[A-Z0-9]{7}_frame_\d{6}"
 
 CITYSCAPES_DATASET = Dataset(
@@ -142,7 +157,7 @@ CITYSCAPES_DATASET = Dataset(
     rf"/{CITYSCAPES_FRAME}[^/]*$",
     splits={
         "val": Split("validation", 500, ("frankfurt", "lindau", "munster")),
-        "train": Split("training", 2975),
+        "train": Split("training", 2975, _TRAINING_CITIES.split()),
         "test": Split("test", sum(TEST_CITIES.values()), TEST_CITIES),
     },
     frame_pattern=CITYSCAPES_FRAME,
@@ -206,6 +221,7 @@ DATASETS = {
             "KITTI",
             r"/training/semantic/[^/]*$|/semantic/\d{6}_\d\d\.[^/]*$",
             instance_folder="instance",
+            truth_only_pattern=r"/training/semantic/\d{6}_10\.[^/]*$",
             splits={"training": Split("training", 200)},
             frame_pattern=r"\d{6}_10",
             labels=_kitti_labels,
@@ -215,9 +231,11 @@ DATASETS = {
         Dataset(
             "bdd100k",
             "BDD100K",
-            r"/sem_seg/masks/([^/]+/)?[^/]*$|_train_id\.[^/]*$",
+            # The second form is that of its first release.
+            rf"/sem_seg/masks/([^/]+/)?[^/]*$|/(seg/labels/.*|{_BDD100K_FRAME})_train_id\.[^/]*$",
+            truth_only_pattern=r"/(labels/sem_seg/masks|seg/labels)/(train|val)/[^/]*$",
             splits={"val": Split("validation", 1000)},
-            frame_pattern=r"[0-9a-f]{8}-[0-9a-f]{8}",
+            frame_pattern=_BDD100K_FRAME,
             gt_ids="train",
             rules=Rules(
                 averages_true_classes_only=True,
@@ -242,7 +260,7 @@ DATASETS = {
             splits={"validation": Split("validation", 2000)},
             frame_pattern=r"ADE_val_\d{8}",
             labels=None,
-            table_files=("objectInfo150.txt", "objectInfo150.csv"),
+            table_files=("objectInfo150.csv", "objectInfo150.txt"),
             true_voids=(0,),
             predicted_voids=(0,),
             rules=Rules(description="absent classes are left out, where its kit counts them as 0"),

@@ -2,14 +2,20 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from cseval_fast.base.errors import Problem, Problems, listing, refusal
 from cseval_fast.base.files import DiskFolder, File, below
 from cseval_fast.base.sources import LOSSLESS_SUFFIXES, Files, split_name
 from cseval_fast.datasets.names import TruthName, parse_name
-from cseval_fast.datasets.records import OTHER_DATASET, Dataset, dataset_named, datasets_that_fit
+from cseval_fast.datasets.records import (
+    DATASETS,
+    OTHER_DATASET,
+    Dataset,
+    dataset_named,
+    datasets_that_fit,
+)
 from cseval_fast.datasets.searching import Search
 from cseval_fast.labels import CITYSCAPES, LabelTable
 
@@ -27,6 +33,9 @@ class FrameFiles(NamedTuple):
     labels: TruthFile | None
     instances: TruthFile | None
 
+    def files(self) -> list[File]:
+        return [each.file for each in (self.labels, self.instances) if each]
+
 
 class FoundTruth(NamedTuple):
     path: str
@@ -42,6 +51,8 @@ class FoundTruth(NamedTuple):
     """Whether the user named a whole split, and not one city's folder or a list."""
     search: Search | None = None
     """None for a list of files."""
+    listed_but_absent: Sequence[str] = ()
+    """The frames that the dataset's list for this split names, but that have no label image."""
 
 
 class TruthChoice(Protocol):
@@ -58,38 +69,39 @@ class TruthChoice(Protocol):
 def find_truth(
     gt: Files, choice: TruthChoice, problems: Problems, gt_ids: object = None
 ) -> FoundTruth:
-    """A list keeps its order, and the frames of a folder are sorted by name.
+    """Find each frame's files. A list keeps its order, and a folder's frames are sorted by name.
 
     `gt_ids` picks between a frame's label images, where it has several.
     """
     search = None if isinstance(gt, list) else Search(gt, _images)
     sample = search.sample() if search else listed_files(gt, choice.split)
-    # A file that is named as truth shows more than a picture beside it.
-    example = next((f for f in sample if parse_name(f.name).image), sample[0] if sample else None)
+    # A file whose name marks it as truth shows more of the dataset than a picture beside it.
+    marked = next((file for file in sample if parse_name(file.name).image), None)
+    example = marked or next(iter(sample), None)
     dataset, table, version = _recognise(example, choice, search, bool(gt_ids))
     if search is None:
         frames = [truth_of_file(file) for file in sample]
     else:
         search.run(dataset, choice.split, version)
-        # A converted copy in train ids suits Cityscapes' classes, but may not suit any others.
-        has_other_classes = (
-            table is not None and table.ids_by_train_id() != CITYSCAPES.ids_by_train_id()
-        )
-        preferred = (
-            gt_ids if gt_ids in ("train", "color") else None if has_other_classes else "label"
-        )
-        frames = _frames_in(search, dataset, preferred, problems)
+        frames = _frames_in(search, dataset, _preferred_ids(gt_ids, table), problems)
     found = found_truth(gt, frames, dataset, search)
-    if dataset.joins_folders and choice.split:
+    if dataset.joins_folders and choice.split:  # The split is only one part of this benchmark.
         found = found._replace(is_whole=False)
     if search and example and dataset.frame_list:
-        found = _with_listed_frames(
-            found, search, example, choice.split or dataset.default_splits[0], problems
-        )
-    is_named = bool(example and (parse_name(example.name).image or gt_ids))
-    return found._replace(
-        labels=table or CITYSCAPES, has_known_classes=table is not None or is_named
-    )
+        split = choice.split or dataset.default_splits[0]
+        found = _with_listed_frames(found, search, example, split)
+    has_known_classes = table is not None or marked is not None or bool(gt_ids)
+    return found._replace(labels=table or CITYSCAPES, has_known_classes=has_known_classes)
+
+
+def _preferred_ids(gt_ids: object, table: LabelTable | None) -> str | None:
+    """Return the numbering of the label images to take, or None for those with plain names."""
+    if gt_ids in ("train", "color"):
+        return str(gt_ids)
+    # A converted copy in train ids suits Cityscapes' classes, but may not suit any others.
+    if table is not None and table.ids_by_train_id() != CITYSCAPES.ids_by_train_id():
+        return None
+    return "label"
 
 
 def listed_files(gt: Files, split: str | None) -> list[File]:
@@ -106,27 +118,30 @@ def listed_files(gt: Files, split: str | None) -> list[File]:
 def found_truth(
     gt: Files, frames: list[FrameFiles], dataset: Dataset, search: Search | None
 ) -> FoundTruth:
-    """With the split that the folders or the cities show."""
-    split = search.split if search else None
+    """Complete what was found with its split, and with whether all of that split is meant."""
     cities = {frame.frame.partition("_")[0] for frame in frames}
-    split = split or next(
-        (n for n, each in dataset.splits.items() if cities <= set(each.groups)), None
-    )
-    if not search:
-        return FoundTruth(
-            gt[0].path if isinstance(gt, list) else gt.path, frames, dataset, split=split
-        )
-    place = below(search.root.path, search.files[0].path).replace(os.sep, "/")
-    is_whole = re.search(dataset.whole_pattern, place) is not None
-    return FoundTruth(
-        search.root.path, frames, dataset, split=split, is_whole=is_whole, search=search
-    )
+    # The cities decide before the folders, since a parent folder may be called "train" by chance.
+    splits = (name for name, each in dataset.splits.items() if cities <= set(each.groups))
+    split_of_cities = next(splits, None)
+    if search is None:
+        path = gt[0].path if isinstance(gt, list) else gt.path
+        return FoundTruth(path, frames, dataset, split=split_of_cities)
+    root = search.root.path
+    place = below(root, next(file.path for frame in frames for file in frame.files()))
+    is_whole = re.search(dataset.whole_pattern, place.replace(os.sep, "/")) is not None
+    if split_of_cities and len(cities) > 1:  # The cities of a split were put into one folder.
+        is_whole = True
+    split = split_of_cities or search.split
+    return FoundTruth(root, frames, dataset, split=split, is_whole=is_whole, search=search)
 
 
 def _recognise(
     example: File | None, choice: TruthChoice, search: Search | None, states_ids: bool
 ) -> tuple[Dataset, LabelTable | None, str | None]:
-    """The dataset, its classes where they are known, and the edition of its truth."""
+    """Return the dataset, its classes if they are known, and the edition of its truth.
+
+    `example` is one of the truth's files. `states_ids` is whether the user has passed `gt_ids`.
+    """
     if example is None:
         return dataset_named(choice.dataset or OTHER_DATASET.name), choice.labels, None
     if choice.dataset:
@@ -134,12 +149,14 @@ def _recognise(
     else:
         candidates = datasets_that_fit(os.path.abspath(example.path))
     for dataset in candidates:
-        is_certain = dataset is not OTHER_DATASET and (
-            dataset.is_distinctive or bool(choice.dataset)
-        )
+        is_certain = dataset.is_distinctive or choice.dataset in DATASETS
         if dataset.labels:
-            if is_certain or not choice.labels:
-                return dataset, choice.labels or (dataset.labels() if is_certain else None), None
+            if is_certain:
+                return dataset, choice.labels or dataset.labels(), None
+            if (
+                not choice.labels
+            ):  # The layout is a common one, so the values must show the classes.
+                return dataset, None, None
             continue
         version = _version_of(dataset, example, choice.labels, search)
         table = choice.labels or _shipped_table(dataset, version, example, search)
@@ -156,22 +173,19 @@ def _recognise(
 def _version_of(
     dataset: Dataset, example: File, labels: LabelTable | None, search: Search | None
 ) -> str | None:
-    """The edition that the path or the table chooses."""
-    parts = os.path.abspath(example.path).split(os.sep)
-    own = next((name for name in dataset.versions if name in parts[-3:]), None)
-    if (
-        own is None
-        or search is None
-        or own not in below(search.root.path, example.path).split(os.sep)
-    ):
+    """Return the edition that the path or the table chooses, if the truth has editions."""
+    last_parts = os.path.abspath(example.path).split(os.sep)[-3:]
+    own = next((name for name in dataset.versions if name in last_parts), None)
+    if own is None or search is None:
         return own
-    above = example.path[: example.path.rindex(own)]
-    present = [name for name in dataset.versions if search.has_folder(above, name)]
+    if own not in below(search.root.path, example.path).split(os.sep):
+        return own  # The user has named this edition's folder.
+    parent = example.path[: example.path.rindex(own)]
+    present = [name for name in dataset.versions if search.has_folder(parent, name)]
     if labels and len(present) > 1:
-        named = [name for name in present if name in labels.file_name]
-        present = named or [
-            name for name in present if dataset.versions[name] == len(labels.labels)
-        ]
+        by_name = [name for name in present if name in labels.file_name]
+        by_length = [name for name in present if dataset.versions[name] == len(labels.labels)]
+        present = by_name or by_length
     if len(present) != 1:
         message = f"holds the editions {listing(dataset.versions)} of {dataset.title}"
         raise refusal(
@@ -183,19 +197,20 @@ def _version_of(
 def _shipped_table(
     dataset: Dataset, version: str | None, example: File, search: Search | None
 ) -> LabelTable | None:
+    """Read the table that lies above the truth, if the download has one."""
     search = search or Search(DiskFolder(os.path.dirname(example.path)), _images)
     for name in dataset.table_files:
         if file := search.file_above(example, name.format(version=version)):
             from cseval_fast.labels.label_files import labels_in_file
 
+            # A file called config.json may be about anything.
             if dataset.is_distinctive or b'"labels"' in file.head(1 << 16):
                 return labels_in_file(file)
     return None
 
 
-def _with_listed_frames(
-    found: FoundTruth, search: Search, example: File, split: str, problems: Problems
-) -> FoundTruth:
+def _with_listed_frames(found: FoundTruth, search: Search, example: File, split: str) -> FoundTruth:
+    """Keep only the frames that the dataset's text file lists for `split`."""
     from cseval_fast.base.text_files import read_text
 
     name = str(found.dataset.frame_list).format(split=split)
@@ -205,13 +220,10 @@ def _with_listed_frames(
         return found
     listed = set(read_text(file).split())
     frames = [frame for frame in found.frames if frame.frame in listed]
-    for frame in listed - {each.frame for each in frames}:
-        problems.append(
-            Problem(file.path, "lists it, but it has no label image; restore that", frame)
-        )
     if not frames:
         raise refusal(file.path, "lists none of the frames; check the folder")
-    return found._replace(frames=frames, split=split)
+    absent = sorted(listed - {frame.frame for frame in frames})
+    return found._replace(frames=frames, split=split, listed_but_absent=absent)
 
 
 def _images(files: list[File]) -> list[File]:
@@ -219,49 +231,62 @@ def _images(files: list[File]) -> list[File]:
 
 
 def _frames_in(
-    search: Search, dataset: Dataset, preferred: object, problems: Problems
+    search: Search, dataset: Dataset, preferred: str | None, problems: Problems
 ) -> list[FrameFiles]:
-    """`preferred` is the numbering of the label images to take, or None for plain names."""
-    named = [(file, parse_name(file.name)) for file in search.files]
-    if any(name.image is None for _, name in named) and any(name.image for _, name in named):
-        # Other images are not truth, unless they are originals with converted copies beside them.
-        copies = {(os.path.dirname(file.path), name.frame) for file, name in named if name.image}
-        places = (
-            (os.path.dirname(file.path), name.frame) for file, name in named if not name.image
-        )
-        converted = {folder for folder, frame in places if (folder, frame) in copies}
-        named = [
-            (f, name) for f, name in named if name.image or os.path.dirname(f.path) in converted
-        ]
+    """Sort the files that were found into frames. `preferred` is from `_preferred_ids`."""
+    named = _without_other_images([(file, parse_name(file.name)) for file in search.files])
     for file in search.instance_files:
         named.append((file, TruthName(split_name(file.name)[0], "instances", dataset.instance_ids)))
     if not named:
-        raise refusal(
-            search.root.path, "holds no ground truth, such as *_gtFine_labelIds.png files"
-        )
-    # By which image they are and their numbering, and then by frame.
+        message = "holds no ground truth, such as *_gtFine_labelIds.png files"
+        raise refusal(search.root.path, message)
+    # The keys are the kind of image, then its numbering, and then the frame.
     kinds: dict[str, dict[str | None, dict[str, File]]] = {"labels": {}, "instances": {}}
     for file, (frame, image, ids) in named:
-        first = kinds[image or "labels"].setdefault(ids, {}).setdefault(frame, file)
+        by_frame = kinds[image or "labels"].setdefault(ids, {})
+        first = by_frame.setdefault(frame, file)
         if first is not file and ids != "color" and first.identity() != file.identity():
             message = f"and {file.path} are both its ground truth; pass a folder with only one"
             problems.append(Problem(first.path, message, frame))
+    labels = _in_one_numbering(kinds["labels"], preferred)
+    instances = _in_one_numbering(kinds["instances"], "label")
     frames = sorted({name.frame for _, name in named})
-    labels, instances = (
-        _one_kind(kinds["labels"], preferred),
-        _one_kind(kinds["instances"], "label"),
-    )
     return [FrameFiles(frame, labels.get(frame), instances.get(frame)) for frame in frames]
 
 
-def _one_kind(
-    by_ids: Mapping[str | None, Mapping[str, File]], preferred: object
+def _without_other_images(named: list[tuple[File, TruthName]]) -> list[tuple[File, TruthName]]:
+    """If some names mark their files as truth, drop the images that have plain names.
+
+    A folder keeps its plain images if they are originals, with converted copies beside them.
+    """
+    marked = [(file, name) for file, name in named if name.image]
+    if len(marked) in (0, len(named)):
+        return named
+    copies = {(os.path.dirname(file.path), name.frame) for file, name in marked}
+    plain = {(os.path.dirname(file.path), name.frame) for file, name in named if not name.image}
+    with_originals = {folder for folder, _ in copies & plain}
+    return [
+        (file, name)
+        for file, name in named
+        if name.image or os.path.dirname(file.path) in with_originals
+    ]
+
+
+def _in_one_numbering(
+    by_ids: Mapping[str | None, Mapping[str, File]], preferred: str | None
 ) -> dict[str, TruthFile]:
-    """The files in the preferred numbering, unless an equally good one covers more frames."""
-    choices = [ids for ids in by_ids if ids != "color"] or list(by_ids)  # Labels share colours.
-    if preferred in by_ids and preferred in (None, "color"):
-        choices = [ids for ids in by_ids if ids == preferred]
-    choices.sort(key=lambda ids: (ids != preferred, ids is None, ids))
+    """Choose the files of one numbering for all frames, and return them by frame.
+
+    Originals and colour pictures are taken whenever they are preferred. Otherwise the numbering
+    that covers the most frames wins, so that a conversion that stopped half way loses no frame.
+    """
+    if preferred in (None, "color") and preferred in by_ids:
+        choices = [preferred]
+    else:
+        # Colours are the last resort, because several labels share one.
+        choices = [ids for ids in by_ids if ids != "color"] or list(by_ids)
+        # In a tie the first wins: the preferred one, then label ids, train ids and plain names.
+        choices.sort(key=lambda ids: (ids != preferred, ids is None, ids))
     chosen = max(choices, key=lambda ids: len(by_ids[ids]), default=None)
     return {frame: TruthFile(file, chosen) for frame, file in by_ids.get(chosen, {}).items()}
 

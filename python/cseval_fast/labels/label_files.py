@@ -1,4 +1,4 @@
-"""Another dataset's classes, from CSV or JSON."""
+"""Another dataset's classes, from CSV, JSON or a plain list."""
 
 import math
 import os
@@ -96,7 +96,8 @@ def _label(row: dict[str, str], void_train_ids: set[int], has_train_ids: bool) -
     if missing := [column for column in ("id", "name") if not row.get(column)]:
         raise ValueError(f"the {missing[0]} is missing")
     if {"red", "green", "blue"} <= row.keys():
-        row["color"] = " ".join(row[channel] for channel in ("red", "green", "blue"))
+        channels = (cell(channel, _whole_number) for channel in ("red", "green", "blue"))
+        row["color"] = " ".join(map(str, channels))
     label_id, train_id = cell("id", _whole_number), cell("train_id", _whole_number)
     ignored = cell("ignored", _truth)
     if ignored is None and "evaluate" in row:

@@ -121,25 +121,27 @@ def _refuse_unknown_ids(rows: Sequence[LabelRow], path: str) -> None:
 _GAP = r"\s*[,;\s]\s*"
 _RGB = rf"(?P<color>\d+{_GAP}\d+{_GAP}\d+)"
 _NAME = r"(?P<name>[^,;\t]*[^\W\d][^,;\t]*?)"
+# The first form that fits every line is taken. They are "road 128 64 128", "128 64 128 road",
+# "0: road", "0 road", "road: 0", and a name with no number set off from it.
 _LINE_FORMS = (
     rf"{_NAME}{_GAP}{_RGB}",
     rf"{_RGB}{_GAP}{_NAME}",
-    r"(?P<id>-?\d+)\s*:\s*(?P<name>.+?),?",
+    r"(?P<id>-?\d+)\s*:\s*(?P<name>.+)",
     rf"(?P<id>-?\d+){_GAP}{_NAME}",
     rf"{_NAME}\s*[:,;\t]\s*(?P<id>-?\d+)",
     r"(?!.*[,;:|\t]\s*-?\d)(?!-?\d+[,;:|\s])(?P<name>[^;|\t]+)",
 )
+# A heading is no class, and nor is the entry that labelme numbers -1.
+_NO_CLASS = r"(names?|class(es)?|labels?):?|__ignore__"
 
 
 def _listed_rows(text: str, path: str) -> list[LabelRow]:
     """One class a line, with no header: a name, alone or with its id or its colour."""
-    lines = [(f"line {n}", line.strip()) for n, line in enumerate(text.splitlines(), 1)]
-    lines = [(place, line) for place, line in lines if not line.startswith("#")]
-    filled = [(place, line) for place, line in lines if line.strip(",; ")]
-    # A heading is no class, and nor is the entry that labelme numbers -1.
-    if filled and re.fullmatch(
-        r"(names?|class(es)?|labels?):?|__ignore__", filled[0][1], re.IGNORECASE
-    ):
+    # Spreadsheets put quotes around cells, and separators after the last one.
+    cleaned = (line.replace('"', "").strip().rstrip(",; ") for line in text.splitlines())
+    lines = [(f"line {n}", line) for n, line in enumerate(cleaned, 1) if not line.startswith("#")]
+    filled = [(place, line) for place, line in lines if line]
+    if filled and re.fullmatch(_NO_CLASS, filled[0][1], re.IGNORECASE):
         del filled[0]
     for form in _LINE_FORMS:
         found = [(place, re.fullmatch(form, line)) for place, line in filled]
@@ -149,12 +151,13 @@ def _listed_rows(text: str, path: str) -> list[LabelRow]:
                 message = "has an empty line among its names, which may or may not take an id"
                 raise refusal(path, f"{message}; remove it, or give each name its id")
             cells = ((place, each.groupdict()) for place, each in found if each)
-            return [(place, row | {"name": row["name"].strip("'\" ")}) for place, row in cells]
+            return [(place, row | {"name": row["name"].strip("' ")}) for place, row in cells]
     remedy = "give it a header row with the columns 'id' and 'name', or one name a line"
     raise refusal(path, f"is no list of classes in a known form; {remedy}")
 
 
 def known_cells(row: Mapping[Any, Any]) -> dict[str, str]:
+    """Return the row's filled cells under our names for their columns, and drop the others."""
     cells = {
         re.sub(r"[\W_]", "", str(column).lower()): str(value).strip()
         for column, value in row.items()

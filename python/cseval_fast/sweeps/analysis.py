@@ -86,9 +86,12 @@ class Sweep:
         """Return the path of a run's predictions, adjusted if the project has moved.
 
         Args:
-            run: the run's name, which must be a key of `runs`.
+            run: the run's name or path.
+
+        Raises:
+            InputError: unless exactly one run matches.
         """
-        record = self.runs[run]
+        record = self.runs[self.name_of(run)]
         return present_path(record.path, record.sweep_folder, os.path.abspath(self._store.folder))
 
     def name_of(self, run: str) -> str:

@@ -17,6 +17,8 @@ def resamples(frames: int, samples: int, seed: int) -> Iterator[Floats]:
     """
     if samples < 1:
         raise ValueError(f"samples must be at least 1, not {samples}")
+    if seed < 0:
+        raise ValueError(f"seed must not be negative, but is {seed}")
     random = np.random.default_rng(seed)
     step = max(1, _CHUNK_CELLS // frames)
     for start in range(0, samples, step):

@@ -87,7 +87,7 @@ def compare(
 
     Raises:
         InputError: unless both results are of the pixel task, with the same frames and labels.
-        ValueError: if `samples` is below 1, or `level` is not between 0 and 1.
+        ValueError: if `samples` is below 1, `seed` is negative, or `level` is not between 0 and 1.
     """
     analysis = task_named(a.task).analysis()
     is_alike = a.task == b.task and list(a.frame_names) == list(b.frame_names)

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
 from functools import partial
 from typing import Any
@@ -24,6 +24,7 @@ from cseval_fast.sweeps.store import Index, Store
 from cseval_fast.sweeps.updating import Status, Update
 from cseval_fast.sweeps.working import Job, Outcome, do_job, forget_truth, load_truth
 from cseval_fast.tasks import task_named
+from cseval_fast.tasks.protocol import AnyTask
 
 
 class SweepResult(Table):
@@ -86,10 +87,7 @@ def sweep(
         FailedRunWarning: for each run that could not be scored.
     """
     scoring = task_named(task)
-    if unsupported := [name for name in scoring.single_run_options if options.get(name)]:
-        raise TypeError(
-            f"a sweep has no option {unsupported[0]!r}, since each of its runs has its own"
-        )
+    _check_option_names(scoring, options)
     paths, store = _run_paths(runs, out), Store(out)
     index = store.read_index()
     files = [os.fspath(each) for each in options.values() if isinstance(each, str | os.PathLike)]
@@ -135,6 +133,19 @@ def sweep(
     for name, error in result.failures.items():
         warnings.warn(f"the run {name} was not scored: {error}", FailedRunWarning, stacklevel=2)
     return result
+
+
+def _check_option_names(task: AnyTask, options: Mapping[str, Any]) -> None:
+    """Raise TypeError for an option that the task lacks, or that suits only a single run."""
+    known: set[str] = set()
+    for name, default in task.make_options()._asdict().items():
+        # A group of settings, such as those of the 3D task, is passed field by field.
+        known.update(getattr(default, "_fields", [name]))
+    for name, value in options.items():
+        if name not in known:
+            raise TypeError(f"a sweep of the {task.name} task has no option {name!r}")
+        if value and name in task.single_run_options:
+            raise TypeError(f"a sweep has no option {name!r}, since each of its runs has its own")
 
 
 def _pending_outcomes(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from math import isnan
 from pathlib import PurePath
 from typing import Any
 
@@ -68,8 +69,11 @@ def subset_row(
             ending = f"void_except_{subset}"
             labels = (each._replace(ignored=each.name not in names) for each in result.labels)
             scored = PixelResult(result.counts, LabelTable(labels), result.reading)
-        averages[f"iou_{ending}"] = mean_of_defined(scored.per_class[name].iou for name in names)
-        averages[f"iiou_{ending}"] = mean_of_defined(scored.per_class[name].iiou for name in names)
+        members = [scored.per_class[name] for name in names]
+        if scored.groupings["iou_class"].rules.averages_true_classes_only:
+            members = [each for each in members if not isnan(each.recall)]
+        averages[f"iou_{ending}"] = mean_of_defined(each.iou for each in members)
+        averages[f"iiou_{ending}"] = mean_of_defined(each.iiou for each in members)
         columns = {class_column(score, name) for score in ("iou", "iiou") for name in names}
         # A class's own score depends on which others are void, so such columns name their subset.
         suffix = f"_{subset}" if void_except is not None and len(subsets) > 1 else ""

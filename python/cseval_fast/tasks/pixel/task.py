@@ -86,7 +86,8 @@ class PixelTask(Task[PixelOptions, PixelTruth, PixelResult]):
         try:
             pairing = truth.pair(pred, options.match, options.subset, self.suffixes, work)
         except InputError:
-            if (itself := truth.pair_with_itself(pred, work.findings)) is None:
+            # With `match`, the user has asked for other files than the truth's own.
+            if options.match or (itself := truth.pair_with_itself(pred, work)) is None:
                 raise
             pairing, options = itself, options._replace(pred_ids=options.pred_ids or options.gt_ids)
         frames = count_frames(truth, pairing.frames, options.resize, work)
@@ -150,12 +151,11 @@ def _with_ignored(labels: LabelTable | None, ignore_value: int | None) -> LabelT
 def _refuse_class_as_void(
     numberings: list[Numbering], labels: LabelTable, value: int | None
 ) -> None:
+    """Refuse an `ignore_value` that stands for a class in both the truth and the predictions."""
+    if value is None:
+        return
     evaluated = {label.id: label.name for label in labels.evaluated}
-    meanings = [
-        evaluated.get(each.label_ids.get(value, -1)) for each in numberings if value is not None
-    ]
+    meanings = [evaluated.get(each.label_ids.get(value, -1)) for each in numberings]
     if meanings and all(meanings):
-        message = (
-            f"`ignore_value={value}` has no effect, because that value is '{meanings[-1]}' here"
-        )
-        raise refusal(None, f"{message}; leave it out, or mark the class as ignored in `labels=`")
+        found = f"`ignore_value={value}` has no effect, because that value is '{meanings[-1]}' here"
+        raise refusal(None, f"{found}; leave it out, or mark the class as ignored in `labels=`")

@@ -1,5 +1,6 @@
 """The pixel-level result on a terminal."""
 
+from collections.abc import Iterator
 from math import isnan
 
 from cseval_fast.base.errors import listing, printable
@@ -36,16 +37,30 @@ def _notes(result: PixelResult, things: set[str]) -> list[str]:
     notes = finding_lines(result)
     if result.reading.no_instances:
         notes.append(f"No iIoU: {result.reading.no_instances}.")
-    missing: dict[str, list[str]] = {}
-    for name, scores in result.per_class.items():
-        if isnan(scores.iou):
-            reason = "Left out of the means, as neither true nor predicted"
-            missing.setdefault(reason, []).append(name)
-            continue
-        if name in things and isnan(scores.iiou) and not result.reading.no_instances:
-            missing.setdefault("No iIoU, with no instance or false positive", []).append(name)
+    classes_by_note: dict[str, list[str]] = {}
+    for name in result.per_class:
+        for note in _notes_on_class(result, name, name in things):
+            classes_by_note.setdefault(note, []).append(name)
+    # Each class that is left out is named, however many classes the dataset has.
+    return notes + [
+        printable(f"{note}: {listing(names, len(names))}.")
+        for note, names in classes_by_note.items()
+    ]
+
+
+def _notes_on_class(result: PixelResult, name: str, is_thing: bool) -> Iterator[str]:
+    """Explain why a class is no part of the means, or why one of its scores is undefined."""
+    scores, rules = result.per_class[name], result.groupings["iou_class"].rules
+    if name in rules.not_averaged:
+        yield "Left out of the means by the dataset's rules"
+    elif isnan(scores.iou):
+        yield "Left out of the means because they are neither in the truth nor predicted"
+    elif isnan(scores.recall) and rules.averages_true_classes_only:
+        yield "Left out of the means because they are not in the truth"
+    else:
+        if is_thing and isnan(scores.iiou) and not result.reading.no_instances:
+            yield "These classes have no iIoU because they have no instance and no false positive"
         if isnan(scores.precision):
-            missing.setdefault("No precision, as never predicted", []).append(name)
+            yield "These classes have no precision because they were never predicted"
         if isnan(scores.recall):
-            missing.setdefault("No recall, as not in the truth", []).append(name)
-    return notes + [printable(f"{why}: {listing(names, 19)}.") for why, names in missing.items()]
+            yield "These classes have no recall because they are not in the truth"

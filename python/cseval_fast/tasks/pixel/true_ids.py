@@ -61,7 +61,10 @@ def label_truth(
 
 
 class _TruthReader:
-    """`named` has the numberings that the files' names state, and None if one states none."""
+    """Finds the numbering of each group of true label images.
+
+    `named` has the numberings that the files' names state, with None for a name that states none.
+    """
 
     def __init__(
         self,
@@ -84,6 +87,7 @@ class _TruthReader:
         self._colors = Colors(table, numberings)
         self.groups = group_images(images, GT, self._colors, stated or self._named)
         self._assumed_voids: set[int] = set()
+        # With a table from a file, the usual markers are taken for void unless it lists them.
         if table != CITYSCAPES and (options.labels or not truth.dataset.labels):
             present = {value for group in self.groups for value in group.amounts}
             markers = {IGNORE_VALUE, DEEP_IGNORE_VALUE} - table.by_id.keys()
@@ -96,6 +100,9 @@ class _TruthReader:
         """Whatever speaks against the numbering is added to the problems."""
         options, numberings, problems = self._options, self._numberings, self._work.problems
         reader = ValueReader(numberings, PIXEL_SHARE)
+        if problem := self._class_in_place_of_void():
+            problems.append(problem)
+            return reader.label
         if group.are_colors or options.gt_ids == "color":
             numbering = color_numbering(group, self._colors, options, self._work.findings, "truth")
         elif options.gt_ids:
@@ -117,15 +124,23 @@ class _TruthReader:
             values = listing(sorted(group.amounts), 20)
             found = f"and the other truth hold only {values}, which could be label ids or train ids"
             remedy = 'say which with `gt_ids="label"` or `gt_ids="train"`'
-            remedy += (
-                "" if self._truth.has_known_classes else ", or name other classes with `labels=`"
-            )
+            if not self._truth.has_known_classes:
+                remedy += ", or name other classes with `labels=`"
             problems.append(Problem(self._path, f"{found}; {remedy}"))
             return reader.label
         problems += group.outsiders(numbering, lambda: self._advice(group))
         if not group.are_colors:
             self._account_for_voids(group, numbering)
         return numbering
+
+    def _class_in_place_of_void(self) -> Problem | None:
+        """A plain list of ADE20K's classes counts from 0, but its truth has void there."""
+        dataset, first = self._truth.dataset, self._truth.labels.by_id.get(0)
+        if 0 not in dataset.true_voids or not first or first.ignored or self._options.gt_ids:
+            return None
+        found = f"is truth of {dataset.title}, where 0 is void, but the table has '{first.name}'"
+        remedy = 'pass `gt_ids="train+1"` if that is the first class, or else `ignore_value=0`'
+        return Problem(self._path, f"{found} there; {remedy}")
 
     def _is_cityscapes(self, group: ImageGroup, numbering: Numbering) -> bool:
         voids = self._told_voids - {IGNORE_VALUE}
@@ -147,24 +162,27 @@ class _TruthReader:
         return Problem(self._path, f"{found}; {remedy}")
 
     def _fitting(self, group: ImageGroup) -> list[str]:
-        """The options under which every value of the truth has a meaning."""
+        """Return the options under which every value of the truth has a meaning."""
+        outside = {
+            name: group.amounts.keys() - self._numberings.named(name).label_ids.keys()
+            for name in ("label", "train", "train+1")
+        }
+        if not (outside["label"] and outside["train"]):  # One of the usual numberings will do.
+            del outside["train+1"]
         fitting = []
-        for name in ("label", "train"):
-            outside = group.amounts.keys() - self._numberings.named(name).label_ids.keys()
-            if len(outside) <= (self._options.ignore_value is None):
-                ignoring = [f"`ignore_value={value}`" for value in outside]
-                fitting.append(" with ".join([f'`gt_ids="{name}"`', *ignoring]))
+        for name, values in outside.items():
+            if not values:
+                fitting.append(f'`gt_ids="{name}"`')
+            elif len(values) == 1 and self._options.ignore_value is None:
+                fitting.append(f'`gt_ids="{name}"` with `ignore_value={min(values)}`')
         return fitting
 
     def _advice(self, group: ImageGroup) -> str:
         if group.are_colors:
             return color_advice(group, self._colors, lambda _: True)
         other = "name the classes with `labels=`"
-        return (
-            f"pass {', or '.join(fitting)}, or {other}"
-            if (fitting := self._fitting(group))
-            else other
-        )
+        fitting = self._fitting(group)
+        return f"pass {', or '.join(fitting)}, or {other}" if fitting else other
 
     def _account_for_voids(self, group: ImageGroup, numbering: Numbering) -> None:
         """With a custom table, nothing becomes void unannounced."""
@@ -193,6 +211,7 @@ class _TruthReader:
             self._work.findings.add(Finding(NOTE if value else CAUTION, text))
 
     def other_readings(self, chosen: Mapping[ImageGroup, Numbering]) -> dict[str, dict[int, int]]:
+        """Say how the label ids would change if the truth were in the other usual numbering."""
         (group, numbering), *others = chosen.items()
         if others or self._options.gt_ids or numbering.name not in ("label", "train"):
             return {}

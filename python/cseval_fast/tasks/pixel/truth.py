@@ -1,10 +1,11 @@
 """The label and instance images of a ground truth."""
 
+import os
 from typing import NamedTuple
 
 from cseval_fast._core import LabelMap
 from cseval_fast.base.errors import Problems, refusal
-from cseval_fast.base.findings import Findings
+from cseval_fast.base.files import below
 from cseval_fast.base.sources import Files
 from cseval_fast.datasets.pairing import Pairing
 from cseval_fast.datasets.searching import TRUTH_FOLDERS
@@ -16,6 +17,7 @@ from cseval_fast.labels import LabelTable
 from cseval_fast.labels.instance_ids import read_instance_image
 from cseval_fast.tasks.pixel.options import PixelOptions
 from cseval_fast.tasks.truth import Truth
+from cseval_fast.tasks.work import Work
 
 
 class TruthImages(NamedTuple):
@@ -70,15 +72,18 @@ class PixelTruth(Truth[TruthImages]):
         instances = read_instance_image(file).runs
         return labels and TruthImages(labels, fitted(instances, labels.runs.size, file.path, None))
 
-    def pair_with_itself(self, pred: Files, findings: Findings) -> Pairing | None:
-        """Each label image as its own prediction, if its folder was named twice on purpose."""
+    def pair_with_itself(self, pred: Files, work: Work) -> Pairing | None:
+        """Pair each label image with itself, if a folder of them was named twice on purpose."""
         root = self.found.search and self.found.search.root
         if not root or isinstance(pred, list) or pred.identity() != root.identity():
             return None
-        if not set(TRUTH_FOLDERS).isdisjoint(root.scan()[0]):  # That is a whole dataset.
-            return None
-        findings.note("the truth was scored against itself")
-        return Pairing([(frame, frame.labels.file) for frame in self.frames if frame.labels])
+        pairs = [(frame, frame.labels.file) for frame in self.frames if frame.labels]
+        parents = below(root.path, pairs[0][1].path).split(os.sep)[:-1]
+        if not set(TRUTH_FOLDERS).isdisjoint(parents):
+            return None  # It is a whole dataset, in which the user expected to find predictions.
+        work.findings.note("the truth was scored against itself")
+        self.account(len(pairs), unused=(), subset=False, work=work)
+        return Pairing(pairs)
 
     def _compacted(self, decoded: TruthImages) -> TruthImages:
         return decoded.compacted()
