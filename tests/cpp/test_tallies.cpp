@@ -32,6 +32,17 @@ TEST_CASE("pixels and instances are tallied by group") {
   REQUIRE(tallied(table, {0, 0, Grouping::unweighted, 0}) == Sums{{0, 4, 0}, {4, 0, 12}});
 }
 
+TEST_CASE("a predicted void is a miss unless it is dropped") {
+  const OverlapTable table({{1, 1, 0, 8}, {1, 0, 0, 4}, {1, 2, 0, 2}});
+  for (const bool drops : {false, true}) {
+    std::vector<Tally> tallies(2);
+    add_tallies(table, {{Grouping::no_group, 0, 1}, {0, 1, 1}, {}, drops}, tallies);
+    REQUIRE(tallies[0].true_positives == 8);
+    REQUIRE(tallies[0].false_negatives == (drops ? 2 : 6));
+    REQUIRE(tallies[1].false_positives == 2);
+  }
+}
+
 TEST_CASE("values that are no label are refused") {
   REQUIRE_REFUSED(tallied(OverlapTable({{1, 4, 0, 1}}), {}), "no label id");
   REQUIRE_REFUSED(tallied(OverlapTable({{4, 1, 0, 1}}), {}), "no label id");

@@ -37,6 +37,7 @@ def test_one_frame_is_evidence_for_the_others(tmp_path):
 @pytest.mark.parametrize(
     "pred", [[7, 8, 11, 13], [0, 0, 0, 0], [7, 7, 7, 7], [0, 7, 8, 255]], ids=str
 )
+@pytest.mark.filterwarnings("ignore:the stated numbering fails")
 def test_values_that_suit_both_numberings_need_a_flag(tmp_path, pred):
     dataset = write_dataset(tmp_path, [frame_of([7, 8, 11, 26], pred)] * 2)
     [problem] = dataset.problems()

@@ -9,7 +9,7 @@ import pytest
 from cseval_fast import sweep
 from cseval_fast._core import decode_run_lengths
 from support.equality import assert_same
-from support.instances import compressed_counts, plain_counts
+from support.instances import MaskSet, compressed_counts, plain_counts, strip
 from support.png import pixels_of
 
 CLASSES = {24: "person", 25: "rider", 26: "car", 27: "truck", 28: "bus", 31: "train"}
@@ -184,3 +184,51 @@ def test_every_problem_is_listed(streets):
     problems = streets.problems(pred=streets.json(results))
     assert len(problems) == len(faults) + 1
     assert all(any(words in problem.message for problem in problems) for words, _ in faults)
+
+
+def one_car_each(folder, frames):
+    return MaskSet(folder, [strip([(26000, 0, 200)], [(26, 0, 200, 0.5)], width=400)] * frames)
+
+
+def test_many_frames_without_an_entry_take_an_option_that_is_recorded(tmp_path):
+    cars = one_car_each(tmp_path, 4)
+    pred = cars.json(cars.results()[:2])
+    assert "`missing_as_empty=True`" in cars.problems(pred=pred)[0].message
+    result = cars.score(pred=pred, missing_as_empty=True)
+    assert result.ap == pytest.approx(1 / 2)
+    assert result.to_dict()["deviations"]["framesCountedAsEmpty"] == 2
+
+
+def test_one_frame_in_a_hundred_may_lack_an_entry(tmp_path):
+    cars = one_car_each(tmp_path, 200)
+    with pytest.warns(RuntimeWarning, match="no entry for 2 of 200"):
+        assert cars.score(pred=cars.json(cars.results()[2:])).ap == pytest.approx(0.99)
+    assert "no entry for 3 of 200" in cars.problems(pred=cars.json(cars.results()[3:]))[0].message
+
+
+def test_frames_without_instances_need_no_entry(tmp_path):
+    frames = [strip([(26000, 0, 200)], [(26, 0, 200, 0.5)]), *[strip([(26, 0, 200)], [])] * 3]
+    dataset = MaskSet(tmp_path, frames)
+    result = dataset.score(pred=dataset.json(dataset.results()))
+    assert (result.ap, result.frames, result.deviations) == (1, 4, [])
+
+
+def test_a_whole_list_that_is_repeated_counts_once(streets, official):
+    again = results_in(streets, streets.names[:1])
+    result = streets.score(pred=streets.json(streets.results() + again))
+    assert_same(result.to_dict(), official)
+    assert any("repeated results of 1 frame" in note for note in result.notes)
+    partly = streets.score(pred=streets.json(streets.results() + again[1:]))
+    assert partly.ap < result.ap and not any("repeated" in note for note in partly.notes)
+
+
+def test_other_named_categories_are_skipped_and_text_ids_name_frames(tmp_path):
+    cars = one_car_each(tmp_path, 1)
+    pred = cars.json([cars.results()[0] | {"category_id": each} for each in (3, 18)])
+    names = {
+        "images": [{"id": 1, "file_name": f"{cars.names[0]}.png"}],
+        "categories": [{"id": 3, "name": "car"}, {"id": 18, "name": "dog"}],
+    }
+    result = cars.score(pred=pred, annotations=cars.json(names, "names.json"))
+    assert (result.ap, result.reading.skipped) == (1, 1)
+    assert any("dog (1)" in note for note in result.notes)

@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
-from PIL import Image
 
 from cseval_fast import evaluate_pixel
 from cseval_fast.synthetic.files import ENCODINGS, write_frame
-from support.datasets import Frame, frame_of, write_dataset
+from support.carla import carla_frames
+from support.datasets import frame_of, write_dataset
 from support.equality import assert_same
-from support.reference import LABEL_ID_OF, reference_pixel
+from support.reference import reference_pixel
 
 THREADS = (1, 2, 7)
 
@@ -31,25 +31,9 @@ def test_generated_scenes(generated, backend, threads):
     assert_same(evaluate_pixel(gt=root, pred=root / "results", threads=threads).to_dict(), expected)
 
 
-def carla_frame(labels_path):
-    """CARLA's tags 1 to 19 are train ids plus one. The instance image's tags differ a little."""
-    label_id_of_tag = np.zeros(256, np.uint8)
-    label_id_of_tag[1:20] = LABEL_ID_OF
-    labels = label_id_of_tag[np.asarray(Image.open(labels_path))]
-    name = labels_path.name.replace("labelIds", "instance")
-    objects = np.asarray(Image.open(labels_path.with_name(name))).astype(np.uint16)
-    pred = label_id_of_tag[objects[..., 0]]
-    instances = labels.astype(np.uint16)
-    things = labels >= 24
-    _, numbers = np.unique(objects[things][:, 1] << 8 | objects[things][:, 2], return_inverse=True)
-    instances[things] = instances[things] * 1000 + numbers
-    return Frame(labels, instances, pred)
-
-
 @pytest.fixture(scope="module")
 def carla(shared_data, tmp_path_factory):
-    frames = map(carla_frame, sorted(shared_data.glob("carlascapes/*_labelIds.png")))
-    dataset = write_dataset(tmp_path_factory.mktemp("carla"), frames)
+    dataset = write_dataset(tmp_path_factory.mktemp("carla"), carla_frames(shared_data))
     return dataset, reference_pixel(dataset.label_paths, dataset.pred_paths)
 
 

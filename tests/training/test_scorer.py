@@ -94,6 +94,7 @@ VIEWS = {
     st.tuples(*[st.sampled_from(list(VIEWS))] * 2),
     st.tuples(*[st.sampled_from([1, 5, 100])] * 2),
 )
+@pytest.mark.filterwarnings("ignore::cseval_fast.InputWarning")
 def test_every_type_and_stride(backend, seed, shape, kinds, views, run_lengths):
     random = np.random.default_rng(seed)
     gt, pred = (
@@ -251,6 +252,7 @@ def test_train_ids_given_as_label_ids_are_pointed_out():
         matrix_of(labels, TRAIN_ID_OF[pred])
 
 
+@pytest.mark.filterwarnings("ignore:the ground truth has no")
 def test_torch_is_not_imported_for_numpy(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     assert matrix_of(ONES, ONES) == counted(ONES, ONES)

@@ -136,3 +136,21 @@ def test_two_processes_with_a_sampler_that_pads(dataset, expected, tmp_path, mon
     for means, frames in answers:
         assert frames == [2, 3, 1]
         assert {key: means[field] for field, key in MEANS.items()}.items() <= expected.items()
+
+
+@pytest.mark.parametrize("kind", ["float32", "bfloat16"])
+def test_lists_of_tensors(device, kind):
+    torch.manual_seed(0)
+    gt = torch.randint(19, (2, 8, 12), device=device)
+    logits = torch.randn(2, 19, 8, 12, device=device).to(getattr(torch, kind)).requires_grad_()
+    mixed = [gt[0], gt[1].cpu().to(getattr(torch, "uint16", torch.int16))]
+    assert_same(result_of(gt=mixed, pred=list(logits)), result_of(gt=gt, pred=logits))
+
+
+@pytest.mark.parametrize("kind", ["float64", "float16", "bfloat16"])
+def test_the_metric_survives_set_dtype(kind):
+    metric = PixelMetric(gt_ids="train", pred_ids="train")
+    metric.update(gt=torch.tensor([[0, 0, 1]]), pred=torch.tensor([[0, 1, 1]]))
+    metric.set_dtype(getattr(torch, kind))
+    metric.update(gt=torch.tensor([[2]]), pred=torch.tensor([[2]]))
+    assert metric.compute()["pixel_accuracy"] == 3 / 4

@@ -1,6 +1,7 @@
 """Arrays of any library as NumPy views, in one layout. Nothing is copied that need not be."""
 
 import sys
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,11 +58,7 @@ def adopt(data: Any) -> Any:
     if isinstance(data, np.ndarray) or is_tensor(data):
         return data
     if isinstance(data, list | tuple) and any(map(is_tensor, data)):
-        stack, as_tensor = sys.modules["torch"].stack, sys.modules["torch"].as_tensor
-        if len({tuple(np.shape(each)) for each in data}) > 1:
-            raise refusal(None, _SEVERAL_SHAPES)
-        device = next(filter(is_tensor, data)).device
-        return stack([as_tensor(each).detach().to(device) for each in data])
+        return _stacked(data)
     if hasattr(data, "__dlpack__") and str(getattr(data, "dtype", "")) != "bfloat16":
         try:
             return np.from_dlpack(data)
@@ -76,7 +73,20 @@ def adopt(data: Any) -> Any:
         raise refusal(None, _SEVERAL_SHAPES) from None
 
 
+def _stacked(parts: Sequence[Any]) -> Any:
+    """A list that holds tensors as one tensor, on the device of the first."""
+    torch = sys.modules["torch"]
+    if len({tuple(np.shape(each)) for each in parts}) > 1:
+        raise refusal(None, _SEVERAL_SHAPES)
+    device = next(filter(is_tensor, parts)).device
+    tensors = [torch.as_tensor(each).detach().to(device) for each in parts]
+    if len({each.dtype for each in tensors}) > 1 and not any(map(holds_floats, tensors)):
+        tensors = [each.long() for each in tensors]  # torch cannot mix uint16 with other types.
+    return torch.stack(tensors)
+
+
 def host_values(data: Any, name: str) -> Values:
+    """`data` in the host's memory and byte order. NumPy has no bfloat16, so that is its bits."""
     if not isinstance(data, np.ndarray):
         torch = sys.modules["torch"]
         if data.dtype == torch.bfloat16:
@@ -122,6 +132,26 @@ def integer_frames(data: Any, name: str) -> Array:
         raise refusal(name, "holds floats; ids must be integers")
     frames: Array = as_frames(array, name)
     return frames
+
+
+def refuse_one_hot(frames: Array, classes: int) -> None:
+    """One one-hot frame has the shape of a batch of frames that hold only 0 and 1.
+
+    `classes` is how many are evaluated. There may be more channels, for void or other labels.
+    """
+    if len(frames) < 2 or frames[0].max(initial=0) > 1 or frames.max(initial=0) > 1:
+        return
+    for axis in (0, 2):
+        channels = frames.shape[axis]
+        # A real batch of a two-class task holds only 0 and 1 too, so less is suspect there.
+        if channels < max(classes, 2) or (classes <= 2 and channels > 2):
+            continue
+        ones = np.count_nonzero(frames, axis=axis)
+        least_share = 1 if channels == 2 else 1 / 2  # Void pixels may have no 1.
+        if ones.max(initial=0) == 1 and ones.mean() >= least_share:
+            shape = f"has the shape {frames.shape}, with a single 1 along the axis {axis}"
+            remedy = "pass the class of each pixel, as argmax gives it"
+            raise refusal("gt", f"{shape}, like one one-hot frame; {remedy}")
 
 
 def check_instance_width(ids: Array, name: str) -> None:

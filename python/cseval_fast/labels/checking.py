@@ -13,8 +13,14 @@ from cseval_fast.base.errors import Problem, listing, refusal
 from cseval_fast.base.findings import ALARM, Finding, Findings
 from cseval_fast.labels.numberings import Numbering, Numberings
 
-_HARDLY, _COVERS = 0.05, 0.5
-"""Bounds on an IoU."""
+_HARDLY = 0.05
+"""A class with a lower IoU is hardly ever predicted as itself."""
+
+_COVERS = 0.5
+"""A value with a higher IoU on a class covers it."""
+
+_FEW_OBJECTS = 2
+"""This many masks or segments of a class can all get the same wrong label by chance."""
 
 LEAST_DISPLACED = 2
 """With this many displaced classes, a numbering fails the check."""
@@ -24,6 +30,8 @@ Pairs = Iterable[tuple[int, int, int]]
 
 
 class Displaced(NamedTuple):
+    """A predicted value, and the true class that it covers."""
+
     value: int
     label_id: int
 
@@ -44,13 +52,19 @@ class Evidence:
                 self._shared[label_id, value] += amount
                 self._true[label_id] += amount
                 self._predicted[value] += amount
-        self._covers = [
+        self.covers = [
             Displaced(value, label_id)
             for (label_id, value), amount in self._shared.items()
             if amount > _COVERS * (self._true[label_id] + self._predicted[value] - amount)
         ]
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether no prediction lies on a scored class, as when there is no truth."""
+        return not self._true
+
     def _own_ious(self, numbering: Numbering) -> dict[int, float]:
+        """The IoU that each true class gets in this numbering."""
         hits: Counter[int] = Counter()
         predicted: Counter[int] = Counter()
         for value, amount in self._predicted.items():
@@ -63,12 +77,13 @@ class Evidence:
         own = self._own_ious(numbering)
 
         def is_abstention(value: int) -> bool:
+            """A model may leave a whole class void."""
             is_void = numbering.label_ids.get(value) not in self._numberings.scored
             return is_void and value in self._numberings.voids
 
         return sorted(
             each
-            for each in self._covers
+            for each in self.covers
             if own[each.label_id] < _HARDLY
             and own.get(numbering.label_ids.get(each.value, -1), 0) < _HARDLY
             and not is_abstention(each.value)
@@ -78,8 +93,26 @@ class Evidence:
         """Whether it is worth suggesting: it passes the check, and puts something in its place."""
         ious = self._own_ious(numbering).values()
         displaced = len(self.displaced(numbering))
-        is_right_elsewhere = sum(iou > _COVERS for iou in ious) > displaced
-        return any(ious) and (not displaced or (displaced < LEAST_DISPLACED and is_right_elsewhere))
+        if not displaced:
+            return any(ious)
+        well_placed = sum(iou > _COVERS for iou in ious)
+        return displaced < LEAST_DISPLACED and well_placed > displaced
+
+    def may_be_chance(self, numbering: Numbering) -> bool:
+        """Whether a few wrongly labelled masks or segments are all that fails the check.
+
+        A rare class may have a single object, which any model can take for another class. But a
+        model does not swap two classes, nor label objects with a class that is not scored.
+        """
+        displaced = self.displaced(numbering)
+        taken_for = {each.label_id: numbering.label_ids.get(each.value) for each in displaced}
+        if len(displaced) != LEAST_DISPLACED or set(taken_for.values()) == taken_for.keys():
+            return False
+        return any(
+            self._shared[label_id, value] <= _FEW_OBJECTS
+            and taken_for[label_id] in self._numberings.scored
+            for value, label_id in displaced
+        )
 
 
 class Suggestion(NamedTuple):
@@ -91,6 +124,7 @@ class NumberingCheck:
     """Judges a numbering of the predictions, and says which others would pass.
 
     Args:
+        counts_objects: whether the amounts are masks or segments, and not pixels.
         can_ignore: whether the user can name another void with `ignore_value`.
         needs_all_scored: whether the task refuses a value whose class it does not score.
         other_truths: other readings of the truth that are possible. Each has the option that
@@ -102,13 +136,14 @@ class NumberingCheck:
         pairs: Pairs,
         numberings: Numberings,
         *,
+        counts_objects: bool = False,
         can_ignore: bool = False,
         needs_all_scored: bool = False,
         other_truths: Mapping[str, Mapping[int, int]] | None = None,
     ) -> None:
         self._pairs, self._numberings = list(pairs), numberings
         self._can_ignore, self._other_truths = can_ignore, other_truths or {}
-        self._needs_all_scored = needs_all_scored
+        self._needs_all_scored, self._counts_objects = needs_all_scored, counts_objects
         self.evidence = Evidence(self._pairs, numberings)
 
     def suggestions(self) -> list[Suggestion]:
@@ -129,40 +164,59 @@ class NumberingCheck:
                 label_ids = {v: i for v, i in label_ids.items() if i in self._numberings.scored}
             outside = evidence.values.keys() - label_ids.keys()
             if len(outside) == 1 and self._can_ignore:
-                label_ids[value := outside.pop()] = self._numberings.void_id
-                options += f" with `ignore_value={value}`"
+                void = outside.pop()
+                label_ids[void] = self._numberings.void_id
+                options += f" with `ignore_value={void}`"
+            # Of the numberings that agree on all the values that occur, the first is enough.
             meaning = [label_ids.get(value) for value in evidence.values]
-            if (
-                not outside
-                and meaning not in seen
-                and evidence.fits(Numbering("custom", label_ids))
-            ):
+            if outside or meaning in seen:
+                continue
+            if evidence.fits(Numbering(numbering.name, label_ids)):
                 seen.append(meaning)
                 yield Suggestion(numbering.title, options)
 
     def advice(self) -> str:
+        """What to do about predictions that are refused."""
         if found := self.suggestions():
             titles = " or ".join(dict.fromkeys(each.title for each in found))
             return f"these look like {titles}; pass {', or '.join(each.options for each in found)}"
+        if self.evidence.is_empty:
+            return "name their numbering, or list the class of each value, in `pred_ids=`"
         return "no known numbering fits; list the class of each value, by name, in `pred_ids=`"
 
     def undecided(self, path: str) -> Problem:
         """For values that suit several numberings. `path` is one of the files."""
         values = listing(sorted(self.evidence.values), 20)
         found = f"and the other predictions hold only {values}, which does not show their numbering"
-        advice = self.advice() if self.suggestions() else "say what it is with `pred_ids=`"
-        return Problem(path, f"{found}; {advice}")
+        if self.suggestions():
+            return Problem(path, f"{found}; {self.advice()}")
+        if len(self.evidence.covers) >= LEAST_DISPLACED:
+            places = self._places(sorted(self.evidence.covers), str)
+            return Problem(path, f"{found}: {places}; {self.advice()}")
+        return Problem(path, f"{found}; say what it is with `pred_ids=`")
+
+    def _places(self, covers: list[Displaced], shown: Callable[[int], object]) -> str:
+        """For example, "value 9 lies on sky, 10 on person"."""
+        labels = self._numberings.labels
+        first, *others = ((shown(value), labels[label_id].name) for value, label_id in covers)
+        places = ["value {} lies on {}".format(*first), *("{} on {}".format(*x) for x in others)]
+        return listing(places, 19)
+
+    def _is_excused(self, numbering: Numbering) -> bool:
+        """Whether its displaced classes are put down to the model, and not to the numbering."""
+        may_be_chance = self._counts_objects and self.evidence.may_be_chance(numbering)
+        return may_be_chance and not self.suggestions()
 
     def failure(self, numbering: Numbering, shown: Callable[[int], object] = str) -> str | None:
-        """The displaced classes in words, or None if the numbering passes."""
+        """The displaced classes in words, or None if the numbering passes.
+
+        `shown` gives the words for a value, such as a colour or a category's name.
+        """
         displaced = self.evidence.displaced(numbering)
-        if len(displaced) < LEAST_DISPLACED:
+        if len(displaced) < LEAST_DISPLACED or self._is_excused(numbering):
             return None
-        labels = self._numberings.labels
-        pairs = [f"{shown(value)} on {labels[label_id].name}" for value, label_id in displaced]
-        first = pairs[0].replace(" on ", " lies on ", 1)
         reading = f"read as {numbering.title}, {len(displaced)} classes are displaced"
-        return f"{reading}: value {listing([first, *pairs[1:]], 19)}"
+        return f"{reading}: {self._places(displaced, shown)}"
 
     def judge(
         self,
@@ -174,20 +228,21 @@ class NumberingCheck:
         shown: Callable[[int], object] = str,
     ) -> None:
         """Raise InputError if the numbering fails. One that the user stated is only marked."""
+        displaced = self.evidence.displaced(numbering)
         if (failure := self.failure(numbering, shown)) is None:
-            return
-        if not is_stated:
+            if self._is_excused(numbering):
+                places = self._places(displaced, shown)
+                findings.note(f"{places}, but on too few objects to show a wrong numbering")
+        elif is_stated:
+            advice = f"; {self.advice()}" if self.suggestions() else ""
+            text = f"the stated numbering fails the check: {failure}{advice}"
+            findings.add(Finding(ALARM, text, "displacedClasses", len(displaced)))
+        else:
+            advice = self.advice()
+            if not self.suggestions() and numbering.name != "named":
+                advice += ". A numbering that you state is scored even so, and marked"
             message = f"and the other predictions fail the check of their numbering: {failure}"
-            raise refusal(path, f"{message}; {self.advice()}{self._last_resort(numbering)}")
-        fitting = f"; {self.advice()}" if self.suggestions() else ""
-        displaced = len(self.evidence.displaced(numbering))
-        text = f"the stated numbering fails the check: {failure}{fitting}"
-        findings.add(Finding(ALARM, text, "displacedClasses", displaced))
-
-    def _last_resort(self, numbering: Numbering) -> str:
-        if self.suggestions() or numbering.name == "named":
-            return ""
-        return ". A numbering that you state is scored even so, and marked"
+            raise refusal(path, f"{message}; {advice}")
 
 
 def in_values(pairs: Iterable[tuple[int, int]], numbering: Numbering) -> Pairs:

@@ -72,7 +72,7 @@ class Colors:
         repeats_colors = len(shown) < len(entries)
         telling = shown - {_BLACK}  # Black also pads palettes, so it shows nothing.
 
-        if all(color == index * _GREY_STEP for index, color in entries):
+        if all(color == index * _GREY_STEP for index, color in entries):  # Both say the same.
             return indices
         ids = self._ids["label"].keys() | self._ids["train"].keys()
         grey_ids = {color for color in telling if _is_grey(color) and color & 255 in ids}
@@ -80,16 +80,17 @@ class Colors:
             return indices if is_one_palette and repeats_colors else _greys(colors.by_raw)
 
         if 2 * len(telling & self.of_labels) > len(telling):
-            for name in self._ids:
+            for name in self._ids:  # Is it the usual palette for label ids, or for train ids?
                 if all(self._may_show(name, index, color) for index, color in entries):
                     return indices._replace(hint=name)
             # Label ids under a palette for train ids run past its end, where all look alike.
             only_label = self._ids["label"].keys() - self._ids["train"].keys()
             high = [color for index, color in entries if index in only_label]
             runs_past_end = len(set(high)) < len(high) - 1
-            # An option speaks of the ids as they were saved, before an optimiser numbered them.
-            is_packed = max(entries)[0] == len(entries) - 1 and shown <= self.of_labels
-            keeps_ids = is_one_palette and (runs_past_end or (stated and not is_packed))
+            # A stated numbering is that of the indices, unless an optimiser has replaced them. It
+            # leaves no gaps between the indices, and keeps the labels' colours.
+            is_optimised = max(entries)[0] == len(entries) - 1 and shown <= self.of_labels
+            keeps_ids = is_one_palette and (runs_past_end or (stated and not is_optimised))
             return indices if keeps_ids else colors
 
         # Where colours move from index to index, an optimiser has thrown the ids away.

@@ -7,7 +7,7 @@ They can only tell label ids from train ids. Whatever is taken here must then pa
 from collections.abc import Mapping, Sequence
 
 from cseval_fast.labels import CITYSCAPES, IGNORE_VALUE
-from cseval_fast.labels.numberings import Numbering, Numberings
+from cseval_fast.labels.numberings import SYNTHIA_SUBSETS, Numbering, Numberings
 
 Amounts = Mapping[int, int]
 """How many pixels, masks or segments have each value."""
@@ -15,9 +15,18 @@ Amounts = Mapping[int, int]
 PIXEL_SHARE = 1 / 4
 """A model that is taught every label predicts the ignored ones on less of the image than this."""
 
+FEW_CLASSES = 5
+"""No conclusion is drawn from which classes are absent, unless more than this many are present."""
+
 
 class ValueReader:
-    """Values speak for train ids if more than `least_share` of them are absurd as label ids."""
+    """Tells label ids from train ids by the values that occur.
+
+    A value is absurd as a label id if that label is not scored, as 1 ("ego vehicle") is not.
+
+    Args:
+        least_share: values speak for train ids if more than this share of them is absurd.
+    """
 
     def __init__(self, numberings: Numberings, least_share: float = 0) -> None:
         self._numberings, self._least_share = numberings, least_share
@@ -38,6 +47,20 @@ class ValueReader:
             return self.train
         return None if assumed is None else self._numberings.named(assumed)
 
+    def needs_truth(self, amounts: Amounts, numbering: Numbering) -> bool:
+        """Whether the pixels' evident `numbering` is in doubt, unless a truth bears it out."""
+        values = amounts.keys() - self._numberings.voids
+        if numbering.name == "label":
+            # Train ids that count from 1, or that have a class for void, hold one more value.
+            one_more = len(self._numberings.scored)
+            rest = {value: amount for value, amount in amounts.items() if value != one_more}
+            return self.evident(rest) is self.train
+        if numbering.name != "train":
+            return False
+        lacks_road = 0 not in values and len(values) > FEW_CLASSES
+        subsets = (each for each in self._numberings.known() if each.name in SYNTHIA_SUBSETS)
+        return lacks_road or any(values == self._scored_values(n, n.label_ids) for n in subsets)
+
     def _scored_values(self, numbering: Numbering, amounts: Amounts) -> set[int]:
         scored = self._numberings.scored
         return {value for value in amounts if numbering.label_ids.get(value) in scored}
@@ -55,8 +78,11 @@ class ValueReader:
         total = sum(amounts.values())
         share = sum(amounts[value] for value in absurd) / total
         # The value 0 proves little, since it also marks void among label ids.
-        is_telling = len(absurd - {0}) >= 2 or (absurd == values and 0 not in values and total >= 2)
-        return is_telling and share > (self._least_share if least_share is None else least_share)
+        has_several = len(absurd - {0}) >= 2
+        has_nothing_else = absurd == values and 0 not in values and total >= 2
+        if least_share is None:
+            least_share = self._least_share
+        return (has_several or has_nothing_else) and share > least_share
 
     def may_be_mixed(self, amounts: Amounts) -> bool:
         """A quick test, for a set in label ids, of whether its frames need to be looked at."""
@@ -69,18 +95,18 @@ class ValueReader:
 
     def odd_frames(self, frames: Sequence[Amounts]) -> dict[int, Numbering]:
         """In a set that is in label ids, the places of frames that look as if they were not."""
-        usual = {
-            value for each in frames if not self._only_label.isdisjoint(each) for value in each
-        }
+        in_label_ids = [each for each in frames if not self._only_label.isdisjoint(each)]
+        usual = {value for each in in_label_ids for value in each}
         rivals = [n for n in self._numberings.known() if n.name in ("train", "from0", "from1")]
         odd = {}
         for place, amounts in enumerate(frames):
-            if usual and self._only_label.isdisjoint(amounts):
-                # Labels that the other frames never hold need not cover much.
-                unusual = amounts.keys() - usual - self._scored_values(self.label, amounts) - {0}
-                if not unusual and not self._least_share:
-                    continue
-                share = 0 if unusual else None
+            if not usual or not self._only_label.isdisjoint(amounts):
+                continue
+            unusual = amounts.keys() - usual - self._scored_values(self.label, amounts) - {0}
+            # Labels that the other frames never hold need not cover much. Masks have no share to
+            # go by, so only such labels make one of their frames odd.
+            if unusual or self._least_share:
+                share = 0 if unusual else self._least_share
                 if found := next((n for n in rivals if self._suits_only(n, amounts, share)), None):
                     odd[place] = found
         return odd
@@ -98,7 +124,7 @@ def looks_like_cityscapes(amounts: Amounts, numbering: Numbering) -> bool:
     if numbering.name == "train":
         # Other datasets with few classes end below "person", or are mostly their background, 0.
         has_things = any(11 <= value <= 18 for value in amounts)
-        is_varied = len(amounts) > 5 and amounts.get(0, 0) < 2 / 3 * total
+        is_varied = len(amounts) > FEW_CLASSES and amounts.get(0, 0) < 2 / 3 * total
         return IGNORE_VALUE in amounts and has_things and is_varied
     unlabeled, road = amounts.get(0, 0), amounts.get(7, 0)
     evaluated = sum(amounts.get(label.id, 0) for label in CITYSCAPES.evaluated)

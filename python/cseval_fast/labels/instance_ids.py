@@ -6,7 +6,7 @@ from cseval_fast.base.errors import listing, refusal
 from cseval_fast.base.files import File
 from cseval_fast.images.decoding import read_image
 from cseval_fast.images.image import NUMBERS, Image
-from cseval_fast.labels import IDS_PER_CLASS, LabelTable
+from cseval_fast.labels import IDS_PER_CLASS, Label, LabelTable
 
 
 def read_instance_image(file: File) -> Image:
@@ -47,6 +47,19 @@ def split_instance_id(value: int) -> tuple[int, int | None]:
 def classes_with_numbers(labels: LabelTable) -> set[int]:
     """The ids that may have numbered instances. Ignored labels may, since they are never scored."""
     return {label.id for label in labels if label.has_instances or label.ignored}
+
+
+def refuse_instances_of_class_zero(
+    values: Collection[int], class_zero: Label | None, name: str, other_remedy: str = ""
+) -> None:
+    """Packed as 0 × 1000 + n, an instance of class 0 cannot be told from the bare class n."""
+    if class_zero is None or class_zero.ignored or not class_zero.has_instances:
+        return
+    if small := sorted(value for value in values if 0 <= value < IDS_PER_CLASS):
+        found = f"holds {listing(small)}, which could be bare classes"
+        rival = f"or instances of '{class_zero.name}', since its class 0 is a thing"
+        remedy = "number the classes from 1" + (f", or {other_remedy}" if other_remedy else "")
+        raise refusal(name, f"{found} {rival}; {remedy}")
 
 
 def check_instance_values(

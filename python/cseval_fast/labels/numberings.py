@@ -5,7 +5,7 @@ for pixels, masks and segments.
 """
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from cseval_fast.base.errors import listing, refusal
@@ -92,8 +92,10 @@ class Numberings:
         self.void_id, self.voids, self.names = void_id, set(voids), names
         evaluated = [label for label in self.labels.values() if not label.ignored]
         self.scored = {label.id for label in evaluated} if scored is None else set(scored)
-        every = reversed(self.labels.values())  # Where labels share a train id, the first has it.
-        train = {label.train_id: label.id for label in every if label.train_id is not None}
+        train: dict[int, int] = {}
+        for label in self.labels.values():
+            if label.train_id is not None:  # Where labels share a train id, the first has it.
+                train.setdefault(label.train_id, label.id)
         self.has_train_ids = any(value != label_id for value, label_id in train.items())
         """Whether the table has train ids of its own, so that values alone can be either kind."""
         train = train or dict(enumerate(label.id for label in evaluated))
@@ -105,6 +107,7 @@ class Numberings:
             "from0": dict(enumerate(things)),
             "from1": dict(enumerate(things, 1)),
         }
+        # SYNTHIA's numberings exist only for the classes of Cityscapes.
         if len(evaluated) == len(CITYSCAPES.evaluated):
             for name, left_out in SYNTHIA_SUBSETS.items():
                 kept = [label.id for label in evaluated if label.name not in left_out]
@@ -122,6 +125,7 @@ class Numberings:
         return Numbering(name, dict.fromkeys(self.voids, self.void_id) | dict(label_ids))
 
     def known(self) -> list[Numbering]:
+        """Those on offer that these labels can have."""
         return [self.named(name) for name in self.names if name in self._classes]
 
     def stated(self, ids: CheckedIds) -> Numbering:
@@ -135,12 +139,12 @@ class Numberings:
         if not isinstance(plain, dict):
             return str(plain)
         known: dict[object, int] = dict.fromkeys((None, -1, IGNORE_VALUE, "", "void"), self.void_id)
-        known |= {plain_name(label.name): label.id for label in self.labels.values()}
-        known |= {key: label.id for label in self.labels.values() for key in (label.id, label.name)}
+        known |= {label_id: label_id for label_id in self.labels}
+        known.update(self._ids_by_name())
         label_ids = {}
         for value, entry in plain.items():
             key = plain_name(entry) if isinstance(entry, str) and entry not in known else entry
-            if key not in known:
+            if not isinstance(key, Hashable) or key not in known:
                 names = [label.name for label in self.labels.values() if not label.ignored]
                 message = f"`{argument}=` names {entry!r}, which is no label's id or name"
                 raise refusal(None, f"{message}; there are {listing(names, 19)}")
@@ -149,13 +153,17 @@ class Numberings:
 
     def by_names(self, names: Mapping[int, str]) -> Numbering:
         """From a file's own list of categories. One that is no label is counted as void."""
-        known = {plain_name(label.name): label.id for label in self.labels.values()}
-        known |= {label.name: label.id for label in self.labels.values()}
+        known = self._ids_by_name()
         label_ids = {
             value: known.get(name, known.get(plain_name(name), self.void_id))
             for value, name in names.items()
         }
         return Numbering("named", label_ids)
+
+    def _ids_by_name(self) -> dict[str, int]:
+        """By the exact name, and by the plain one."""
+        exact = {label.name: label.id for label in self.labels.values()}
+        return {plain_name(name): label_id for name, label_id in exact.items()} | exact
 
 
 def check_choice(name: str | None, known: Sequence[str], argument: str) -> None:
@@ -186,6 +194,11 @@ def scorer_numberings(
     return table, found
 
 
+def plain_values(data: Any) -> Any:
+    """An array, a tensor or one of their scalars as Python's lists and numbers."""
+    return data.tolist() if hasattr(data, "tolist") else data
+
+
 def plain_ids(ids: Ids | None, names: Sequence[str], argument: str) -> str | dict[str, Any] | None:
     """An option's value in a form that suits JSON. Its classes are checked later, by `checked`."""
     if ids is None or isinstance(ids, str):
@@ -193,11 +206,14 @@ def plain_ids(ids: Ids | None, names: Sequence[str], argument: str) -> str | dic
         return ids
     if isinstance(ids, LabelTable):
         return "label"
-    entries = getattr(ids, "tolist", lambda: ids)()
+    entries = plain_values(ids)
     pairs = entries.items() if isinstance(entries, Mapping) else enumerate(entries)
-    plain = {
-        str(int(value)): each.item() if hasattr(each, "item") else each for value, each in pairs
-    }
+    try:
+        plain = {str(int(value)): plain_values(each) for value, each in pairs}
+    except ValueError:
+        raise ValueError(
+            f"{argument} must map each value to its class, as in {{0: 'road'}}"
+        ) from None
     if not plain:
         raise ValueError(f"{argument} is an empty table; list a class for each value")
     return plain

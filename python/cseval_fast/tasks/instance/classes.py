@@ -1,6 +1,6 @@
 """Which class each predicted label stands for, and the check of that against the truth."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from cseval_fast.base.errors import Problem, listing
 from cseval_fast.base.findings import CAUTION, Finding, Findings
 from cseval_fast.base.terminal import plural
 from cseval_fast.labels import IGNORE_VALUE, LabelTable
-from cseval_fast.labels.checking import NumberingCheck
+from cseval_fast.labels.checking import NumberingCheck, Pairs
 from cseval_fast.labels.evident import ValueReader, mixed_frame_message
 from cseval_fast.labels.numberings import MASK_NUMBERINGS, Ids, Numbering, Numberings
 from cseval_fast.tasks.instance.masks import PredictedMask
@@ -92,35 +92,42 @@ class MaskLabels:
     def faults(
         self, check: Callable[[], NumberingCheck], *, needs_masks: bool = True
     ) -> list[Problem]:
-        """What the labels themselves show to be wrong. `check` is called only for advice."""
+        """What the labels themselves show to be wrong. `check` is called only for advice.
+
+        With `needs_masks`, it is a fault if there are masks but none of them is scored.
+        """
         if (numbering := self.numbering) is None:
             return [check().undecided(self.path)]
         if not self._all.keys() <= numbering.label_ids.keys():
-            by_path: dict[str, set[int]] = {}
-            for each, amounts in zip(self.frames, self._amounts, strict=True):
-                by_path.setdefault(each.path, set()).update(
-                    amounts.keys() - numbering.label_ids.keys()
-                )
-            advice = check().advice()
-            return [
-                Problem(
-                    path,
-                    f"has labels that are not {numbering.title}: "
-                    f"{listing(sorted(values))}; {advice}",
-                )
-                for path, values in by_path.items()
-                if values
-            ]
+            return self._outsiders(numbering, check().advice())
         if needs_masks and self._all and self.skipped() == self._all:
-            masks = plural(self._all.total(), "mask")
-            scored = sorted(
-                v for v, i in numbering.label_ids.items() if i in self.numberings.scored
-            )
-            expected = listing(scored, 8) or "others"
-            found = f"found the labels {listing(sorted(self._all))}, and expected {expected}"
-            message = f"none of the {masks} has a class with instances, read as {numbering.title}"
-            return [Problem(None, f"{message}: {found}; {check().advice()}")]
-        if numbering.name != "label" or self.is_stated or not self._reader.may_be_mixed(self._all):
+            return [self._nothing_scored(numbering, check().advice())]
+        is_guessed_label = numbering.name == "label" and not self.is_stated
+        return self._mixed_frames() if is_guessed_label else []
+
+    def _outsiders(self, numbering: Numbering, advice: str) -> list[Problem]:
+        """A problem for each file with labels that `numbering` does not have."""
+        by_path: defaultdict[str, set[int]] = defaultdict(set)
+        for each, amounts in zip(self.frames, self._amounts, strict=True):
+            by_path[each.path] |= amounts.keys() - numbering.label_ids.keys()
+        found = f"has labels that are not {numbering.title}"
+        return [
+            Problem(path, f"{found}: {listing(sorted(values))}; {advice}")
+            for path, values in by_path.items()
+            if values
+        ]
+
+    def _nothing_scored(self, numbering: Numbering, advice: str) -> Problem:
+        masks = plural(self._all.total(), "mask")
+        scored = sorted(v for v, i in numbering.label_ids.items() if i in self.numberings.scored)
+        expected = listing(scored, 8) or "others"
+        found = f"found the labels {listing(sorted(self._all))}, and expected {expected}"
+        message = f"none of the {masks} has a class with instances, read as {numbering.title}"
+        return Problem(None, f"{message}: {found}; {advice}")
+
+    def _mixed_frames(self) -> list[Problem]:
+        """For a set that is read as label ids: a problem for each frame that looks otherwise."""
+        if not self._reader.may_be_mixed(self._all):
             return []
         problems = []
         for place, rival in self._reader.odd_frames(self._amounts).items():
@@ -131,7 +138,24 @@ class MaskLabels:
 
     def without_truth(self) -> NumberingCheck:
         """For a caller that has no truth, and so can give no advice that has been tried."""
-        return NumberingCheck(((-1, value, n) for value, n in self._all.items()), self.numberings)
+        return self.check([])
+
+    def check(self, pairs: Pairs) -> NumberingCheck:
+        """`pairs` are the classes of the true instances that were found, and the masks' labels."""
+        # A numbering is suggested only if it also has the labels of the masks that found nothing.
+        on_nothing = [(self.numberings.void_id, value, 0) for value in self._all]
+        return NumberingCheck([*pairs, *on_nothing], self.numberings, counts_objects=True)
+
+    def needs_truth(self) -> bool:
+        """Whether label ids are in doubt, since most masks would have labels that no model knows.
+
+        That is how another dataset's ids look, if a few of them reach those of Cityscapes.
+        """
+        if self.is_stated or self.numbering is None or self.numbering.name != "label":
+            return False
+        labels = self.numberings.labels.values()
+        absurd = (label.id for label in labels if label.ignored and not label.has_instances)
+        return 2 * sum(self._all[label_id] for label_id in absurd) > self._all.total()
 
     def judge(self, check: NumberingCheck, findings: Findings) -> None:
         """Raises InputError if a numbering that the user did not state fails the check."""

@@ -171,6 +171,7 @@ def entries_by_frame(
 
 def without_repeats(entries: list[PredictedMask]) -> list[PredictedMask]:
     """A frame's masks once, if every one of them is listed the same number of times over."""
+    # Labels and scores rule out most frames, without a look at their masks.
     if gcd(*Counter((each.label, each.score) for each in entries).values()) < 2:
         return entries
     by_content: dict[str, list[PredictedMask]] = {}

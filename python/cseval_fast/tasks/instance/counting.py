@@ -76,6 +76,7 @@ class Guesses:
         pixels = sum(covered.values())
         for value, shared in covered.items():
             if value in self._sizes and 2 * shared > self._sizes[value] + pixels - shared:
+                # Among masks with equal scores, the one with the right label is taken.
                 guess = score, label == label_of(value), label
                 self._best[value] = max(guess, self._best.get(value, guess))
 
@@ -149,11 +150,8 @@ def check_of_all_masks(
     counts = count_frames(
         truth, frames, labels.frames, resize, Work(Problems(), Findings(), threads)
     )
-    pairs = Counter(pair for frame in counts for pair in frame.guesses)
-    on_nothing = ((-1, entry.label, 0) for frame in labels.frames for entry in frame.entries)
-    return NumberingCheck(
-        [*((*pair, n) for pair, n in pairs.items()), *on_nothing], labels.numberings
-    )
+    guesses = Counter(pair for frame in counts for pair in frame.guesses)
+    return labels.check((true, value, n) for (true, value), n in guesses.items())
 
 
 def count_and_check(
@@ -178,10 +176,9 @@ def count_and_check(
         for region in frame.regions
         if region.value >= IDS_PER_CLASS
     }
-    never_found = (present & labels.numberings.scored) - {
-        true for true, guess in guesses if true == guess
-    }
+    rightly_found = {true for true, guess in guesses if true == guess}
+    never_found = (present & labels.numberings.scored) - rightly_found
     # Skipped masks are opened only if they could be displacing a class.
     if never_found and labels.skipped():
         return counts, full_check()
-    return counts, NumberingCheck(in_values(guesses, labels.numbering), labels.numberings)
+    return counts, labels.check(in_values(guesses, labels.numbering))

@@ -73,9 +73,9 @@ def from_results(
         raise refusal(results.path, "has no result for any frame, so the subset is empty")
     once = {frame: coco_results.without_repeats(entries) for frame, entries in found.items()}
     if repeated := [frame for frame in found if len(once[frame]) < len(found[frame])]:
-        frames = f"{plural(len(repeated), 'frame')} ({listing(repeated, 3)})"
-        text = f"the repeated results of {frames} were counted once"
-        work.findings.note(f"{text}, as a sampler's padding leaves them")
+        which = f"{plural(len(repeated), 'frame')} ({listing(repeated, 3)})"
+        text = f"the repeated results of {which} were counted once"
+        work.findings.note(f"{text}; a sampler that pads its batches leaves such repeats")
     return [FrameMasks(frame, results.path, entries) for frame, entries in once.items()], unused
 
 

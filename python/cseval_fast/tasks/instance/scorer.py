@@ -12,7 +12,7 @@ from cseval_fast.images import arrays
 from cseval_fast.images.image import NUMBERS, Image
 from cseval_fast.labels import LabelTable
 from cseval_fast.labels.checking import NumberingCheck, in_values
-from cseval_fast.labels.numberings import MASK_NUMBERINGS, Ids, scorer_numberings
+from cseval_fast.labels.numberings import MASK_NUMBERINGS, Ids, plain_values, scorer_numberings
 from cseval_fast.tasks.instance.classes import mask_numberings
 from cseval_fast.tasks.instance.counting import (
     Guesses,
@@ -69,8 +69,8 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
             frame: a name. A name counts once.
 
         Raises:
-            InputError: for a wrong shape or type, a label outside its scheme, NaN, or a name that
-                was counted before with other values.
+            InputError: for a wrong shape or type, a label outside its numbering, NaN, or a name
+                that was counted before with other values.
         """
         (name,) = frame_names(frame, 1)
         if not hasattr(masks, "__len__"):
@@ -102,9 +102,7 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
         self.add_counts([(name, (counts, len(checked) - len(wanted)))])
 
     def _labels_and_scores(self, labels: Any, scores: Any, count: int) -> list[tuple[int, float]]:
-        labels, scores = (
-            each.tolist() if hasattr(each, "tolist") else each for each in (labels, scores)
-        )
+        labels, scores = plain_values(labels), plain_values(scores)
         sizes = [len(each) if hasattr(each, "__len__") else None for each in (labels, scores)]
         if sizes != [count, count]:
             raise refusal(
@@ -114,7 +112,7 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
         checked = []
         for index, (label, score) in enumerate(zip(labels, scores, strict=True)):
             try:
-                checked.append((checked_label(label), checked_score(score)))
+                checked.append((checked_label(label), checked_score(plain_values(score))))
             except ValueError as error:
                 problems.append(Problem(None, f"at index {index}: {error}"))
         if unknown := listing(sorted({label for label, _ in checked} - self._ids.keys())):
@@ -133,7 +131,8 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
             counts, self.labels, InstanceReading("label", self._numbering.name, skipped=skipped)
         )
         guesses = (pair for frame in counts for pair in frame.guesses)
-        check = NumberingCheck(in_values(guesses, self._numbering), mask_numberings(self.labels))
+        pairs = in_values(guesses, self._numbering)
+        check = NumberingCheck(pairs, mask_numberings(self.labels), counts_objects=True)
         check.judge(self._numbering, None, result.findings, is_stated=True)
         if skipped > sum(len(frame.masks) for frame in counts):
             question = f"is pred_ids really {self._numbering.name!r}?"

@@ -68,7 +68,10 @@ def submit(request: SubmissionRequest) -> SubmissionReceipt:
     problems = Problems()
     listed, categories = _listed(request, problems)
     labels = MaskLabels(listed, CITYSCAPES, request.pred_ids, categories)
-    problems += labels.faults(labels.without_truth)
+    faults = labels.faults(labels.without_truth)
+    if not faults and labels.needs_truth():
+        faults = [labels.without_truth().undecided(labels.path)]
+    problems += faults
     frames = labels.scored_frames()
     resized = set()
 

@@ -13,6 +13,7 @@ from cseval_fast.labels.instance_ids import (
     check_instance_values,
     classes_with_numbers,
     read_instance_image,
+    refuse_instances_of_class_zero,
     renumbering,
     split_instance_id,
 )
@@ -73,6 +74,7 @@ def truth_image(
     pixels: Counter[int] = Counter()
     for raw, count in raw_pixels.items():
         pixels[new_values[raw]] += count
+    refuse_instances_of_class_zero(pixels.keys() - {labels.void_id}, labels.by_id.get(0), path)
     # A table may drop one of the benchmark's classes from the task; its instances are then unused.
     of_benchmark = {label.id for label in CITYSCAPES.instance_classes if label.id in labels.by_id}
     numbered, bare = classes_with_numbers(labels) | of_benchmark, {*labels.by_id, labels.void_id}

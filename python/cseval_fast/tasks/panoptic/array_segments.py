@@ -9,7 +9,7 @@ from cseval_fast.base.errors import InputError, Problem, listing, refusal
 from cseval_fast.images.arrays import Array
 from cseval_fast.images.image import RAW_MASK, signed
 from cseval_fast.labels import IDS_PER_CLASS, Label
-from cseval_fast.labels.instance_ids import split_instance_id
+from cseval_fast.labels.instance_ids import refuse_instances_of_class_zero, split_instance_id
 from cseval_fast.tasks.panoptic.segments import (
     VOID,
     Segments,
@@ -45,13 +45,11 @@ class SegmentArrayReader(NamedTuple):
             raise refusal(self.name, f"{message}; pack them as class × {IDS_PER_CLASS} + n")
 
     def _implied(self, values: Mapping[int, int]) -> Segments:
-        first = self.labels.get(0)
-        small = [v for v in sorted(values) if 0 < v < IDS_PER_CLASS and v != self.ignore_index]
-        if small and first and first.has_instances and not first.ignored:
-            found = f"holds {listing(small)}, which could be bare classes"
-            rival = f"or instances of '{first.name}', since its class 0 is a thing"
-            remedy = f"number the classes from 1, or pass {self.name}_segments"
-            raise refusal(self.name, f"{found} {rival}; {remedy}")
+        # In the truth, 0 could be a crowd or an instance. A prediction has no crowds.
+        clear = {self.ignore_index} if self.name == "gt" else {self.ignore_index, 0}
+        remedy = f"pass {self.name}_segments"
+        unclear = [value for value in values if value not in clear]
+        refuse_instances_of_class_zero(unclear, self.labels.get(0), self.name, remedy)
         segments = implied_segments(values, self.labels, self.name)
         bare, numbered_stuff = [], []
         for value in sorted(values):
@@ -59,8 +57,9 @@ class SegmentArrayReader(NamedTuple):
             label = self.labels[class_value]
             if number is None and value != 0 and not label.ignored:
                 bare.append(value)
-            elif number is not None and not label.has_instances:
-                numbered_stuff += [] if class_value == self.ignore_index else [value]
+            is_stuff = not label.has_instances and class_value != self.ignore_index
+            if number is not None and is_stuff:
+                numbered_stuff.append(value)
         # In train ids, a second piece of road (0 × 1000 + 1) would pass for the sidewalk.
         if bare and numbered_stuff:
             found = f"has both bare ids ({listing(bare)}) and numbered stuff"

@@ -74,24 +74,36 @@ class PredictedCategories:
         numberings = self.numberings
         if stated:
             return numberings.stated(numberings.checked(stated, "pred_ids"))
-        # The ids may not follow a list of categories that was copied from the truth.
-        if self._all and self._all.keys() <= self._names.keys():
-            named = numberings.by_names(self._names)
-            meanings = {value: named.label_ids[value] for value in self._all}
-            if not numberings.scored.isdisjoint(meanings.values()):
-                usual = (
-                    n for n in numberings.known()[:2] if meanings.items() <= n.label_ids.items()
-                )
-                return next(usual, named) if numberings.scored >= {*meanings.values()} else named
+        if named := self._by_own_names():
+            return named
         reader = ValueReader(numberings)
-        # One value that only the truth's own numbering scores is evidence enough for that.
-        is_scored = [
-            {v for v in self._all if n.label_ids.get(v) in numberings.scored}
-            for n in (reader.label, reader.train)
-        ]
-        if not self._all or (self.gt_ids == "train" and is_scored[1] > is_scored[0]):
-            assumed = assumed or ("train" if self.gt_ids == "train" else "label")
+        # With a truth in train ids, one value that only they score is evidence enough for them.
+        suits_train = self._scored_in(reader.train) > self._scored_in(reader.label)
+        if self.gt_ids == "train" and (suits_train or not self._all):
+            assumed = assumed or "train"
+        elif not self._all:
+            assumed = assumed or "label"
         return reader.evident(self._all, assumed)
+
+    def _scored_in(self, numbering: Numbering) -> set[int]:
+        """The predicted values that stand for a scored class."""
+        return {v for v in self._all if numbering.label_ids.get(v) in self.numberings.scored}
+
+    def _by_own_names(self) -> Numbering | None:
+        """The numbering that the file's list of categories gives, if it describes the segments.
+
+        Such a list is often copied from the truth, while the segments have other ids.
+        """
+        named = self.numberings.by_names(self._names)
+        scored = self._scored_in(named)
+        if not scored or not self._all.keys() <= self._names.keys():
+            return None
+        if scored == self._all.keys():
+            # Where the list only spells out label ids or train ids, the result says those.
+            for usual in map(self.numberings.named, ("label", "train")):
+                if all(usual.label_ids.get(value) == named.label_ids[value] for value in scored):
+                    return usual
+        return named
 
     @property
     def name(self) -> str:
@@ -99,16 +111,15 @@ class PredictedCategories:
         return OWN if self.gt_ids == OWN and self.numbering.name == "label" else self.numbering.name
 
     def true_category(self, value: int) -> int | None:
-        """None for a named category that is not scored, whose segments are skipped."""
+        """The truth's id for it. None if its segments are skipped, as the user or file says."""
         label_id = self.numbering.label_ids.get(value) if self.numbering else None
         if label_id in self._true_ids:
             return int(self._true_ids[label_id])
-        is_skipped = (
-            self.numbering and self.numbering.name in ("named", "custom") and label_id is not None
-        )
-        return None if is_skipped else _UNKNOWN + value
+        is_listed = self.numbering is not None and self.numbering.name in ("named", "custom")
+        return None if is_listed and label_id is not None else _UNKNOWN + value
 
     def check(self, frames: Iterable[SegmentMatches]) -> NumberingCheck:
+        """The check of the numbering against the segments that overlap enough to match."""
         label_ids = {true_id: label_id for label_id, true_id in self._true_ids.items()}
         values = {self.true_category(value): value for value in self._all}
         pairs = Counter(category_pairs(frames))
@@ -116,6 +127,7 @@ class PredictedCategories:
         return NumberingCheck(
             [*evidence, *((_VOID, value, 0) for value in self._all)],
             self.numberings,
+            counts_objects=True,
             needs_all_scored=True,
         )
 
@@ -123,7 +135,7 @@ class PredictedCategories:
         """What the values themselves show to be wrong."""
         if self.numbering is None:
             return [check.undecided(self._path)]
-        unknown = {value for value in self._all if (self.true_category(value) or 0) > _UNKNOWN // 2}
+        unknown = {value for value in self._all if self.true_category(value) == _UNKNOWN + value}
         if not unknown:
             return []
         advice = (

@@ -90,8 +90,10 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
             shapes = f"has {predicted.shape} as frames, height and width, but gt has {true.shape}"
             raise refusal("pred", f"{shapes}; bring it to the size of the truth")
         count, height, width = true.shape
-        if count == 2 and gt_segments is None:
-            self._sides[0].refuse_two_planes(true)
+        if gt_segments is None:
+            arrays.refuse_one_hot(true, len(self.labels.evaluated))
+            if count == 2:
+                self._sides[0].refuse_two_planes(true)
         names = frame_names(frame, count)
         lists = _by_frame(gt_segments, count, "gt"), _by_frame(pred_segments, count, "pred")
         problems = Problems()
@@ -116,7 +118,8 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
         counts = [PanopticFrameCounts(name, *each) for name, each in self.counts()]
         result = PanopticResult(counts, categories_of(self.labels), self._reading)
         pairs = in_values(category_pairs(frame.matches for frame in counts), self._predicted)
-        check = NumberingCheck(pairs, Numberings(self.labels, self.labels.void_id, voids=()))
+        numberings = Numberings(self.labels, self.labels.void_id, voids=())
+        check = NumberingCheck(pairs, numberings, counts_objects=True)
         check.judge(self._predicted, None, result.findings, is_stated=True)
         if counts and not any(each.tp + each.fn for each in result.per_class.values()):
             note_blank_truth(result.findings)

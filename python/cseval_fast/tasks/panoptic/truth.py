@@ -8,7 +8,11 @@ from cseval_fast.datasets.records import CITYSCAPES_DATASET, OTHER_DATASET
 from cseval_fast.datasets.truth_files import FoundTruth, FrameFiles, find_truth, found_truth
 from cseval_fast.images.overlaps import value_counts
 from cseval_fast.labels import Label
-from cseval_fast.labels.instance_ids import read_instance_image, renumbering
+from cseval_fast.labels.instance_ids import (
+    read_instance_image,
+    refuse_instances_of_class_zero,
+    renumbering,
+)
 from cseval_fast.tasks.panoptic.documents import (
     AnnotationEntry,
     Document,
@@ -76,6 +80,7 @@ class InstanceImageTruth(PanopticTruth):
         ids = renumbering(value_counts(runs, file.path), numbering, self.labels)
         void = {self.labels.void_id: Label("void", self.labels.void_id, ignored=True)}
         known = void | self.labels.by_id
+        refuse_instances_of_class_zero(set(ids.values()) - void.keys(), known.get(0), file.path)
         return SegmentImage(runs, implied_segments(set(ids.values()), known, file.path), ids)
 
 

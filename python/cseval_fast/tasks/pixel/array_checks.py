@@ -1,25 +1,23 @@
 """Mistakes in arrays that would give a plausible but wrong score."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from math import prod
 
-import numpy as np
-
 from cseval_fast._core import OverlapTable
-from cseval_fast.base.errors import refusal
 from cseval_fast.base.findings import DEVIATION, Finding, Findings
-from cseval_fast.images.arrays import Array
 from cseval_fast.labels import IDS_PER_CLASS
 from cseval_fast.labels.instance_ids import split_instance_id
 
 _FULL_SIZE = (2048, 1024)
 _SMALLEST_IN_USE = 128
+"""No model is validated on frames with a shorter side, so those are toys and are not marked."""
 
 # Train ids that were drawn again from polygons differ from the released images along edges. So an
 # instance of n pixels may differ on this many times √n of them, which is about its outline.
 _EDGE_OF_INSTANCE = 6
 _EDGE_OF_FRAME = 30
+"""The same for all the stuff of a frame of n pixels."""
 
 
 def instances_disagree(
@@ -42,13 +40,16 @@ def instances_disagree(
             elif value < IDS_PER_CLASS:
                 right_stuff += pixels
     side = sizes.total() ** 0.5
-    numbered = (value for value in wrong if value >= IDS_PER_CLASS)
-    excess = sum(
-        max(0, wrong[value] - _EDGE_OF_INSTANCE * sizes[value] ** 0.5) for value in numbered
+    beyond_edges = sum(
+        max(0, pixels - _EDGE_OF_INSTANCE * sizes[value] ** 0.5)
+        for value, pixels in wrong.items()
+        if value >= IDS_PER_CLASS
     )
-    # Stuff is compared only if the array evidently holds its label ids, which iIoU does not need.
+    if beyond_edges > side / 4:
+        return True
+    # iIoU does not need stuff, so it is compared only if the array mostly has its label ids.
     wrong_stuff = sum(pixels for value, pixels in wrong.items() if 0 < value < IDS_PER_CLASS)
-    return bool(excess > side / 4 or right_stuff > wrong_stuff > _EDGE_OF_FRAME * side)
+    return bool(right_stuff > wrong_stuff > _EDGE_OF_FRAME * side)
 
 
 def mark_shrunken_truth(sizes: Iterable[tuple[int, int]], findings: Findings) -> None:
@@ -58,16 +59,5 @@ def mark_shrunken_truth(sizes: Iterable[tuple[int, int]], findings: Findings) ->
     ]
     if shrunken:
         found = "iIoU is from a truth of {}x{}".format(*shrunken[0])
-        text = "{}, and comes out higher than at the benchmark's {}x{}".format(found, *_FULL_SIZE)
+        text = "{}, not the benchmark's {}x{}; shrinking raises it".format(found, *_FULL_SIZE)
         findings.add(Finding(DEVIATION, text, "shrunkenFrames", len(shrunken)))
-
-
-def refuse_one_hot(frames: Array, classes: Collection[int]) -> None:
-    """One one-hot frame has the shape of a batch of frames that hold only 0 and 1."""
-    for axis in (0, 2):
-        if frames.shape[axis] in classes and frames.shape[axis] > 1:
-            ones = np.count_nonzero(frames, axis=axis)  # Void pixels may have none.
-            if ones.max() == 1 and ones.mean() > 1 / 2 and (frames.shape[axis] > 2 or ones.min()):
-                shape = f"has the shape {frames.shape}, with a single 1 along the axis {axis}"
-                message = f"{shape}, like one one-hot frame"
-                raise refusal("gt", f"{message}; pass the class of each pixel, as argmax gives it")

@@ -10,7 +10,6 @@ from cseval_fast.images import arrays
 from cseval_fast.images.arrays import Array
 from cseval_fast.images.image import RAW_MASK
 from cseval_fast.images.overlaps import GT, PRED, relabel_column
-from cseval_fast.tasks.pixel.array_checks import refuse_one_hot
 
 
 class ArrayLayout(NamedTuple):
@@ -18,6 +17,7 @@ class ArrayLayout(NamedTuple):
     channels: tuple[int, ...]
     """The numbers of classes that logits may have."""
     channel_axis: int | None
+    evaluated_classes: int
 
 
 class _Frames(NamedTuple):
@@ -41,17 +41,12 @@ def count_batch(
     truth = _ids(arrays.adopt(gt), "gt", layout)
     shape = truth.array.shape
     prediction = _prediction(arrays.adopt(pred), shape, layout)
-    things = (
-        None if instances is None else arrays.integer_frames(arrays.adopt(instances), "instances")
-    )
-    for name, other in (
-        ("pred", None if prediction.float_format else prediction.array),
-        ("instances", things),
-    ):
-        if other is not None and other.shape != shape:
-            sizes = f"is {other.shape}, but gt is {shape}, as frames, height and width"
-            raise refusal(name, f"{sizes}; bring it to the size of the truth")
-    if things is not None:
+    if not prediction.float_format:  # The shape of logits has been checked.
+        _check_shape(prediction.array, shape, "pred")
+    things = None
+    if instances is not None:
+        things = arrays.integer_frames(arrays.adopt(instances), "instances")
+        _check_shape(things, shape, "instances")
         arrays.check_instance_width(things, "instances")
     try:
         tables = [
@@ -67,13 +62,19 @@ def count_batch(
     except ValueError as error:
         raise refusal(None, str(error)) from None
     if len(tables) > 1 and sum_values(tables, GT).keys() == {0, 1}:
-        refuse_one_hot(truth.array, layout.channels)
+        arrays.refuse_one_hot(truth.array, layout.evaluated_classes)
     for column, frames in ((GT, truth), (PRED, prediction)):
         if frames.void_byte is not None and layout.ignore_index is not None:
             tables = relabel_column(
                 tables, column, {frames.void_byte: layout.ignore_index & RAW_MASK}
             )
     return tables, (shape[2], shape[1])
+
+
+def _check_shape(frames: Array, true_shape: tuple[int, ...], name: str) -> None:
+    if frames.shape != true_shape:
+        sizes = f"is {frames.shape}, but gt is {true_shape}, as frames, height and width"
+        raise refusal(name, f"{sizes}; bring it to the size of the truth")
 
 
 def _ids(data: Any, name: str, layout: ArrayLayout, has_nan: Any = None) -> _Frames:
@@ -91,9 +92,8 @@ def _prediction(data: Any, shape: tuple[int, ...], layout: ArrayLayout) -> _Fram
     planes = arrays.as_class_planes(data, shape, layout.channel_axis)
     if planes.shape[1] not in layout.channels:
         counts = f"has logits for {planes.shape[1]} classes, but pred_ids has {layout.channels[0]}"
-        raise refusal(
-            "pred", f"{counts}; pass pred_ids='train' for 19, or a table for each channel"
-        )
+        remedy = "pass pred_ids with a class for each channel, as 'train' has for 19"
+        raise refusal("pred", f"{counts}; {remedy}")
     if arrays.is_on_device(planes):
         from cseval_fast.images.devices import best_classes
 

@@ -1,11 +1,10 @@
 """Settling what the values of the predictions mean, and checking that against the truth."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
 
-from cseval_fast.base.errors import Problem
+from cseval_fast.base.errors import InputError, Problem
 from cseval_fast.base.findings import Findings
-from cseval_fast.images.overlaps import PRED
+from cseval_fast.images.overlaps import GT, PRED
 from cseval_fast.labels import IGNORE_VALUE, LabelTable
 from cseval_fast.labels.checking import NumberingCheck
 from cseval_fast.labels.colors import Colors, color_text
@@ -34,6 +33,7 @@ class PredictionReader:
     Args:
         images: whose tables have label ids in the truth's column, if there is a truth.
         other_truths: as `NumberingCheck` takes them.
+        column: where the tables have the predictions' values. It is `GT` if there is no truth.
     """
 
     def __init__(
@@ -50,10 +50,8 @@ class PredictionReader:
         self.numberings = Numberings(labels, labels.void_id, voids=voids)
         self.values = ValueReader(self.numberings, PIXEL_SHARE)
         self.colors = Colors(labels, self.numberings)
-        stated = (
-            options.pred_ids if isinstance(options.pred_ids, str) else options.pred_ids and "custom"
-        )
-        self.groups = group_images(images, column, self.colors, stated or None)
+        stated = "custom" if isinstance(options.pred_ids, dict) else options.pred_ids
+        self.groups = group_images(images, column, self.colors, stated)
 
     def check_of(self, group: ImageGroup) -> NumberingCheck:
         can_ignore = self._options.ignore_value is None
@@ -70,11 +68,16 @@ class PredictionReader:
             return color_numbering(group, self.colors, self._options, findings, "predictions")
         if stated:
             return self.numberings.stated(stated)
-        return self.values.evident(group.amounts, group.hint or assumed)
+        evident = self.values.evident(group.amounts, group.hint or assumed)
+        has_truth = group.column != GT
+        if evident and not has_truth and self.values.needs_truth(group.amounts, evident):
+            return evident if group.hint == evident.name else None
+        return evident
 
     def outsiders(
         self, group: ImageGroup, numbering: Numbering, check: NumberingCheck
     ) -> list[Problem]:
+        """A problem for each image with values that `numbering` does not have."""
         if group.are_colors:
             return group.outsiders(
                 numbering, lambda: color_advice(group, self.colors, check.evidence.fits)
@@ -83,28 +86,34 @@ class PredictionReader:
 
     def settle(self, work: Work) -> dict[ImageGroup, Numbering]:
         """Raises InputError with the problems of `work` and its own, if there are any."""
-        chosen, is_stated = {}, bool(self._options.pred_ids)
+        chosen = {}
         for group in self.groups:
-            check, path = self.check_of(group), group.images[0].path
+            check = self.check_of(group)
             if (numbering := self.choose(group, work.findings)) is None:
-                work.problems.append(check.undecided(path))
+                work.problems.append(check.undecided(group.images[0].path))
                 continue
             chosen[group] = numbering
-            if outsiders := self.outsiders(group, numbering, check):
-                work.problems.extend(outsiders)
-                continue
-            known = len(work.problems)
-            shown = color_text if group.are_colors else str
-            judge = partial(check.judge, is_stated=is_stated, shown=shown)
-            is_guessed_label = numbering.name == "label" and not is_stated
-            mixed = group.mixed_frames(self.values, "pred_ids") if is_guessed_label else []
-            # Odd frames are the cause unless another numbering suits the whole set.
-            if not mixed or (check.failure(numbering) and check.suggestions()):
-                work.problems.attempt(None, judge, numbering, path, work.findings)
-            if len(work.problems) == known:
-                work.problems.extend(mixed)
+            outsiders = self.outsiders(group, numbering, check)
+            work.problems.extend(outsiders or self._judge(group, numbering, check, work.findings))
         work.problems.raise_if_any()
         return chosen
+
+    def _judge(
+        self, group: ImageGroup, numbering: Numbering, check: NumberingCheck, findings: Findings
+    ) -> Sequence[Problem]:
+        """The frames that are numbered unlike the rest, or else the failure of the whole set."""
+        is_stated = bool(self._options.pred_ids)
+        if numbering.name == "label" and not is_stated:
+            mixed = group.mixed_frames(self.values, "pred_ids")
+            # Odd frames are the cause unless another numbering suits the whole set.
+            if mixed and not (check.failure(numbering) and check.suggestions()):
+                return mixed
+        shown = color_text if group.are_colors else str
+        try:
+            check.judge(numbering, group.images[0].path, findings, is_stated=is_stated, shown=shown)
+        except InputError as error:
+            return error.problems
+        return []
 
 
 def prediction_images(frames: Sequence[CountedFrame], truth: LabelledTruth) -> list[CountedImage]:

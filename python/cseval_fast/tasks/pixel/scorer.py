@@ -11,7 +11,7 @@ from cseval_fast.images.image import RAW_MASK, signed
 from cseval_fast.images.overlaps import GT, INSTANCES, PRED
 from cseval_fast.labels import CITYSCAPES, IGNORE_VALUE, LabelTable
 from cseval_fast.labels.checking import NumberingCheck
-from cseval_fast.labels.evident import PIXEL_SHARE, ValueReader
+from cseval_fast.labels.evident import FEW_CLASSES, PIXEL_SHARE, ValueReader
 from cseval_fast.labels.instance_ids import check_instance_values, classes_with_numbers
 from cseval_fast.labels.numberings import Ids, Numbering, Numberings, scorer_numberings, title_of
 from cseval_fast.tasks.pixel.array_checks import instances_disagree, mark_shrunken_truth
@@ -63,9 +63,10 @@ class PixelScorer(Scorer[PixelArrayCounts]):
         self._numberings = true.name, predicted.name
         self._predicted = Numbering(predicted.name, void | predictable)
         self._evaluated = {label.id for label in self.labels.evaluated}
+        # Logits have a channel for each value from 0 up to the first gap, and maybe one for void.
         classes = next(value for value in range(len(predictable) + 1) if value not in predictable)
         channels = (classes, classes + 1) if ignore_index == classes else (classes,)
-        self._layout = ArrayLayout(ignore_index, channels, channel_axis)
+        self._layout = ArrayLayout(ignore_index, channels, channel_axis, len(self._evaluated))
         super().__init__((self.labels, self._ids), threads)
 
     def update(self, *, gt: Any, pred: Any, instances: Any = None, frame: Any = None) -> None:
@@ -78,8 +79,8 @@ class PixelScorer(Scorer[PixelArrayCounts]):
             frame: a name, or one for each frame of a batch. A name counts once.
 
         Raises:
-            InputError: for a wrong shape or type, a value outside its scheme, NaN, or a name that
-                was counted before with other values.
+            InputError: for a wrong shape or type, a value outside its numbering, NaN, or a name
+                that was counted before with other values.
         """
         tables, size = count_batch(gt, pred, instances, self._layout, self._threads)
         names = frame_names(frame, len(tables))
@@ -158,7 +159,7 @@ class PixelScorer(Scorer[PixelArrayCounts]):
         for column, name in ((GT, "gt"), (PRED, "pred")):
             amounts = {signed(value): n for value, n in sum_values(raw, column).items()}
             is_label = self._numberings[column] == "label" and not findings
-            if is_label and len(amounts) > 5 and reader.evident(amounts) is reader.train:
+            if is_label and len(amounts) > FEW_CLASSES and reader.evident(amounts) is reader.train:
                 findings.add(
                     Finding(CAUTION, f"{name} looks like train ids, but {name}_ids is 'label'")
                 )
