@@ -92,7 +92,7 @@ def test_panopticapi_needs_neither_original(bench, pair):
     )
 
 
-def test_an_installed_panopticapi_keeps_all_but_its_evaluation(bench):
+def test_a_panopticapi_that_is_no_release_runs_as_it_is(bench):
     package = bench.scratch / "panopticapi"
     package.mkdir()
     for name in ("__init__", "utils", "evaluation"):
@@ -101,4 +101,4 @@ def test_an_installed_panopticapi_keeps_all_but_its_evaluation(bench):
         from panopticapi import evaluation, utils
         print(["cseval_fast" in module.__file__ for module in (evaluation, utils)])
     """
-    assert bench.printed(source) == "[True, False]"
+    assert bench.printed(source) == "[False, False]"

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from cseval_fast.base.errors import printable
 from cseval_fast.compat import names
+from cseval_fast.compat.startup.cseval_fast_notice import RUN_ID_VARIABLE
 
 _USAGE = f"""\
 usage: cseval run (SCRIPT.py | -m MODULE | COMMAND) [ARGS...]
@@ -17,9 +18,9 @@ replaced by the fast ones. COMMAND is any program on the PATH, such as torchrun 
 or one of these, which need not be installed:
   {(chr(10) + "  ").join(names.COMMANDS)}"""
 
-# Python runs this file at every start. Unlike a PYTHONPATH entry, it therefore also reaches child
+# Python reads this file at every start. Unlike a PYTHONPATH entry, it therefore also reaches child
 # processes that set their own PYTHONPATH.
-_HOOK = "cseval_fast_run.pth"
+_HOOK = "cseval_fast_run.start" if sys.version_info >= (3, 15) else "cseval_fast_run.pth"
 
 
 def launch(argv: Sequence[str]) -> int:
@@ -37,8 +38,11 @@ def launch(argv: Sequence[str]) -> int:
         remedy = "install cseval-fast into this environment with pip"
         print(f"cseval: {_HOOK} is not in site-packages; {remedy}", file=sys.stderr)
         return 1
-    scripts = os.path.join(os.path.dirname(names.__file__), "bin")
-    os.environ["PATH"] = os.pathsep.join([scripts, *os.get_exec_path()])
+    folder = os.path.dirname(names.__file__)
+    os.environ["PATH"] = os.pathsep.join([os.path.join(folder, "bin"), *os.get_exec_path()])
+    python_path = os.path.join(folder, "startup"), os.environ.get("PYTHONPATH")
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, python_path))
+    os.environ.setdefault(RUN_ID_VARIABLE, os.urandom(8).hex())
     os.environ[names.RUN_VARIABLE] = sys.executable
     command = _command(argv[0], argv[1:])
     try:
@@ -67,12 +71,4 @@ def _command(program: str, arguments: Sequence[str]) -> list[str]:
     )
     if not is_script and not program.startswith("-"):
         return [program, *arguments]
-    stem = os.path.basename(program).removesuffix(".py")
-    for module in names.REPLACED:
-        if module.endswith(f".{stem}"):
-            note = f"{program} may have been edited, so it runs as it is, at its own speed"
-            print(
-                f"cseval: {printable(note)}; for the fast one, use cseval run -m {module}",
-                file=sys.stderr,
-            )
     return [sys.executable, program, *arguments]

@@ -1,16 +1,19 @@
-"""The import hooks that put our modules in place of the reference's.
+"""The hooks that put our modules in place of the reference's.
 
-A module is loaded only when a program imports it, and no installed file is changed.
+The reference is recognised by its content, under whatever name it is imported or run. A module is
+looked at only when a program loads it, and no installed file is changed.
 """
 
 import importlib
 import os
 import sys
 from collections.abc import Sequence
-from importlib.machinery import ModuleSpec, SourceFileLoader
-from types import ModuleType
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import CodeType, ModuleType
 
+from cseval_fast.compat import names
 from cseval_fast.compat.names import DETECTRON2_PREFIX, REPLACED, SUPPLIED
+from cseval_fast.compat.startup.cseval_fast_notice import say_once
 
 _PACKAGES = {
     name.rsplit(".", depth)[0]
@@ -21,14 +24,85 @@ _ONLY_IN_THE_ORIGINAL = {
     f"cityscapesscripts.{part}"
     for part in ("annotation", "download", "viewer", "helpers.annotation")
 }
+_STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
+_AT_ITS_OWN_SPEED = "so the reference runs as it is, at its own speed"
+
+_usual_get_code = SourceFileLoader.get_code
+
+
+def _may_be_a_copy(path: str, name: str) -> bool:
+    """A quick test, since every module that a program loads goes through it."""
+    stem = os.path.basename(path).removesuffix(".py")
+    is_named_so = name in REPLACED or stem in names.DISTINCTIVE_STEMS
+    # Installed libraries have thousands of modules, so there only a telling name earns a look.
+    is_installed = f"-packages{os.sep}" in path or path.startswith(_STANDARD_LIBRARY)
+    if is_installed and not is_named_so and stem not in ("evaluation", "instance"):
+        return False
+    if names.is_ours(path) or not os.path.isfile(path):  # A program's loader may make paths up.
+        return False
+    with open(path, "rb") as file:
+        source = file.read()
+    return is_named_so or any(mark in source for mark in names.MARKS)
+
+
+def _code_for_copy(path: str, name: str) -> CodeType | None:
+    """The code that loads the file through `loading.load`, or None if it is no copy."""
+    if not _may_be_a_copy(path, name):
+        return None
+    from cseval_fast.compat.copies import recognise
+
+    copy = recognise(path, name)
+    if copy is None or copy.module not in REPLACED:
+        return None
+    call = f"__import__({__name__!r}, fromlist=['*']).load_copy(globals(), {path!r}, {name!r})"
+    return compile(call, "<cseval-fast>", "exec")
+
+
+def load_copy(module: dict[str, object], path: str, name: str) -> None:
+    from cseval_fast.compat import copies, loading
+
+    if name == "__main__":
+        _set_up_as_a_script(module, path)
+    if names.ORIGINAL_FILE in module:  # It is being reloaded, and must import its tables afresh.
+        for each in [key for key in module if not key.startswith("__")]:
+            del module[each]
+    copy = copies.recognise(path, name)
+    assert copy
+    loading.load(module, copy)
+
+
+def _get_code(self: SourceFileLoader, fullname: str) -> CodeType | None:
+    return _code_for_copy(os.fspath(self.path), fullname) or _usual_get_code(self, fullname)
+
+
+class _Script(SourceFileLoader):
+    """Python offers a script's path to `sys.path_hooks`, and runs the `__main__` that is found."""
+
+    def find_spec(self, name: str, target: ModuleType | None = None) -> ModuleSpec | None:
+        return ModuleSpec(name, self, origin=self.path) if name == "__main__" else None
+
+
+def _script_hook(path: str) -> _Script:
+    if path.endswith(".py") and _code_for_copy(path, "__main__"):
+        is_started = hasattr(sys.modules["__main__"], "__file__") or sys.argv[0] in ("-c", "-m")
+        if not is_started:
+            return _Script("__main__", path)
+        say_once(path, f"{path} is run through runpy, {_AT_ITS_OWN_SPEED}")
+    raise ImportError("not a copy of the reference")
+
+
+def _set_up_as_a_script(module: dict[str, object], path: str) -> None:
+    """Python has prepared to run a folder. Make everything as it is for a script."""
+    if sys.path[:1] == [path]:
+        is_safe_path = getattr(sys.flags, "safe_path", sys.flags.isolated)
+        sys.path[:1] = [] if is_safe_path else [os.path.dirname(os.path.realpath(path))]
+        module.update(__spec__=None, __package__=None)
 
 
 def replacement_spec(name: str) -> ModuleSpec:
-    """Return the spec that loads our stand-in for the reference's module `name`."""
-    file = (REPLACED | SUPPLIED)[name]
-    # The file is loaded under the reference's name, so that pickles and `python -m` keep working.
-    path = os.path.join(os.path.dirname(__file__), "modules", f"{file}.py")
-    spec = ModuleSpec(name, SourceFileLoader(name, path), origin=path)
+    """Our stand-in is loaded under the reference's name, so that pickles and `python -m` work."""
+    file = names.stand_in_file(name)
+    spec = ModuleSpec(name, SourceFileLoader(name, file), origin=file)
     spec.has_location = True
     return spec
 
@@ -44,31 +118,35 @@ class _Alias:
         sys.modules[name] = importlib.import_module(name.removeprefix(DETECTRON2_PREFIX))
 
 
-class _Replacer:
-    """The first finder on `sys.meta_path`, so that it wins over an installed original."""
+class _FirstFinder:
+    """It resolves detectron2's prefix, and reports an original whose source we cannot read."""
 
     @staticmethod
     def find_spec(
         name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         if name in REPLACED:
-            return replacement_spec(name)
-        if name.startswith(f"{DETECTRON2_PREFIX}cityscapesscripts"):
+            spec = PathFinder.find_spec(name, path)
+            if spec and spec.origin and not isinstance(spec.loader, SourceFileLoader):
+                package = name.partition(".")[0]
+                say_once(package, f"{spec.origin} is no plain source file, {_AT_ITS_OWN_SPEED}")
+        elif name.startswith(f"{DETECTRON2_PREFIX}cityscapesscripts"):
             from importlib.util import find_spec
 
-            if find_spec(name.removeprefix(DETECTRON2_PREFIX)):
+            has_own_copy = bool(sys.modules[DETECTRON2_PREFIX[:-1]].__path__)
+            if not has_own_copy and find_spec(name.removeprefix(DETECTRON2_PREFIX)):
                 return ModuleSpec(name, _Alias())  # type: ignore[arg-type]
         return None
 
 
-class _Supplier:
-    """The last finder on `sys.meta_path`, so that it supplies only what is not installed."""
+class _LastFinder:
+    """It supplies what is not installed."""
 
     @staticmethod
     def find_spec(
         name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if name in SUPPLIED:
+        if name in REPLACED or name in SUPPLIED:
             return replacement_spec(name)
         if name in _PACKAGES:
             return ModuleSpec(name, None, is_package=True)
@@ -82,16 +160,21 @@ def install() -> None:
     """Make later imports of cityscapesscripts' and panopticapi's modules load the fast ones.
 
     Call it before importing a framework that uses them. It affects this process and its forks;
-    `cseval run` reaches other child processes too. Calling it again does nothing.
+    `cseval run` reaches other child processes too. Calling it again does nothing. A copy keeps its
+    edited settings and tables, and one with edited functions runs as it is.
 
     Warns:
         RuntimeWarning: if one of the modules was already imported. Code that holds it keeps the
             original.
     """
-    if _Replacer in sys.meta_path:
+    if _FirstFinder in sys.meta_path:
         return
-    sys.meta_path.insert(0, _Replacer)
-    sys.meta_path.append(_Supplier)
+    sys.meta_path.insert(0, _FirstFinder)
+    sys.meta_path.append(_LastFinder)
+    sys.path_hooks.insert(0, _script_hook)
+    # Imports, `python -m` and modules that are loaded by their paths all pass through this method,
+    # while a finder would see only the first two.
+    SourceFileLoader.get_code = _get_code  # type: ignore[method-assign, assignment]
     for name in REPLACED.keys() & sys.modules.keys():
         import warnings
 

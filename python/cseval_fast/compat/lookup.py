@@ -5,12 +5,11 @@ The folder's listing is cached during one pass over the frames, and renewed if i
 
 import os
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from cseval_fast.base.errors import InputError, Problem, listing, refusal
 from cseval_fast.base.files import DiskFolder, walk
-from cseval_fast.compat.namespace import results_folder
 
 
 class _DefaultPath(str):
@@ -42,16 +41,13 @@ class _Walk(list[tuple[str, list[str]]]):
         return paths
 
 
-def find_prediction(args: Any, truth: str, suffix: str, as_root: Callable[[str], str] = str) -> str:
-    """Return the one prediction for the ground-truth file `truth`, or raise InputError.
-
-    `as_root` converts the default folder before it is stored in `args.predictionPath`.
-    """
+def find_prediction(args: Any, truth: str, suffix: str, default_root: str) -> str:
+    """Return the one prediction for the ground-truth file `truth`, or raise InputError."""
     if not args.predictionPath or isinstance(args.predictionPath, _DefaultPath):
-        root = results_folder()
-        if not os.path.isdir(root):
-            raise refusal(root, "is not a folder; set CITYSCAPES_RESULTS or args.predictionPath")
-        args.predictionPath = _DefaultPath(as_root(root))
+        if not os.path.isdir(default_root):
+            remedy = "set CITYSCAPES_RESULTS or args.predictionPath"
+            raise refusal(default_root, f"is not a folder; {remedy}")
+        args.predictionPath = _DefaultPath(default_root)
     root = os.fspath(args.predictionPath)
     parts = os.path.basename(truth).split("_")
     if len(parts) < 4:

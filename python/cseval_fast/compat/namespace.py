@@ -9,13 +9,21 @@ from typing import Any
 
 from cseval_fast.base.errors import InputError, Problems, listing, refusal
 from cseval_fast.compat.helpers import printError
-from cseval_fast.compat.names import EVALUATION, HELPERS
+from cseval_fast.compat.names import HELPERS, ORIGINAL_FILE, ORIGINAL_NAMES
 from cseval_fast.labels import IGNORE_VALUE, Label, LabelTable
 
 
-def label_source() -> Any:
-    """Return the module from which an evaluation module takes its label tables on import."""
-    return sys.modules.get(f"{HELPERS}.csHelpers") or importlib.import_module(f"{HELPERS}.labels")
+def imported(module: Mapping[str, Any], name: str, source: str | None = None) -> Any:
+    """Return what the original imports under `name` from `source`, or from its label tables.
+
+    `module` is the stand-in's `globals()`. It has the name if a copy's own imports have run.
+    """
+    if name in module:
+        return module[name]
+    if source is None:
+        helpers = f"{HELPERS}.csHelpers"
+        source = helpers if helpers in sys.modules else f"{HELPERS}.labels"
+    return getattr(importlib.import_module(source), name)
 
 
 def with_star_names(
@@ -36,7 +44,9 @@ def with_star_names(
     def attribute(name: str) -> Any:
         if name in lazy:
             return importlib.import_module(lazy[name])
-        if name == "__all__" or not name.startswith("_"):
+        if name == "__all__" and ORIGINAL_NAMES in module:
+            return [each for each in module[ORIGINAL_NAMES] if each[0] != "_"]
+        if ORIGINAL_NAMES not in module and (name == "__all__" or not name.startswith("_")):
             helpers = vars(importlib.import_module(f"{HELPERS}.csHelpers"))
             if name in helpers:
                 return helpers[name]
@@ -49,25 +59,23 @@ def with_star_names(
     return attribute
 
 
-def evaluation_folder() -> str:
-    """Return the original's `evaluation` folder, which default paths are relative to.
+def original_folder(module: Mapping[str, Any]) -> str:
+    """Return the folder of the file that a stand-in replaces. Default paths are relative to it.
 
     If the original is not installed, the path lies under the current folder.
     """
-    folders = list(importlib.import_module(EVALUATION).__path__)
-    return os.path.realpath(
-        folders[0] if folders else os.path.join("cityscapesscripts", "evaluation")
-    )
+    absent = os.path.join("cityscapesscripts", "evaluation", "module.py")
+    return os.path.dirname(os.path.realpath(str(module.get(ORIGINAL_FILE, absent))))
 
 
-def dataset_folder() -> str:
-    folder = evaluation_folder()
-    beside_the_package = os.path.join(folder, "..", "..") if os.path.isdir(folder) else os.getcwd()
-    return os.environ.get("CITYSCAPES_DATASET", beside_the_package)
+def dataset_folder(module: Mapping[str, Any]) -> str:
+    has_original = ORIGINAL_FILE in module
+    default = os.path.join(original_folder(module), "..", "..") if has_original else os.getcwd()
+    return os.environ.get("CITYSCAPES_DATASET", default)
 
 
-def results_folder() -> str:
-    return os.environ.get("CITYSCAPES_RESULTS", os.path.join(dataset_folder(), "results"))
+def results_folder(module: Mapping[str, Any]) -> str:
+    return os.environ.get("CITYSCAPES_RESULTS", os.path.join(dataset_folder(module), "results"))
 
 
 def label_table(module: Mapping[str, Any], sizes: Mapping[str, float] | None = None) -> LabelTable:
@@ -89,16 +97,17 @@ def label_table(module: Mapping[str, Any], sizes: Mapping[str, float] | None = N
             (sizes or {}).get(entry.name),
         )
 
+    # Where several labels share an id, the last has it, as in the reference's `id2label`.
+    owners = {entry.id: entry for entry in module["labels"] if entry.id >= 0}
     labels = [
         converted(module["id2label"][entry.id])._replace(
             has_instances=bool(entry.hasInstances and not entry.ignoreInEval)
         )
-        for entry in module["labels"]
-        if entry.id >= 0
+        for entry in owners.values()
     ]
-    ids = {label.id for label in labels}
+    losers = {entry.name for entry in module["labels"]} - {each.name for each in owners.values()}
     categories = {
-        name: [converted(entry) for entry in members if entry.id in ids]
+        name: [converted(e) for e in members if e.id in owners and e.name not in losers]
         for name, members in module["category2labels"].items()
     }
     return LabelTable(labels, categories)

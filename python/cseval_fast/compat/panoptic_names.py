@@ -53,15 +53,18 @@ def average_pq(pq_stat: PQStat, categories: Categories) -> dict[str, Any]:
 
 
 def stat_of(result: PanopticResult) -> PQStat:
-    """The reference's sums of IoU are NumPy floats, and so are the scores made from them."""
+    """As in the reference, it has only the categories that occur, in the order in which they do."""
     import numpy as np
 
+    frames = [each.matches for each in result.counts]
+    occurring: list[int] = []
+    for matched, missed, false, _ in frames:
+        occurring += [*(category for category, _ in matched), *missed, *false]
     stat = PQStat()
-    for category, tally in tally_frames(
-        (each.matches for each in result.counts), result.categories
-    ).items():
-        stat.pq_per_cat[category] += tally
-        stat[category].iou = np.float64(tally.iou) if tally.tp else 0.0
+    stat.pq_per_cat.update(tally_frames(frames, dict.fromkeys(occurring)))
+    for tally in stat.pq_per_cat.values():
+        # The reference's sums of IoU are NumPy floats, and so are the scores made from them.
+        tally.iou = np.float64(tally.iou) if tally.tp else 0.0
     return stat
 
 
@@ -127,8 +130,11 @@ class Evaluator:
     ) -> PQStat:
         if len(annotation_set) == 0:  # a caller's split can leave a core without frames
             return PQStat()
-        true = [gt for gt, _ in annotation_set]
-        predicted = [{**pred, "image_id": gt.get("image_id")} for gt, pred in annotation_set]
+        # The caller has paired the annotations, so their own ids may be missing or may repeat.
+        true, predicted = (
+            [{**pair[side], "image_id": f"pair {n}"} for n, pair in enumerate(annotation_set, 1)]
+            for side in (0, 1)
+        )
         listed = [{**category, "id": each} for each, category in categories.items()]
         gt, pred = (
             document_of(

@@ -1,25 +1,24 @@
 """The reference's lists of files, scored by the pixel task."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from cseval_fast._core import OverlapTable
 from cseval_fast.base.errors import Problem, Problems
 from cseval_fast.base.files import File
-from cseval_fast.base.findings import Findings
+from cseval_fast.base.findings import CAUTION, Finding, Findings
 from cseval_fast.base.parallel import Progress
 from cseval_fast.compat.findings import other_numbering, report_findings, wrong_numbering
 from cseval_fast.datasets.truth_files import FoundTruth, truth_of_file
 from cseval_fast.images.overlaps import INSTANCES, relabel_column
 from cseval_fast.labels import LabelTable
-from cseval_fast.labels.numberings import Numbering
+from cseval_fast.labels.numberings import Numbering, Numberings
 from cseval_fast.tasks.pixel.counting import count_frames
 from cseval_fast.tasks.pixel.image_values import ImageGroup
 from cseval_fast.tasks.pixel.options import PixelOptions
 from cseval_fast.tasks.pixel.predicted_ids import PredictionReader, pixel_result, prediction_images
 from cseval_fast.tasks.pixel.result import PixelResult
-from cseval_fast.tasks.pixel.scores import UNWEIGHTED, Grouping, PixelTally
+from cseval_fast.tasks.pixel.scores import UNWEIGHTED, PixelTally
 from cseval_fast.tasks.pixel.true_ids import label_truth
 from cseval_fast.tasks.pixel.truth import PixelTruth
 from cseval_fast.tasks.truth import note_blank_truth
@@ -34,7 +33,12 @@ def score_lists(
     progress: Progress | None = None,
 ) -> PixelResult:
     frames = [truth_of_file(File(os.fspath(path))) for path in truths]
-    problems = Problems()
+    problems, findings = Problems(), Findings()
+    is_in_train_ids = all(frame.labels and frame.labels.ids == "train" for frame in frames)
+    if instances and is_in_train_ids and not Numberings(labels, labels.void_id).has_train_ids:
+        # The labels were edited to score in train ids, so the instance images no longer fit them.
+        instances = False
+        findings.add(Finding(CAUTION, "iIoU is NaN, because a truth in train ids has no instances"))
     if instances and not any(frame.instances for frame in frames):
         message = (
             "has no instanceIds image beside it; add it, or set args.evalInstLevelScore = False"
@@ -43,7 +47,7 @@ def score_lists(
     files = [File(os.fspath(path)) for path in predictions]
     options = PixelOptions(labels=labels, instances=instances)
     truth = PixelTruth(FoundTruth(os.fspath(truths[0]), frames, labels=labels), options)
-    work = Work(problems, Findings(), progress=progress)
+    work = Work(problems, findings, progress=progress)
     counted = count_frames(truth, list(zip(truth.frames, files, strict=True)), False, work)
     # The reference takes the truth for label ids, where its name says nothing else.
     is_unnamed = not all(frame.labels and frame.labels.ids for frame in frames)
@@ -79,28 +83,16 @@ def _as_the_reference_reads(reader: PredictionReader, group: ImageGroup, work: W
 
 def add_instances(result: PixelResult, stats: Any) -> None:
     """Add the result's instances to the reference's running sums."""
-    for mean, entries in (("iiou_class", stats["classes"]), ("iiou_category", stats["categories"])):
-        weighted = result.groupings[mean]
-        plain = weighted._replace(
-            average_sizes=dict.fromkeys(weighted.average_sizes or (), UNWEIGHTED)
-        )
+    weighted = result.groupings["iiou_class"]
+    plain = weighted._replace(average_sizes=dict.fromkeys(weighted.average_sizes or (), UNWEIGHTED))
+    # Each category is counted alone, because an id that labels share can be in several.
+    parts = [(weighted.groups, stats["classes"])]
+    parts += [
+        ({n: each["labelIds"]}, stats["categories"]) for n, each in stats["categories"].items()
+    ]
+    for groups, sums in parts:
         for tp, fn, grouping in (("tp", "fn", plain), ("tpWeighted", "fnWeighted", weighted)):
-            start = [
-                PixelTally(entries[name][tp], 0, entries[name][fn]) for name in grouping.groups
-            ]
-            for name, tally in grouping.totals(result.tables, start).items():
-                entries[name][tp], entries[name][fn] = tally.tp, tally.fn
-
-
-def tally_of_matrix(matrix: Any, ids: Collection[int], labels: LabelTable) -> PixelTally:
-    """For the labels `ids`, taken as one class, from the reference's confusion matrix."""
-    import numpy as np
-
-    rows, columns = matrix.nonzero()
-    pixels, tables = matrix[rows, columns].astype(np.int64), []
-    while pixels.any():  # A table holds 32-bit counts, so a large matrix is spread over several.
-        part = np.minimum(pixels, 2**32 - 1)
-        cells = np.stack([rows, columns, np.zeros_like(rows), part], axis=1)
-        tables.append(OverlapTable(cells.astype(np.uint32).tobytes()))
-        pixels -= part
-    return Grouping(labels, {"": ids}).totals(tables)[""]
+            start = [PixelTally(sums[name][tp], 0, sums[name][fn]) for name in groups]
+            tallies = grouping._replace(groups=groups).totals(result.tables, start)
+            for name, tally in tallies.items():
+                sums[name][tp], sums[name][fn] = tally.tp, tally.fn

@@ -19,10 +19,10 @@ def matrix_text(
     value_at: Callable[[int, int], float],
     args: Any,
 ) -> str:
-    """Format the confusion matrix. `names` maps label ids to names, in the headings' order."""
-    width = args.printRow
-    rule = _cells("-" * (n - 1) + " " for n in (15, *[width + 2] * len(names), width + 3))
-    headings = [f"{'':13} |", *(f"{name[0]:^{width}} |" for name in names.values()), " Prior |"]
+    """Format the confusion matrix. `names` has the name for each of `args.evalLabels`."""
+    width, initials = args.printRow, [names[label][0] for label in args.evalLabels]
+    rule = _cells("-" * (n - 1) + " " for n in (15, *[width + 2] * len(initials), width + 3))
+    headings = [f"{'':13} |", *(f"{each:^{width}} |" for each in initials), " Prior |"]
     lines = [rule, _cells(headings), rule]
     ids = sorted(names)
     for row in ids:

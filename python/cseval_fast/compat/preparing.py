@@ -105,9 +105,9 @@ class Painter:
         with namespace.exiting_on_error():
             convert(given.inputJson, given.outputImg, "trainIds" if given.t else "ids")
 
-    def create_train_id_images(self) -> None:
+    def create_train_id_images(self, root: str) -> None:
         _, ending, form = TRAIN_IMAGES["instances" if self._has_instances else "labels"]
-        root, names, batch = namespace.dataset_folder(), self.names(), Batch()
+        names, batch = self.names(), Batch()
         pattern = os.path.join("*", "*", f"*_gt*{POLYGONS_ENDING}")
         folders = (os.path.join(glob.escape(root), name) for name in ("gtFine", "gtCoarse"))
         paths = [path for at in folders for path in sorted(glob.glob(os.path.join(at, pattern)))]

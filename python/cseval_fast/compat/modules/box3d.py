@@ -10,14 +10,6 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 import numpy as np  # noqa: F401 (scripts get it through a star import)
-from cityscapesscripts.evaluation.objectDetectionHelpers import (  # noqa: F401
-    MATCHING_AMODAL,
-    MATCHING_MODAL,
-    EvaluationParameters,
-    calcIouMatrix,
-    calcOverlapMatrix,
-    getFiles,
-)
 
 from cseval_fast.base.errors import Problems, missing_extra, refusal
 from cseval_fast.base.files import DiskFolder, File
@@ -36,6 +28,15 @@ from cseval_fast.tasks.box3d.result import Box3dResult
 from cseval_fast.tasks.box3d.scores import threshold_index
 from cseval_fast.tasks.box3d.settings import AUTOMATIC, OFFICIAL, Box3dSettings, checked_settings
 from cseval_fast.tasks.work import Work
+
+
+def _helper(name: str) -> Any:
+    return namespace.imported(globals(), name, f"{EVALUATION}.objectDetectionHelpers")
+
+
+MATCHING_AMODAL, MATCHING_MODAL = _helper("MATCHING_AMODAL"), _helper("MATCHING_MODAL")
+EvaluationParameters, getFiles = _helper("EvaluationParameters"), _helper("getFiles")
+calcIouMatrix, calcOverlapMatrix = _helper("calcIouMatrix"), _helper("calcOverlapMatrix")
 
 logger = logging.getLogger("EvalObjectDetection3d")
 logger.setLevel(logging.INFO)
@@ -168,8 +169,8 @@ def evaluate3dObjectDetection(
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description="Scores 3D vehicle detections.")
     option = parser.add_argument
-    gt = os.path.join(namespace.dataset_folder(), box_files.TRUTH_FOLDER, "val")
-    pred = os.path.join(namespace.results_folder(), box_files.PREDICTION_FOLDER)
+    gt = os.path.join(namespace.dataset_folder(globals()), box_files.TRUTH_FOLDER, "val")
+    pred = os.path.join(namespace.results_folder(globals()), box_files.PREDICTION_FOLDER)
     option("-gt", "--gt-folder", default=gt, help="default: %(default)s")
     option("-pred", "--prediction-folder", default=pred, help="default: %(default)s")
     option("--results-folder", help="where to write results.json; default: the prediction folder")

@@ -6,7 +6,6 @@ from copy import deepcopy as deepcopy
 from typing import Any
 
 import numpy as np
-from cityscapesscripts.evaluation.instances2dict import instances2dict as instances2dict
 
 from cseval_fast.base.errors import Problems, refusal
 from cseval_fast.base.files import File
@@ -18,6 +17,7 @@ from cseval_fast.compat.instance_matches import ByClass
 from cseval_fast.compat.instance_scoring import count_lists, root_of, table_of, truth_for, truth_of
 from cseval_fast.compat.instance_text import results_text
 from cseval_fast.compat.lookup import find_prediction
+from cseval_fast.compat.names import EVALUATION
 from cseval_fast.compat.namespace import check_lists
 from cseval_fast.tasks.instance import scores
 from cseval_fast.tasks.instance.counting import InstanceFrameCounts
@@ -27,8 +27,9 @@ from cseval_fast.tasks.instance.scorer import truth_of_array
 
 _RESULT_FILE = "resultInstanceLevelSemanticLabeling.json"
 
-labels = namespace.label_source().labels
-id2label = namespace.label_source().id2label
+labels = namespace.imported(globals(), "labels")
+id2label = namespace.imported(globals(), "id2label")
+instances2dict = namespace.imported(globals(), "instances2dict", f"{EVALUATION}.instances2dict")
 __getattr__ = namespace.with_star_names(
     globals(), ["deepcopy", "instances2dict"], {"fnmatch": "fnmatch"}
 )
@@ -39,7 +40,7 @@ class CArgs:
 
 
 def _default_args() -> Any:
-    root = namespace.dataset_folder()
+    root = namespace.dataset_folder(globals())
     sizes, distances, densities = map(np.array, zip(*scores.LIMITS, strict=True))
     defaults = CArgs()
     vars(defaults).update(
@@ -50,7 +51,7 @@ def _default_args() -> Any:
         minRegionSizes=sizes,
         distanceThs=distances,
         distanceConfs=densities,
-        gtInstancesFile=os.path.join(namespace.evaluation_folder(), "gtInstances.json"),
+        gtInstancesFile=os.path.join(namespace.original_folder(globals()), "gtInstances.json"),
         distanceAvailable=False,
         JSONOutput=True,
         quiet=False,
@@ -67,7 +68,8 @@ args = _default_args()
 
 
 def getPrediction(groundTruthFile: str, args: Any) -> str:
-    return find_prediction(args, groundTruthFile, ".txt", os.path.abspath)
+    default_root = os.path.abspath(namespace.results_folder(globals()))
+    return find_prediction(args, groundTruthFile, ".txt", default_root)
 
 
 def evaluateImgLists(
@@ -88,7 +90,8 @@ def evaluateImgLists(
     if not args.quiet:
         print()
     ids = {label.name: label.id for label in table}
-    matrix = _ap_matrix(counts, [ids[name] for name in args.instLabels], args)
+    # A label that shares its id with a later one has no instances under its own name.
+    matrix = _ap_matrix(counts, [ids.get(name, table.id_count) for name in args.instLabels], args)
     result = prepareJSONDataForResults(computeAverages(matrix, args), matrix, args)
     if args.JSONOutput:
         writeDict2JSON(result, args.exportFile)
@@ -131,7 +134,7 @@ def _ap_matrix(counts: Sequence[InstanceFrameCounts], classes: Sequence[int], ar
 
 
 def setInstanceLabels(args: Any) -> None:
-    args.instLabels = [label.name for label in table_of(labels).instance_classes]
+    args.instLabels = [each.name for each in labels if each.hasInstances and not each.ignoreInEval]
 
 
 def readPredInfo(predInfoFileName: str, args: Any) -> dict[str, Any]:

@@ -5,13 +5,13 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from cityscapesscripts.evaluation.instance import Instance as Instance
-
 from cseval_fast.compat import namespace
 from cseval_fast.compat.instance_matches import instances_by_file
 from cseval_fast.compat.instance_scoring import table_of
+from cseval_fast.compat.names import EVALUATION
 
-labels = namespace.label_source().labels
+labels = namespace.imported(globals(), "labels")
+Instance = namespace.imported(globals(), "Instance", f"{EVALUATION}.instance")
 __getattr__ = namespace.with_star_names(globals(), ["Instance"], {})
 
 

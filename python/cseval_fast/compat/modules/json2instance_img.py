@@ -5,7 +5,7 @@ from typing import Any
 
 from cseval_fast.compat import namespace, preparing
 
-name2label = namespace.label_source().name2label
+name2label = namespace.imported(globals(), "name2label")
 _painter = preparing.Painter(globals(), has_instances=True)
 __getattr__ = preparing.with_annotation(namespace.with_star_names(globals(), [], {}))
 

@@ -16,7 +16,7 @@ _evaluator = panoptic_names.Evaluator(frames_per_line=30)
 
 _names = _evaluator.names() | {
     "average_pq": panoptic_names.average_pq,
-    "csLabels": namespace.label_source().labels,
+    "csLabels": globals().get("csLabels") or namespace.imported(globals(), "labels"),
 }
 globals().update(_names)
 __getattr__ = namespace.with_star_names(
@@ -58,8 +58,8 @@ def evaluatePanoptic(
 def main(argv: Sequence[str] | None = None) -> None:
     name = "cityscapes_panoptic_val.json"
     defaults = {
-        "gt": os.path.join(namespace.dataset_folder(), "gtFine", name),
-        "prediction": os.path.join(namespace.results_folder(), name),
+        "gt": os.path.join(namespace.dataset_folder(globals()), "gtFine", name),
+        "prediction": os.path.join(namespace.results_folder(globals()), name),
     }
     parser = argparse.ArgumentParser()
     option = parser.add_argument

@@ -13,8 +13,8 @@ from cseval_fast.preparation.panoptic import INSTANCES_ENDING, PanopticSet
 
 _SPLITS = ("val", "train", "test")
 
-labels = namespace.label_source().labels
-id2label = namespace.label_source().id2label
+labels = namespace.imported(globals(), "labels")
+id2label = namespace.imported(globals(), "id2label")
 __getattr__ = namespace.with_star_names(globals(), [], {"argparse": "argparse"})
 
 
@@ -24,7 +24,7 @@ def convert2panoptic(
     useTrainId: bool = False,
     setNames: Sequence[str] = _SPLITS,
 ) -> None:
-    root = os.fspath(cityscapesPath or os.path.join(namespace.dataset_folder(), "gtFine"))
+    root = os.fspath(cityscapesPath or os.path.join(namespace.dataset_folder(globals()), "gtFine"))
     table = namespace.label_table({"labels": labels, "id2label": id2label, "category2labels": {}})
     problems, sets = Problems(), []
     for split in setNames:

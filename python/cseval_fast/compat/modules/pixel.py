@@ -11,17 +11,17 @@ from cseval_fast.compat import namespace, pixel_text
 from cseval_fast.compat.helpers import colors, writeDict2JSON
 from cseval_fast.compat.lookup import find_prediction
 from cseval_fast.compat.namespace import check_lists
-from cseval_fast.compat.pixel_scoring import add_instances, score_lists, tally_of_matrix
+from cseval_fast.compat.pixel_scoring import add_instances, score_lists
 from cseval_fast.labels import CITYSCAPES, LabelTable
-from cseval_fast.tasks.pixel.result import reference_form
-from cseval_fast.tasks.pixel.scores import instance_categories, mean_of_defined, ratio
+from cseval_fast.tasks.pixel.result import PixelResult, reference_form
+from cseval_fast.tasks.pixel.scores import PixelTally, mean_of_defined, ratio
 
 _Scores = Mapping[str, float]
 _RESULT_FILE = "resultPixelLevelSemanticLabeling.json"
 
-labels = namespace.label_source().labels
-id2label = namespace.label_source().id2label
-category2labels = namespace.label_source().category2labels
+labels = namespace.imported(globals(), "labels")
+id2label = namespace.imported(globals(), "id2label")
+category2labels = namespace.imported(globals(), "category2labels")
 CSUPPORT = True
 izip = zip
 __getattr__ = namespace.with_star_names(
@@ -34,7 +34,7 @@ class CArgs:
 
 
 def _default_args() -> Any:
-    root = namespace.dataset_folder()
+    root = namespace.dataset_folder(globals())
     export_file = os.path.join(root, "evaluationResults", _RESULT_FILE)
     if (export_folder := os.environ.get("CITYSCAPES_EXPORT_DIR")) is not None:
         if not os.path.isdir(export_folder):
@@ -70,8 +70,13 @@ def _label_table(args: Any) -> LabelTable:
     return namespace.label_table(globals(), getattr(args, "avgClassSize", None))
 
 
+def _label_ids() -> list[int]:
+    """An id that several labels share is listed for each of them, as in the reference."""
+    return [label.id for label in labels if label.id >= 0]
+
+
 def getPrediction(args: Any, groundTruthFile: str) -> str:
-    return find_prediction(args, groundTruthFile, ".png")
+    return find_prediction(args, groundTruthFile, ".png", namespace.results_folder(globals()))
 
 
 def evaluateImgLists(
@@ -85,12 +90,14 @@ def _evaluate(predictions: Sequence[str], truths: Sequence[str], args: Any) -> d
     if args.JSONOutput:
         guard_outputs([args.exportFile], [*predictions, *truths])
     table = _label_table(args)
-    args.evalLabels = list(table.by_id)
+    args.evalLabels = _label_ids()
     if not args.quiet:
         print(f"Evaluating {len(predictions)} pairs of images...")
     progress = None if args.quiet else namespace.ImageCounter()
     result = score_lists(predictions, truths, table, args.evalInstLevelScore, progress)
     data = result.to_dict(per_frame=args.evalPixelAccuracy)
+    if len(args.evalLabels) > len(table.by_id):
+        data = _scored_by_steps(result, data, args)
     # Some label tables get an extra id for missed pixels, which the reference's matrix lacks.
     size = max(table.by_id) + 1
     data["confMatrix"] = [row[:size] for row in data["confMatrix"][:size]]
@@ -99,13 +106,34 @@ def _evaluate(predictions: Sequence[str], truths: Sequence[str], args: Any) -> d
         printConfMatrix(data["confMatrix"], args)
         print("\n")
         printClassScores(data["classScores"], data["classInstScores"], args)
-        _print_means(result.iou_class, result.iiou_class, args)
+        _print_means(data["averageScoreClasses"], data["averageScoreInstClasses"], args)
         print()
         printCategoryScores(data["categoryScores"], data["categoryInstScores"], args)
-        _print_means(result.iou_category, result.iiou_category, args)
+        _print_means(data["averageScoreCategories"], data["averageScoreInstCategories"], args)
     if args.JSONOutput:
         writeJSONFile(data, args)
     return data
+
+
+def _scored_by_steps(result: PixelResult, data: dict[str, Any], args: Any) -> dict[str, Any]:
+    """Where labels share an id, the reference counts that id once for each. Its steps do so too."""
+    import numpy as np
+
+    matrix, stats = np.array(data["confMatrix"], np.ulonglong), generateInstanceStats(args)
+    if not result.reading.no_instances:
+        add_instances(result, stats)
+    else:
+        stats = {"classes": {}, "categories": {}}
+    ids = {id2label[label].name: label for label in args.evalLabels}
+    return createResultDict(
+        matrix,
+        {name: getIouScoreForLabel(i, matrix, args) for name, i in ids.items()},
+        {name: getInstanceIouScoreForLabel(i, matrix, stats, args) for name, i in ids.items()},
+        {name: getIouScoreForCategory(name, matrix, args) for name in category2labels},
+        {n: getInstanceIouScoreForCategory(n, matrix, stats, args) for n in category2labels},
+        data.get("perImageScores"),
+        args,
+    )
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -153,18 +181,20 @@ def _print_means(iou: float, iiou: float, args: Any) -> None:
 def generateMatrix(args: Any) -> Any:
     import numpy as np
 
-    args.evalLabels = list(_label_table(args).by_id)
+    args.evalLabels = _label_ids()
     return np.zeros([max(args.evalLabels) + 1] * 2, np.ulonglong)
 
 
 def generateInstanceStats(args: Any) -> dict[str, Any]:
-    table = _label_table(args)
     zeros = dict.fromkeys(("tp", "tpWeighted", "fn", "fnWeighted"), 0.0)
+    things = (label for label in labels if label.hasInstances and not label.ignoreInEval)
+    drawn = {name: [each for each in of if each.id >= 0] for name, of in category2labels.items()}
     return {
-        "classes": {label.name: dict(zeros) for label in table.instance_classes},
+        "classes": {label.name: dict(zeros) for label in things},
         "categories": {
-            name: {**zeros, "labelIds": [label.id for label in table.categories[name]]}
-            for name in instance_categories(table)
+            name: {**zeros, "labelIds": [label.id for label in members]}
+            for name, members in drawn.items()
+            if all(label.hasInstances for label in members)
         },
     }
 
@@ -184,7 +214,7 @@ def evaluatePair(
     data = result.to_dict(per_frame=args.evalPixelAccuracy)
     size = len(confMatrix)
     confMatrix += np.array(data["confMatrix"], confMatrix.dtype)[:size, :size]
-    if args.evalInstLevelScore:
+    if not result.reading.no_instances:
         add_instances(result, instanceStats)
     if args.evalPixelAccuracy:
         perImageStats.update(data["perImageScores"])
@@ -192,28 +222,45 @@ def evaluatePair(
     return width * height
 
 
-def _iou(matrix: Any, ids: set[int], args: Any, stats: Mapping[str, float] | None = None) -> Any:
-    """Return the IoU of the labels `ids` taken together, or their iIoU if `stats` is given."""
-    tally = tally_of_matrix(matrix, ids, _label_table(args))
+def _iou(matrix: Any, ids: list[int], others: list[int], stats: _Scores | None = None) -> Any:
+    """Return the IoU of the labels `ids` taken together, or their iIoU if `stats` is given.
+
+    Only predictions on the true labels `others` are false positives.
+    """
+    hits, false = int(matrix[ids][:, ids].sum()), int(matrix[others][:, ids].sum())
+    tally = PixelTally(hits, false, int(matrix[ids].sum()) - hits)
     if stats:
         tally = tally._replace(tp=stats["tpWeighted"], fn=stats["fnWeighted"])
     return namespace.with_numpy_floats(tally.iou)
 
 
+def _evaluated_ids(args: Any) -> list[int]:
+    return [label for label in args.evalLabels if not id2label[label].ignoreInEval]
+
+
+def _label_iou(matrix: Any, label: int, args: Any, stats: _Scores | None = None) -> Any:
+    return _iou(matrix, [label], [each for each in _evaluated_ids(args) if each != label], stats)
+
+
+def _outside(category: str, args: Any) -> list[int]:
+    return [label for label in _evaluated_ids(args) if id2label[label].category != category]
+
+
 def getIouScoreForLabel(label: int, confMatrix: Any, args: Any) -> Any:
-    return nan if id2label[label].ignoreInEval else _iou(confMatrix, {label}, args)
+    return nan if id2label[label].ignoreInEval else _label_iou(confMatrix, label, args)
 
 
 def getIouScoreForCategory(category: str, confMatrix: Any, args: Any) -> Any:
-    ids = {label.id for label in _label_table(args).categories[category] if not label.ignored}
-    return _iou(confMatrix, ids, args)
+    members = (label for label in category2labels[category] if not label.ignoreInEval)
+    ids = [label.id for label in members if label.id in args.evalLabels]
+    return _iou(confMatrix, ids, _outside(category, args)) if ids else nan
 
 
 def getInstanceIouScoreForLabel(label: int, confMatrix: Any, instStats: Any, args: Any) -> Any:
     stats = instStats["classes"].get(id2label[label].name)
     if not stats or id2label[label].ignoreInEval or not args.evalInstLevelScore:
         return nan
-    return _iou(confMatrix, {label}, args, stats)
+    return _label_iou(confMatrix, label, args, stats)
 
 
 def getInstanceIouScoreForCategory(
@@ -223,7 +270,7 @@ def getInstanceIouScoreForCategory(
     is_ignored = all(label.ignoreInEval for label in category2labels[category])
     if not stats or is_ignored or not args.evalInstLevelScore:
         return nan
-    return _iou(confMatrix, set(stats["labelIds"]), args, stats)
+    return _iou(confMatrix, stats["labelIds"], _outside(category, args), stats)
 
 
 def getMatrixFieldValue(confMatrix: Any, i: int, j: int, args: Any) -> Any:

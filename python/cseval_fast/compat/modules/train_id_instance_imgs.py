@@ -1,9 +1,17 @@
 """cityscapesscripts.preparation.createTrainIdInstanceImgs"""
 
-from cityscapesscripts.preparation.json2instanceImg import _painter
-from cityscapesscripts.preparation.json2instanceImg import json2instanceImg as json2instanceImg
+from cseval_fast.compat import namespace, preparing
+from cseval_fast.compat.names import PREPARATION
 
-main = _painter.create_train_id_images
+json2instanceImg = namespace.imported(
+    globals(), "json2instanceImg", f"{PREPARATION}.json2instanceImg"
+)
+
+
+def main() -> None:
+    painter = preparing.Painter(json2instanceImg.__globals__, has_instances=True)
+    painter.create_train_id_images(namespace.dataset_folder(globals()))
+
 
 if __name__ == "__main__":
     main()

@@ -1,9 +1,15 @@
 """cityscapesscripts.preparation.createTrainIdLabelImgs"""
 
-from cityscapesscripts.preparation.json2labelImg import _painter
-from cityscapesscripts.preparation.json2labelImg import json2labelImg as json2labelImg
+from cseval_fast.compat import namespace, preparing
+from cseval_fast.compat.names import PREPARATION
 
-main = _painter.create_train_id_images
+json2labelImg = namespace.imported(globals(), "json2labelImg", f"{PREPARATION}.json2labelImg")
+
+
+def main() -> None:
+    painter = preparing.Painter(json2labelImg.__globals__, has_instances=False)
+    painter.create_train_id_images(namespace.dataset_folder(globals()))
+
 
 if __name__ == "__main__":
     main()
