@@ -13,7 +13,7 @@ import deflate
 from cseval_fast import evaluate_pixel
 from cseval_fast.base.terminal import text_table
 from cseval_fast.images import decoding, overlaps
-from cseval_fast.tasks.pixel import counting, task
+from cseval_fast.tasks.pixel import counting, predicted_ids, task
 from racing import cseval
 
 ROUNDS = 7
@@ -39,8 +39,9 @@ def main(gt, pred):
     watch(decoding, "decode_common_png", "decode")
     watch(overlaps, "overlap", "overlap")
     watch(counting, "map_in_threads", "frames")
-    for step in ("label_truth", "label_predictions", "PixelResult"):
+    for step in ("label_truth", "PredictionReader", "pixel_result"):
         watch(task, step, "result")
+    watch(predicted_ids.PredictionReader, "settle", "result")
     rounds = []
     for _ in range(ROUNDS):
         spent.clear()
@@ -55,7 +56,7 @@ def main(gt, pred):
     steps = {
         "start Python, import, print, exit (serial)": best["command"] - best["call"],
         "list and pair files (serial)": best["call"] - best["frames"] - best["result"],
-        "id schemes and reductions (serial)": best["result"],
+        "numberings and reductions (serial)": best["result"],
         "Python for each frame (holds the GIL)": best["frames"]
         - best["read"]
         - best["decode"]

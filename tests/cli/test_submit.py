@@ -99,3 +99,14 @@ def test_without_images_the_whole_test_split_is_needed(tmp_path, monkeypatch):
     outcome = cseval("submit", tmp_path / "pred", "--out", tmp_path / "short.zip")
     assert "bonn 45 of 46" in outcome.err
     assert not (tmp_path / "short.zip").exists()
+
+
+def test_another_void_can_be_named(tmp_path, images):
+    command = "submit", tmp_path / "pred", "--images", images, "--out", tmp_path / "out.zip"
+    archives = []
+    for void, flags in ((255, []), (19, ["--pred-ids", "train", "--ignore-value", 19])):
+        train_ids = np.where(np.arange(len(TRAIN_ID_OF)) == 8, void, np.minimum(TRAIN_ID_OF, void))
+        predict(tmp_path / "pred", lambda ids, table=train_ids: enlarged(table[ids].astype("u1")))
+        assert cseval(*command, *flags).status == 0
+        archives.append((tmp_path / "out.zip").read_bytes())
+    assert archives[0] == archives[1]

@@ -131,3 +131,14 @@ def test_a_flag_that_the_files_contradict_is_refused(dataset, numbering):
 def test_an_unknown_numbering_is_a_mistake_in_the_call(dataset):
     with pytest.raises(ValueError, match=r"one of 'label', 'train', .*, not 'trainId'"):
         dataset.score(pred_ids="trainId")
+
+
+def test_a_weak_model_in_train_ids_plus_one_is_not_read_as_label_ids(dataset):
+    rng = np.random.default_rng(0)
+
+    def write(path, ids):
+        noise = rng.integers(1, 20, ids.shape, dtype="u1")
+        save(path, np.where(rng.random(ids.shape) < 0.7, noise, TRAIN_ID_OF[ids] + np.uint8(1)))
+
+    [problem] = dataset.resave(write).problems()
+    assert '`pred_ids="train+1"`' in problem.message

@@ -126,10 +126,10 @@ def images_of(frames):
 
 def test_an_odd_frame_without_an_entry_is_empty(streets):
     pred = streets.json(results_in(streets, streets.names[:2]))
-    with pytest.warns(RuntimeWarning, match="no entry for 1 of 3 frames"):
+    with pytest.warns(RuntimeWarning, match="1 frame with no entry"):
         result = streets.score(pred=pred)
     table = sweep(gt=streets.root, runs=[pred], out=streets.root / "out", task="instance")
-    assert "no entry for 1 of 3 frames" in table.to_csv()
+    assert "1 frame with no entry" in table.to_csv()
     streets.lists[2].write_text("")
     scores = result.to_dict()
     assert scores.pop("deviations")["framesCountedAsEmpty"] == 1
@@ -156,7 +156,7 @@ def test_its_own_images_say_that_frames_are_empty(streets):
 def test_a_listed_subset_keeps_its_empty_frames(streets):
     pred = streets.json(results_in(streets, streets.names[:1]))
     annotations = streets.json(images_of(streets.names[:2]), "names.json")
-    with pytest.warns(RuntimeWarning, match="no entry for 1 of 2 frames"):
+    with pytest.warns(RuntimeWarning, match="1 frame with no entry"):
         result = streets.score(pred=pred, annotations=annotations, subset=True)
     streets.lists[1].write_text("")
     streets.lists[2].unlink()

@@ -1,6 +1,7 @@
 """`cseval compare`."""
 
 import argparse
+from contextlib import suppress
 
 from cseval_fast.base.errors import Problems, refusal
 from cseval_fast.cli import common
@@ -9,9 +10,16 @@ from cseval_fast.tasks.protocol import evaluate
 
 
 def _level(text: str) -> float:
-    if not 0 < float(text) < 1:
-        raise argparse.ArgumentTypeError(f"expected a number between 0 and 1, not {text!r}")
-    return float(text)
+    with suppress(ValueError):
+        if 0 < float(text) < 1:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"expected a number between 0 and 1, not {text!r}")
+
+
+def _seed(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"expected a whole number from 0, not {text!r}")
+    return int(text)
 
 
 def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
@@ -32,7 +40,7 @@ def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
         default=0.95,
         help="confidence level of the intervals; default: 0.95",
     )
-    option("--seed", type=int, default=0, metavar="N", help="seed of the bootstrap; default: 0")
+    option("--seed", type=_seed, default=0, metavar="N", help="seed of the bootstrap; default: 0")
     option(
         "--top",
         type=common.positive_int,
@@ -75,7 +83,7 @@ def run(args: argparse.Namespace) -> None:
         a, b = (problems.attempt(None, sweep.result, name) for name in names)
     problems.raise_if_any()
     assert a and b
-    comparison = compare(a=a, b=b, samples=args.samples, level=args.level, seed=abs(args.seed))
+    comparison = compare(a=a, b=b, samples=args.samples, level=args.level, seed=args.seed)
     first, second = (
         "; ".join([name, *notes])
         for name, notes in zip(names, comparison.deviations.values(), strict=True)

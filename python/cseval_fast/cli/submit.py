@@ -22,10 +22,12 @@ def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
     add_shared_options(parser, "match")
     common.add_task(parser)
     common.add_threads(parser)
-    parser.set_defaults(pred_ids=None, resize=False)
+    parser.set_defaults(pred_ids=None, resize=False, ignore_value=None)
     if numberings := task_named(task_name).numberings:
         add_pred_ids(parser, numberings)
         add_shared_options(parser, "resize")
+        if "color" in numberings:  # Only label images have a value for void.
+            add_shared_options(parser, "ignore-value")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -48,6 +50,7 @@ def run(args: argparse.Namespace) -> None:
             bool(args.resize),
             args.threads,
             progress,
+            args.ignore_value,
         )
         receipt = task.submit(request)
     frames = plural(len(receipt.frames), "frame")

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 
-from cseval_fast.base.errors import InputError, Problem, Problems, refusal
+from cseval_fast.base.errors import InputError, Problem, Problems, listing, refusal
 from cseval_fast.base.files import File
 from cseval_fast.base.findings import DEVIATION, Finding, Findings
 from cseval_fast.base.terminal import plural
@@ -46,13 +46,13 @@ def account_for_unused(
         problems += [Problem(None, f"{message}; {remedy}", frame) for frame in sorted(set(lacking))]
         message = f"is on the list of this split, but has no ground truth in {truth.path}"
         problems += [Problem(None, f"{message}; {remedy}", f) for f in truth.listed_but_absent]
-    for link in truth.search.dead_links if truth.search else ():
-        if subset:
-            findings.add(Finding(DEVIATION, f"the link {link} leads nowhere", "deadLinks", 1))
-        else:
-            problems.append(
-                Problem(link, f"is a link to nothing, so its frames are missing; {remedy}")
-            )
+    links = truth.search.dead_links if truth.search else []
+    if not subset:
+        message = f"is a link to nothing, so its frames are missing; {remedy}"
+        problems += [Problem(link, message) for link in links]
+    elif links:
+        text = f"the truth has links that lead nowhere: {listing(links, 3)}"
+        findings.add(Finding(DEVIATION, text, "deadLinks", len(links)))
     if others := len(unused) - len(lacking):
         example = next((name for name in unused if not name.startswith(tuple(lacking))), unused[0])
         files = f"{plural(others, 'prediction')} named for no frame of this truth"

@@ -1,4 +1,4 @@
-"""Label tables, and the schemes by which pixel values name their labels."""
+"""Label tables, and the numberings by which pixel values name their labels."""
 
 from cseval_fast.labels.cityscapes import CITYSCAPES
 from cseval_fast.labels.table import IDS_PER_CLASS, IGNORE_VALUE, Label, LabelTable

@@ -63,6 +63,10 @@ class Evidence:
         """Whether no prediction lies on a scored class, as when there is no truth."""
         return not self._true
 
+    def bears_out(self, numbering: Numbering) -> bool:
+        """Whether some class is well placed in it, which a weak model's classes are in none."""
+        return any(iou > _COVERS for iou in self._own_ious(numbering).values())
+
     def _own_ious(self, numbering: Numbering) -> dict[int, float]:
         """The IoU that each true class gets in this numbering."""
         hits: Counter[int] = Counter()

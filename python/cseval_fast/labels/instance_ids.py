@@ -18,7 +18,7 @@ def read_instance_image(file: File) -> Image:
 
 
 def renumbering(values: Collection[int], ids: str | None, labels: LabelTable) -> dict[int, int]:
-    """Label id × 1000 + n, or the bare label id, for each value of a file in the `ids` scheme."""
+    """Label id × 1000 + n, or the bare label id, for each value of a file numbered as `ids`."""
     if ids == "kitti":  # label id × 256 + n, where 0 is no instance; stuff can be numbered too
         things = {label.id for label in labels if label.has_instances}
         return {

@@ -25,6 +25,7 @@ class SubmissionRequest(NamedTuple):
     resize: bool = False
     threads: int | None = None
     progress: Progress | None = None
+    ignore_value: int | None = None
 
 
 class SubmissionReceipt(NamedTuple):

@@ -22,7 +22,7 @@ class RunLengths(NamedTuple):
 
 
 class PredictedMask(NamedTuple):
-    """One predicted instance. `label` is the id as written, before any id scheme is applied."""
+    """One predicted instance. `label` is the id as written, before any numbering is applied."""
 
     mask: File | RunLengths
     label: int

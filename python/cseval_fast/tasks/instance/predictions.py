@@ -153,7 +153,7 @@ def account_for_gaps(
             "or pass `missing_as_empty=True` if the model found nothing in them"
         )
         raise refusal(found.listed[0].path, f"has {lacking}; {remedy}")
-    text = f"the results have {lacking}, which counted as empty"
+    text = f"{plural(len(gaps), 'frame')} with no entry counted as empty ({listing(gaps, 3)})"
     findings.add(
         Finding(DEVIATION if missing_as_empty else ALARM, text, "framesCountedAsEmpty", len(gaps))
     )

@@ -26,19 +26,19 @@ def format_instance(result: InstanceResult) -> str:
         rows.append([name, *cells(scores), f"{scores.instances:,}", f"{scores.masks:,}"])
     rows += [[], ["mean", *cells(result)]]
     scored = frames_of_size(result.frames, {frame.size for frame in result.counts})
-    scheme = title_of(result.pred_ids)
-    heading = f"Scored {scored}: predictions in {scheme}. Scores are in percent."
+    numbering = title_of(result.pred_ids)
+    heading = f"Scored {scored}: predictions in {numbering}. Scores are in percent."
     return "\n\n".join(filter(None, [heading, text_table(rows), "\n".join(_notes(result))]))
 
 
 def _notes(result: InstanceResult) -> list[str]:
     reading = result.reading
     notes = finding_lines(result)
-    if reading.unlisted:
+    if reading.unlisted and not any(each.key == "framesCountedAsEmpty" for each in result.findings):
         notes.append(
             f"Counted as having no masks: {plural(reading.unlisted, 'frame')} with no entry."
         )
-    if reading.skipped:
+    if reading.skipped and reading.pred_ids != "named":  # Named ones are listed above.
         notes.append(f"Skipped: {plural(reading.skipped, 'mask')} of classes without instances.")
     if absent := [name for name, scores in result.per_class.items() if not scores.instances]:
         notes.append(printable(f"Left out of the means, with no instance: {listing(absent, 8)}."))

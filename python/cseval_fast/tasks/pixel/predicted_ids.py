@@ -108,6 +108,11 @@ class PredictionReader:
             # Odd frames are the cause unless another numbering suits the whole set.
             if mixed and not (check.failure(numbering) and check.suggestions()):
                 return mixed
+            # A weak model displaces nothing, so values that are in doubt need the truth's support.
+            is_in_doubt = self.values.needs_truth(group.amounts, numbering) and not group.hint
+            has_verdict = check.failure(numbering) or check.evidence.bears_out(numbering)
+            if is_in_doubt and not has_verdict:
+                return [check.undecided(group.images[0].path)]
         shown = color_text if group.are_colors else str
         try:
             check.judge(numbering, group.images[0].path, findings, is_stated=is_stated, shown=shown)

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from cseval_fast._core import OverlapTable, sum_pairs
 from cseval_fast.base.files import below
+from cseval_fast.base.findings import ALARM, Finding
 from cseval_fast.datasets.records import datasets_that_fit
 from cseval_fast.labels import CITYSCAPES, LabelTable
-from cseval_fast.labels.checking import NumberingCheck
+from cseval_fast.labels.checking import LEAST_DISPLACED, NumberingCheck
 from cseval_fast.labels.numberings import Numberings
 from cseval_fast.tasks.pixel.result import PixelFrameCounts, PixelReading, PixelResult
 from cseval_fast.tasks.protocol import StoredCounts
@@ -67,5 +68,7 @@ def _by_present_rules(
     result = PixelResult(counts, labels, reading)
     numberings = Numberings(labels, labels.void_id, names=())
     check = NumberingCheck(sum_pairs(result.tables), numberings)
-    check.judge(numberings.named("label"), None, result.findings, is_stated=True)
+    if (displaced := len(check.evidence.displaced(numberings.named("label")))) >= LEAST_DISPLACED:
+        text = f"its numbering fails the check, with {displaced} classes displaced; score it again"
+        result.findings.add(Finding(ALARM, text, "displacedClasses", displaced))
     return result

@@ -59,9 +59,7 @@ class PixelTask(Task[PixelOptions, PixelTruth, PixelResult]):
         add_shared_options(parser, "split", "dataset", "labels", "match", "resize", "subset")
         add_pred_ids(parser, self.numberings)
         add_ids(parser, "--gt-ids", self.numberings, "the same for the truth")
-        parser.add_argument(
-            "--ignore-value", type=int, metavar="N", help="another value for void, such as 19"
-        )
+        add_shared_options(parser, "ignore-value")
         parser.add_argument(
             "--nearest-color",
             action="store_true",

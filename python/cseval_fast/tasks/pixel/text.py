@@ -28,8 +28,8 @@ def format_pixel(result: PixelResult) -> str:
         means.append(["mean of categories", *map(percent, scores)])
     rows += [[], ["", "IoU", "iIoU"], *means, ["pixel accuracy", percent(result.pixel_accuracy)]]
     scored = frames_of_size(result.frames, {frame.size for frame in result.counts})
-    schemes = f"truth in {title_of(reading.gt_ids)}, predictions in {title_of(reading.pred_ids)}"
-    heading = f"Scored {scored}: {schemes}. Scores are in percent."
+    numberings = f"truth in {title_of(reading.gt_ids)}, predictions in {title_of(reading.pred_ids)}"
+    heading = f"Scored {scored}: {numberings}. Scores are in percent."
     return "\n\n".join(filter(None, [heading, text_table(rows), "\n".join(_notes(result, things))]))
 
 
