@@ -201,7 +201,7 @@ def test_many_frames_without_an_entry_take_an_option_that_is_recorded(tmp_path):
 
 def test_one_frame_in_a_hundred_may_lack_an_entry(tmp_path):
     cars = one_car_each(tmp_path, 200)
-    with pytest.warns(RuntimeWarning, match="no entry for 2 of 200"):
+    with pytest.warns(RuntimeWarning, match="2 frames with no entry"):
         assert cars.score(pred=cars.json(cars.results()[2:])).ap == pytest.approx(0.99)
     assert "no entry for 3 of 200" in cars.problems(pred=cars.json(cars.results()[3:]))[0].message
 
