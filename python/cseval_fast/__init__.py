@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from cseval_fast.preparation.running import Prepared as Prepared
     from cseval_fast.preparation.running import prepare as prepare
     from cseval_fast.report.page import write_report as write_report
+    from cseval_fast.sweeps.adding import add_to_sweep as add_to_sweep
     from cseval_fast.sweeps.analysis import Sweep as Sweep
     from cseval_fast.sweeps.comparing import Comparison as Comparison
     from cseval_fast.sweeps.comparing import Difference as Difference
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from cseval_fast.tasks.box3d.scores import Curve as Curve
     from cseval_fast.tasks.box3d.scores import DepthScores as DepthScores
     from cseval_fast.tasks.box3d.settings import Box3dSettings as Box3dSettings
+    from cseval_fast.tasks.ground_truth import GroundTruth as GroundTruth
     from cseval_fast.tasks.instance.evaluation import evaluate_instance as evaluate_instance
     from cseval_fast.tasks.instance.result import InstanceClassScores as InstanceClassScores
     from cseval_fast.tasks.instance.result import InstanceReading as InstanceReading
@@ -73,6 +75,7 @@ _HOMES = {
     "DepthScores": "tasks.box3d.scores",
     "Difference": "sweeps.comparing",
     "FailedRunWarning": "sweeps.running",
+    "GroundTruth": "tasks.ground_truth",
     "FrameChange": "tasks.analysis",
     "InputError": "base.errors",
     "InputWarning": "base.errors",
@@ -101,6 +104,7 @@ _HOMES = {
     "Sweep": "sweeps.analysis",
     "SweepResult": "sweeps.running",
     "Table": "base.tables",
+    "add_to_sweep": "sweeps.adding",
     "compare": "sweeps.comparing",
     "evaluate_box3d": "tasks.box3d.evaluation",
     "evaluate_instance": "tasks.instance.evaluation",

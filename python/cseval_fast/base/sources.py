@@ -59,3 +59,8 @@ class LoneFile:
 
     def identity(self) -> Hashable:
         return self.path
+
+
+def as_folder(files: Files) -> Folder:
+    """For a source that one path names: a folder, an archive or a single file."""
+    return LoneFile(files[0]) if isinstance(files, list) else files

@@ -66,6 +66,21 @@ class FrameNames:
                 return None if self._other_frame and re.search(self._other_frame, rest) else frame
         return None
 
+    def frame_in_path(self, path: str) -> str | None:
+        """The frame whose name starts the file's name in `path`, or else stands elsewhere in it."""
+        if path in self._exact:
+            return path
+        *folders, name = re.split(r"[/\\]", path)
+        stem = split_name(name)[0]
+        if frame := self.frame_of(stem):
+            return frame
+        # Short names such as "7" occur by chance, so only those of Cityscapes may stand elsewhere.
+        for part in (stem, *reversed(folders)):
+            for word in re.finditer(r"[a-zA-Z]+", part):
+                if (frame := self.frame_of(part[word.start() :])) and is_cityscapes_frame(frame):
+                    return frame
+        return None
+
 
 def _continues_name(rest: str) -> bool:
     """Neither "img_20" nor "img_2_7" is a file of the frame "img_2", but "img_2_pred" is."""

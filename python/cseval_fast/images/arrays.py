@@ -1,5 +1,6 @@
 """Arrays of any library as NumPy views, in one layout. Nothing is copied that need not be."""
 
+import operator
 import sys
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -7,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cseval_fast._core import LabelMap
 from cseval_fast.base.errors import refusal
 
 Array = NDArray[Any]
@@ -134,6 +136,13 @@ def integer_frames(data: Any, name: str) -> Array:
     return frames
 
 
+def runs_of(frame: Array, name: str) -> LabelMap:
+    try:
+        return LabelMap(frame)
+    except ValueError as error:
+        raise refusal(name, str(error)) from None
+
+
 def refuse_one_hot(frames: Array, classes: int) -> None:
     """One one-hot frame has the shape of a batch of frames that hold only 0 and 1.
 
@@ -159,16 +168,32 @@ def check_instance_width(ids: Array, name: str) -> None:
         raise refusal(name, "has 8 bits, too few for instance ids such as 26001")
 
 
-def as_class_planes(logits: Any, frames: tuple[int, ...], channel_axis: int | None) -> Any:
-    """Logits as frames × classes × height × width. `frames` is the truth's shape."""
+def as_class_planes(
+    logits: Any, frames: tuple[int, ...], channel_axis: int | None, channels: Sequence[int]
+) -> Any:
+    """Logits as frames × classes × height × width. They may be smaller than the truth.
+
+    `frames` is the truth's shape, and `channels` has the numbers of classes that are expected.
+    """
     shape = tuple(logits.shape)
     batch = logits[None] if len(shape) == 3 else logits
-    axes = [axis for axis in (1, 3) if (*batch.shape[:axis], *batch.shape[axis + 1 :]) == frames]
+    rest = {axis: (*batch.shape[:axis], *batch.shape[axis + 1 :]) for axis in (1, 3)}
     if channel_axis is not None:
-        axes = [axis for axis in axes if axis == channel_axis % len(shape) + 4 - len(shape)]
+        rest = {a: rest[a] for a in rest if a == channel_axis % len(shape) + 4 - len(shape)}
+    axes = [axis for axis in rest if rest[axis] == frames]
+    if not axes and batch.ndim == 4 and len(batch) == frames[0]:
+        fitting = [axis for axis in rest if all(map(operator.le, rest[axis], frames))]
+        axes = [axis for axis in fitting if batch.shape[axis] in channels]
+        axes = [axis for axis in axes if has_same_aspect(rest[axis][1:], frames[1:])] or axes
     if batch.ndim != 4 or not axes:
         truth = "(N, C, H, W) or (N, H, W, C), with N, H, W = {}, {}, {}".format(*frames)
-        raise refusal("pred", f"holds floats of the shape {shape}, but logits are {truth}")
+        found = f"holds floats of the shape {shape}, but logits are {truth}"
+        raise refusal("pred", f"{found} and C = {channels[0]}")
     if len(axes) > 1:
         raise refusal("pred", f"has the shape {shape}; say where its classes are with channel_axis")
     return batch if axes == [1] else batch.swapaxes(2, 3).swapaxes(1, 2)
+
+
+def has_same_aspect(small: Sequence[int], large: Sequence[int]) -> bool:
+    """Whether two sizes have the same shape, but for a network's rounding by one cell."""
+    return abs(small[0] * large[1] - small[1] * large[0]) <= max(large)

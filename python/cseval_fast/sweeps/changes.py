@@ -9,10 +9,11 @@ import numpy as np
 
 from cseval_fast.base.errors import InputError
 from cseval_fast.base.files import Folder, nearest_existing
-from cseval_fast.base.sources import JPEG_SUFFIXES
+from cseval_fast.base.snapshots import UNREADABLE, Snapshot, files_with
+from cseval_fast.base.sources import JPEG_SUFFIXES, as_folder
 from cseval_fast.datasets.names import FrameNames
 from cseval_fast.sweeps.records import Record
-from cseval_fast.sweeps.snapshots import UNREADABLE, Snapshot, files_with, open_tree, stamp_of
+from cseval_fast.sweeps.stamps import stamp_of
 from cseval_fast.tasks.protocol import AnyTask, Arrays, StoredCounts
 from cseval_fast.tasks.result import Result
 
@@ -68,7 +69,7 @@ def fate_of(
     """
     try:
         os.stat(record.path)
-        files = Snapshot(open_tree(task, record.path))
+        files = Snapshot(as_folder(task.open_files(record.path)))
         digests = files.file_digests(task.suffixes)
     except (FileNotFoundError, NotADirectoryError):
         return Fate.GONE
@@ -122,7 +123,10 @@ def _fate_in_format_1(
 def is_found_at(record: Record, path: str, task: AnyTask) -> bool:
     """Return whether `path` holds exactly the files that the run had when it was scored."""
     try:
-        return Snapshot(open_tree(task, path)).digest(task.suffixes) == record.content_digest
+        return (
+            Snapshot(as_folder(task.open_files(path))).digest(task.suffixes)
+            == record.content_digest
+        )
     except InputError:
         return False
 
@@ -135,7 +139,7 @@ def were_moved_out(old: Record, counts: Arrays, new: Record, task: AnyTask) -> b
     """
     _, scored = _stored_digests(counts)
     try:
-        left = Snapshot(open_tree(task, old.path)).file_digests(task.suffixes)
+        left = Snapshot(as_folder(task.open_files(old.path))).file_digests(task.suffixes)
         paths = (nearest_existing(os.path.join(new.path, name)) for name in scored)
         return scored.isdisjoint(left) and max(map(os.path.getmtime, paths)) < old.scored_at
     except (InputError, OSError):
@@ -148,7 +152,7 @@ def was_written_to(record: Record, task: AnyTask) -> bool:
     This is the quick check for stored runs that the current sweep was not asked to score.
     """
     try:
-        files = open_tree(task, record.path)
+        files = as_folder(task.open_files(record.path))
         return record.stamp != stamp_of(record.path, files, task.suffixes)
     except InputError:
         return True

@@ -24,6 +24,7 @@ from cseval_fast.sweeps.store import Index, Store
 from cseval_fast.sweeps.updating import Status, Update
 from cseval_fast.sweeps.working import Job, Outcome, do_job, forget_truth, load_truth
 from cseval_fast.tasks import task_named
+from cseval_fast.tasks.ground_truth import GroundTruth, HeldTruth, as_ground_truth
 from cseval_fast.tasks.protocol import AnyTask
 
 
@@ -48,7 +49,7 @@ class FailedRunWarning(InputWarning):
 
 def sweep(
     *,
-    gt: StrPath,
+    gt: StrPath | GroundTruth,
     runs: Iterable[StrPath],
     out: StrPath,
     task: str = "pixel",
@@ -63,7 +64,7 @@ def sweep(
     `failures`, with a warning, and does not stop the others.
 
     Args:
-        gt: the ground truth, as a folder or zip archive.
+        gt: the ground truth, as a folder, a zip archive or a `GroundTruth`.
         runs: the predictions of each run, as a folder or zip archive.
         out: the sweep's folder. It may hold the runs of earlier sweeps, which stay in the table.
         task: "pixel", "instance", "panoptic" or "box3d".
@@ -91,30 +92,32 @@ def sweep(
     paths, store = _run_paths(runs, out), Store(out)
     index = store.read_index()
     files = [os.fspath(each) for each in options.values() if isinstance(each, str | os.PathLike)]
-    _guard_sweep_folder(store, paths, [os.fspath(gt), *files])
+    source = as_ground_truth(gt)
+    guard_sweep_folder(store, paths, [source.path, *files])
     remarks = guard_scores_file(store, index)
     # Workers may have another current folder.
     folders = {
         name: os.path.abspath(options[name]) for name in scoring.truth_folders if options.get(name)
     }
-    settings = scoring.make_options(**options | folders)
+    held = HeldTruth(source, scoring, scoring.make_options(**options | folders))
     try:
-        setup, truth = load_truth(scoring, os.path.abspath(gt), settings, threads)
+        setup, truth = load_truth(held, threads)
         # Write the index first, so that the folder can be opened even if the sweep is killed.
         if index is None:
             store.write_index(index := Index(setup, os.path.abspath(out)))
         remove_abandoned_drafts(store.runs_folder)
         if folders:
             adopt_format_1_runs(store, scoring, setup, truth)
-        update = Update(store, scoring, setup, index, [(path, settings.match) for path in paths])
+        wanted = [(path, held.options.match) for path in paths]
+        update = Update(store, scoring, setup, index, wanted)
         if index.setup.truth_digest != setup.truth_digest:
             store.write_index(index._replace(setup=setup, runs={}))
-        jobs = update.jobs(settings, threads or (1 if executor else None))
+        jobs = update.jobs(held.options, threads or (1 if executor else None))
         _do_jobs(jobs, update, executor, progress)
     finally:
         forget_truth()
     try:
-        stored = _write_scores(store, setup)
+        stored = write_scores(store, setup)
     except InputError as damage:
         failed = (
             (key[0], each) for key, each in update.statuses.items() if isinstance(each, Exception)
@@ -190,7 +193,7 @@ def _do_jobs(
         storing.result()
 
 
-def _write_scores(store: Store, setup: Setup) -> Sweep:
+def write_scores(store: Store, setup: Setup) -> Sweep:
     """Write scores.csv and sweep.json, and again if another sweep has stored a run meanwhile."""
     while True:
         state = store.state()
@@ -215,7 +218,7 @@ def _run_paths(runs: Iterable[StrPath], out: StrPath) -> list[str]:
     return kept
 
 
-def _guard_sweep_folder(store: Store, runs: list[str], inputs: list[str]) -> None:
+def guard_sweep_folder(store: Store, runs: list[str], inputs: list[str]) -> None:
     """Raise InputError if the sweep's output cannot be written, or would overwrite an input."""
     if os.path.isfile(store.folder):
         raise refusal(store.folder, "is a file; a sweep needs a folder for its output")

@@ -7,15 +7,16 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from cseval_fast._version import version
-from cseval_fast.base.digests import digest_of
 from cseval_fast.base.errors import Problems, refusal
 from cseval_fast.base.files import Folder
 from cseval_fast.base.findings import Findings
-from cseval_fast.base.sources import open_folder
+from cseval_fast.base.snapshots import Snapshot
+from cseval_fast.base.sources import as_folder
 from cseval_fast.sweeps.changes import file_arrays, predictions_digest
 from cseval_fast.sweeps.records import Record, RunKey, Setup
-from cseval_fast.sweeps.snapshots import Snapshot, open_tree, stamp_of
+from cseval_fast.sweeps.stamps import stamp_of
 from cseval_fast.sweeps.versions import needs_counting_again
+from cseval_fast.tasks.ground_truth import GroundTruth, HeldTruth
 from cseval_fast.tasks.protocol import AnyTask, Arrays, Options, score_files, stored_counts
 from cseval_fast.tasks.result import Result
 from cseval_fast.tasks.truth import Truth
@@ -51,21 +52,11 @@ class Outcome(NamedTuple):
     """The new counts, or None if the stored ones are still valid."""
 
 
-def load_truth(
-    task: AnyTask, gt: str, options: Options, threads: int | None
-) -> tuple[Setup, Truth[Any]]:
+def load_truth(held: HeldTruth[Any], threads: int | None) -> tuple[Setup, Truth[Any]]:
     """Decode the truth, and cache it in this process for `do_job`."""
-    problems, files = Problems(), Snapshot(open_tree(task, gt))
-    paths = {name: getattr(options, name) for name in task.truth_folders}
-    folders = {name: Snapshot(open_folder(os.fspath(p))) for name, p in paths.items() if p}
-    truth = task.open_truth(files, options._replace(**folders), problems)
-    truth.hold(problems, threads)
-    # Only the content of these folders goes into the digest, so they can be moved.
-    digests = {name: folder.digest() for name, folder in folders.items()}
-    settings = task.truth_settings(options._replace(**digests))
-    setup = Setup(task.name, gt, digest_of([task.name, files.digest(), settings]))
+    setup = Setup(held.task.name, held.source.path, held.digest(threads))
     _cached_truth.clear()
-    _cached_truth[setup] = truth
+    truth = _cached_truth[setup] = held.truth()
     return setup, truth
 
 
@@ -78,7 +69,8 @@ def _truth_for(job: Job) -> Truth[Any]:
     with _lock:
         if truth := _cached_truth.get(job.setup):
             return truth
-        setup, truth = load_truth(job.task, job.setup.gt, job.options, job.threads)
+        held = HeldTruth(GroundTruth(job.setup.gt), job.task, job.options)
+        setup, truth = load_truth(held, job.threads)
     if setup != job.setup:
         raise refusal(job.setup.gt, "has changed since the sweep began; run the sweep again")
     return truth
@@ -95,7 +87,7 @@ def do_job(job: Job) -> Outcome:
     """Score one run, unless its files and settings are those of its stored record."""
     started, task, stored = time.time(), job.task, job.stored
     settings = task.run_settings(job.options)
-    files = Snapshot(open_tree(task, job.path))
+    files = Snapshot(as_folder(task.open_files(job.path)))
     stamp = stamp_of(job.path, files, task.suffixes)
     link_target = os.readlink(job.path) if os.path.islink(job.path) else None
     if stored and has_settings(stored, settings, task) and not needs_counting_again(stored, task):
@@ -111,23 +103,35 @@ def do_job(job: Job) -> Outcome:
     result = score_run(job, files)
     scored = files.file_digests()
     counts, details, _ = stored_counts(task, result, _truth_for(job).path, files.path)
-    record = Record(
-        job.path,
-        settings,
-        job.setup.truth_digest,
-        files.digest(task.suffixes),
-        stamp,
-        result.metrics(),
-        details,
-        [*result.deviations, *result.cautions],
+    record = record_of(result, task, job.path, job.setup, details)._replace(
+        options=settings,
+        content_digest=files.digest(task.suffixes),
+        stamp=stamp,
         predictions_digest=predictions_digest(scored),
         scored_at=started,
-        release=version,
-        counting_version=task.counting_version,
-        scoring_version=task.scoring_version,
         link_target=link_target,
     )
     return Outcome(record, counts | file_arrays(files.file_digests(), scored))
+
+
+def record_of(
+    result: Result, task: AnyTask, path: str, setup: Setup, details: dict[str, Any]
+) -> Record:
+    """The record of a result that this release scored. It says nothing of the run's files yet."""
+    return Record(
+        path=path,
+        options={},
+        truth_digest=setup.truth_digest,
+        content_digest="",
+        stamp="",
+        scores=result.metrics(),
+        details=details,
+        deviations=[*result.deviations, *result.cautions],
+        scored_at=time.time(),
+        release=version,
+        counting_version=task.counting_version,
+        scoring_version=task.scoring_version,
+    )
 
 
 def has_settings(record: Record, settings: Mapping[str, Any], task: AnyTask) -> bool:

@@ -15,6 +15,7 @@ from cseval_fast.base.errors import Problems, refusal
 from cseval_fast.base.findings import Finding, Findings
 from cseval_fast.base.parallel import Progress, thread_count
 from cseval_fast.base.sources import Files, Source, open_source
+from cseval_fast.tasks.ground_truth import GroundTruth, HeldTruth
 from cseval_fast.tasks.result import Result
 from cseval_fast.tasks.truth import Truth
 from cseval_fast.tasks.work import Work
@@ -104,8 +105,11 @@ class Task(Protocol[OptionsType, TruthType, ResultType]):
         """The truth or the predictions, as the user has named them."""
         return open_source(source, self.suffixes)
 
-    def open_both(self, gt: Source, pred: Source, options: OptionsType) -> tuple[Files, Files]:
-        return self.open_files(gt), self.open_files(pred)
+    def open_gt(self, gt: Source, options: OptionsType) -> Files:
+        return self.open_files(gt)
+
+    def open_pred(self, pred: Source, options: OptionsType) -> Files:
+        return self.open_files(pred)
 
     def paths_read(self, path: str) -> list[str]:
         """The files and folders that are read when the user names `path`."""
@@ -175,16 +179,22 @@ AnyTask = Task[Any, Any, Any]
 
 def evaluate(
     task: Task[OptionsType, TruthType, ResultType],
-    gt: Source,
+    gt: Source | GroundTruth,
     pred: Source,
     options: OptionsType,
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> ResultType:
-    """Score one set of predictions. Each frame's truth is decoded, used and dropped."""
+    """Score one set of predictions. Only a `GroundTruth` keeps the frames that are decoded."""
     thread_count(threads)  # This refuses a wrong number before any file is read.
     work = Work(Problems(), Findings(), threads, progress)
-    gt_files, pred_files = task.open_both(gt, pred, options)
+    if isinstance(gt, GroundTruth):
+        held = HeldTruth(gt, task, options)
+        truth = held.truth(work.problems)
+        result = score_files(task, truth, task.open_pred(pred, options), held.options, work)
+        result._held_truth = held
+        return result
+    gt_files, pred_files = task.open_gt(gt, options), task.open_pred(pred, options)
     return score_files(
         task, task.open_truth(gt_files, options, work.problems), pred_files, options, work
     )

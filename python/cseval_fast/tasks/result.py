@@ -58,6 +58,8 @@ class Result(ABC):
     frame_names: Sequence[str | None]
     reading: Reading
     outdated: str | None = None
+    _held_truth: Any = None
+    """The `HeldTruth` that it was scored against, if any. A sweep needs that to take the result."""
 
     @property
     def frames(self) -> int:

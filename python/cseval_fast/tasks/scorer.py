@@ -5,8 +5,12 @@ import threading
 from collections.abc import Callable, Iterable
 from typing import Any, Generic, TypeVar
 
-from cseval_fast.base.errors import InputError, Problem, refusal
-from cseval_fast.base.parallel import thread_count
+from cseval_fast.base.errors import InputError, Problem, Problems, refusal
+from cseval_fast.base.parallel import map_in_threads, thread_count
+from cseval_fast.labels import LabelTable
+from cseval_fast.tasks.ground_truth import HeldTruth
+from cseval_fast.tasks.result import Result
+from cseval_fast.tasks.work import Work
 
 FrameCounts = TypeVar("FrameCounts")
 Self = TypeVar("Self", bound="Scorer[Any]")
@@ -14,17 +18,17 @@ Self = TypeVar("Self", bound="Scorer[Any]")
 _DEFAULT_THREADS = 4  # more gain little on one frame, and data loaders need the cores
 
 
-def frame_names(frame: Any, count: int) -> list[str | None]:
-    """One name for each of `count` frames, from a name, a number, or a sequence of them."""
+def frame_names(frame: Any, count: int | None = None) -> list[str | None]:
+    """One name for each frame, from a name, a path, a number, or a sequence of them."""
     if frame is None:
-        return [None] * count
+        return [None] * (count or 0)
     frame = frame.tolist() if hasattr(frame, "tolist") else frame
     names = (
         [frame]
         if isinstance(frame, str | bytes) or not isinstance(frame, Iterable)
         else list(frame)
     )
-    if len(names) != count:
+    if count is not None and len(names) != count:
         raise refusal("frame", f"has {len(names)} names for {count} frames; give each its own")
     return [
         None if name is None else str(name.item() if hasattr(name, "item") else name)
@@ -85,13 +89,54 @@ class Ledger(Generic[FrameCounts]):
 
 
 class Scorer(Generic[FrameCounts]):
-    """`settings` is whatever two scorers must agree on for their frames to be merged."""
+    """`settings` is whatever two scorers must agree on for their frames to be merged.
 
-    def __init__(self, settings: object, threads: int | None) -> None:
-        self._settings = settings
+    `held` is the ground truth, unless that comes as arrays with each update.
+    """
+
+    def __init__(self, settings: object, threads: int | None, held: HeldTruth[Any] | None) -> None:
+        self._held = held
+        self._settings = settings, held and [frame.frame for frame in held.truth().frames]
         cores = thread_count(threads)
         self._threads = cores if threads else min(cores, _DEFAULT_THREADS)
         self._frames: Ledger[FrameCounts] = Ledger()
+
+    def _check_truth_arguments(self, gt: Any, *others: Any) -> None:
+        """Refuse an update that has no truth, or that has one although the scorer holds its own."""
+        if self._held is None and gt is None:
+            raise refusal("gt", "is missing; pass it here, or give the scorer `gt=` with a path")
+        if self._held and any(each is not None for each in (gt, *others)):
+            message = "is held by this scorer; pass only the prediction and its `frame=`"
+            raise refusal("the ground truth", message)
+
+    def _true_frames(self, frame: Any) -> tuple[list[str], list[Any]]:
+        """The names of the held frames that `frame` names, and their decoded truth."""
+        assert self._held
+        truth, problems, given = self._held.truth(), Problems(), frame_names(frame)
+        if not given or None in given:
+            raise refusal("frame", "is missing; pass each frame's name, or a path that holds it")
+        files = [truth.frame_named(str(name)) for name in given]
+        decoded = map_in_threads(lambda each: truth.read(each, problems), files, self._threads)
+        problems.raise_if_any()
+        return [each.frame for each in files], decoded
+
+    def _counts_in_order(self) -> list[tuple[str | None, FrameCounts]]:
+        """With a held truth they follow its order, so that sums round as they do for files."""
+        if self._held is None:
+            return self.counts()
+        counts = dict(self.counts())
+        names = (frame.frame for frame in self._held.truth().frames)
+        return [(name, counts[name]) for name in names if name in counts]
+
+    def _left_out(self) -> int:
+        """The number of the held truth's frames that have not been counted."""
+        return len(self._held.truth().frames) - len(self) if self._held else 0
+
+    def _link_to_truth(self, result: Result) -> None:
+        if self._held:
+            result._held_truth = self._held
+            work = Work(Problems(), result.findings)
+            self._held.truth().account(result.frames, unused=(), subset=True, work=work)
 
     def counts(self) -> list[tuple[str | None, FrameCounts]]:
         """All that is kept of the frames. It pickles, for `add_counts` of an equal scorer."""
@@ -103,7 +148,7 @@ class Scorer(Generic[FrameCounts]):
     def merge(self: Self, other: Self) -> None:
         """Add the frames of `other`, which stays as it is. A name in both counts once."""
         if type(self) is not type(other) or self._settings != other._settings:
-            raise ValueError("scorers with different ids, ignore_index or labels cannot be merged")
+            raise ValueError("scorers with different ids, labels or truths cannot be merged")
         self.add_counts(other.counts())
 
     def emptied(self: Self) -> Self:
@@ -120,3 +165,14 @@ class Scorer(Generic[FrameCounts]):
 
     def __bool__(self) -> bool:
         return True
+
+
+def check_truth_ids(gt: object, gt_ids: object) -> None:
+    """Files show their own numbering, but arrays do not."""
+    if gt is None and gt_ids is None:
+        raise TypeError("pass gt= with the ground truth's path, or gt_ids= to pass it as arrays")
+
+
+def table_in(*stated: object) -> LabelTable | None:
+    """A label table may be passed in place of a numbering."""
+    return next((each for each in stated if isinstance(each, LabelTable)), None)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from cseval_fast.base.errors import InputError, Problems, refusal
@@ -10,7 +11,8 @@ from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.base.sources import Files
 from cseval_fast.base.terminal import plural
 from cseval_fast.datasets.accounting import account_for_unused, describe_dataset, refuse_swapped
-from cseval_fast.datasets.pairing import Pairing, pair_by_name, pair_in_order
+from cseval_fast.datasets.names import FrameNames
+from cseval_fast.datasets.pairing import Pairing, other_frame_pattern, pair_by_name, pair_in_order
 from cseval_fast.datasets.truth_files import FoundTruth, FrameFiles
 from cseval_fast.labels import CITYSCAPES, LabelTable
 from cseval_fast.tasks.work import Work
@@ -29,12 +31,14 @@ class Truth(ABC, Generic[Decoded]):
 
     follows_dataset_rules = False
     """Whether the task applies the dataset's own rules, and not those of Cityscapes."""
+    keeps_frames = False
+    """Whether a frame stays in memory once it is decoded."""
 
     def __init__(self, found: FoundTruth) -> None:
         self.found = found
         self.path, self.frames = found.path, found.frames
         self.dataset, self.labels = found.dataset, found.labels
-        self._held: dict[str, Decoded | None] = {}
+        self._held: dict[str, Decoded] = {}
 
     @abstractmethod
     def _decode(self, frame: FrameFiles, problems: Problems) -> Decoded | None:
@@ -47,18 +51,31 @@ class Truth(ABC, Generic[Decoded]):
     def read(self, frame: FrameFiles, problems: Problems) -> Decoded | None:
         if held := self._held.get(frame.frame):
             return held
-        return problems.attempt(frame.frame, self._decode, frame, problems)
+        own = Problems()
+        decoded = own.attempt(frame.frame, self._decode, frame, own)
+        problems += own
+        if decoded is not None and self.keeps_frames and not own:
+            return self._held.setdefault(frame.frame, self._compacted(decoded))
+        return decoded
 
-    def hold(self, problems: Problems, threads: int | None) -> None:
-        """Decode every frame now and keep it, for many runs. Raises InputError."""
-
-        def keep(frame: FrameFiles) -> Decoded | None:
-            decoded = self.read(frame, problems)
-            return None if decoded is None else self._compacted(decoded)
-
-        names = [frame.frame for frame in self.frames]
-        self._held = dict(zip(names, map_in_threads(keep, self.frames, threads), strict=True))
+    def read_all(self, problems: Problems, threads: int | None) -> None:
+        """Raises InputError with `problems` and the frames' own, if there are any."""
+        unread = [frame for frame in self.frames if frame.frame not in self._held]
+        map_in_threads(lambda frame: self.read(frame, problems), unread, threads)
         problems.raise_if_any()
+
+    @cached_property
+    def _by_name(self) -> tuple[FrameNames, dict[str, FrameFiles]]:
+        frames = {frame.frame: frame for frame in self.frames}
+        return FrameNames(frames, other_frame_pattern(self.found)), frames
+
+    def frame_named(self, name: str) -> FrameFiles:
+        """`name` is a frame's name, or any path that holds it."""
+        names, frames = self._by_name
+        if (found := names.frame_in_path(name)) is None:
+            message = f"'{name}' names none of the {len(frames):,} frames in {self.path}"
+            raise refusal("frame", f"{message}, such as {self.frames[0].frame}; check the split")
+        return frames[found]
 
     def pair(
         self, pred: Files, match: str | None, subset: bool, suffixes: frozenset[str], work: Work

@@ -20,10 +20,10 @@ from cseval_fast.compat.lookup import find_prediction
 from cseval_fast.compat.names import EVALUATION
 from cseval_fast.compat.namespace import check_lists
 from cseval_fast.tasks.instance import scores
+from cseval_fast.tasks.instance.array_masks import truth_of_array
 from cseval_fast.tasks.instance.counting import InstanceFrameCounts
 from cseval_fast.tasks.instance.mask_lists import MaskFiles, read_mask_list
 from cseval_fast.tasks.instance.result import reference_form
-from cseval_fast.tasks.instance.scorer import truth_of_array
 
 _RESULT_FILE = "resultInstanceLevelSemanticLabeling.json"
 

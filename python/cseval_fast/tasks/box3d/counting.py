@@ -27,10 +27,10 @@ class Box3dTruth(Truth[BoxFile]):
         assert frame.labels
         return boxes.read_truth(frame.frame, frame.labels.file, self._labels, problems)
 
-    def hold(self, problems: Problems, threads: int | None) -> None:
-        super().hold(problems, 1)
+    def read_all(self, problems: Problems, threads: int | None) -> None:
+        super().read_all(problems, 1)
         # The numbers are checked for all files at once. Faults must not be blamed on each run.
-        boxes.gather_truth([file for file in self._held.values() if file], problems)
+        boxes.gather_truth(list(self._held.values()), problems)
         problems.raise_if_any()
 
 

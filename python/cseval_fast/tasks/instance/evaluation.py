@@ -5,6 +5,7 @@ from cseval_fast.base.parallel import Progress
 from cseval_fast.base.sources import Source
 from cseval_fast.labels import LabelTable
 from cseval_fast.labels.numberings import Ids
+from cseval_fast.tasks.ground_truth import GroundTruth
 from cseval_fast.tasks.instance.result import InstanceResult
 from cseval_fast.tasks.instance.task import InstanceTask
 from cseval_fast.tasks.protocol import evaluate
@@ -13,7 +14,7 @@ from cseval_fast.tasks.result import warn_of_findings
 
 def evaluate_instance(
     *,
-    gt: Source,
+    gt: Source | GroundTruth,
     pred: Source,
     split: str | None = None,
     pred_ids: Ids | None = None,
@@ -33,6 +34,7 @@ def evaluate_instance(
 
     Args:
         gt: a dataset root, gtFine, a split's folder or a zip archive; or a list of instance images.
+            A `GroundTruth` is decoded only once, however often it is used.
         pred: a folder tree or zip archive with a text file for each frame, a list of text files,
             or a COCO-style result file. Two lists are paired in order; all else by name.
         split: the split to take where `gt` holds several; "val" by default.

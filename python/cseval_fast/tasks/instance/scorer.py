@@ -1,18 +1,17 @@
 """Scoring masks as they come out of a model."""
 
-from collections.abc import Mapping
 from typing import Any
 
-from cseval_fast._core import LabelMap
-from cseval_fast.base.errors import Problem, Problems, listing, refusal
+from cseval_fast.base.errors import Problems, refusal
 from cseval_fast.base.files import StrPath
 from cseval_fast.base.findings import CAUTION, Finding
 from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.images import arrays
-from cseval_fast.images.image import NUMBERS, Image
 from cseval_fast.labels import LabelTable
 from cseval_fast.labels.checking import NumberingCheck, in_values
-from cseval_fast.labels.numberings import MASK_NUMBERINGS, Ids, plain_values, scorer_numberings
+from cseval_fast.labels.numberings import MASK_NUMBERINGS, Ids, scorer_numberings
+from cseval_fast.tasks.ground_truth import GroundTruth, HeldTruth, as_ground_truth
+from cseval_fast.tasks.instance.array_masks import labels_and_scores, mask_image, truth_of_array
 from cseval_fast.tasks.instance.classes import mask_numberings
 from cseval_fast.tasks.instance.counting import (
     Guesses,
@@ -21,12 +20,12 @@ from cseval_fast.tasks.instance.counting import (
     mask_counts,
     pixels_under,
 )
-from cseval_fast.tasks.instance.masks import RunLengths, checked_label, checked_score, read_mask
 from cseval_fast.tasks.instance.options import with_instance_classes
 from cseval_fast.tasks.instance.result import InstanceReading, InstanceResult
-from cseval_fast.tasks.instance.truth import RegionImage, truth_image
+from cseval_fast.tasks.instance.task import InstanceTask
+from cseval_fast.tasks.instance.truth import truth_numbering
 from cseval_fast.tasks.result import warn_of_findings
-from cseval_fast.tasks.scorer import Scorer, frame_names
+from cseval_fast.tasks.scorer import Scorer, frame_names, table_in
 from cseval_fast.tasks.truth import note_blank_truth
 
 InstanceArrayCounts = tuple[InstanceFrameCounts, int]
@@ -39,6 +38,7 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
     It pickles, and several threads may update it at once.
 
     Args:
+        gt: a `GroundTruth`, or the path of one. `update` then takes `frame` in place of `gt`.
         pred_ids: what the masks' labels are: as for `PixelScorer`; or "from0" or "from1" for the
             classes with instances, numbered from there.
         labels: another dataset's classes, or a file of them.
@@ -48,17 +48,26 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
     def __init__(
         self,
         *,
+        gt: GroundTruth | StrPath | None = None,
         pred_ids: Ids,
         labels: LabelTable | StrPath | None = None,
         threads: int | None = None,
     ) -> None:
+        held = None
+        if gt is not None:
+            task = InstanceTask()
+            options = task.make_options(labels=labels or table_in(pred_ids))
+            held = HeldTruth(as_ground_truth(gt), task, options)
+            labels = held.truth().labels
         table, (stated,) = scorer_numberings(labels, {"pred_ids": pred_ids}, MASK_NUMBERINGS)
         self.labels = with_instance_classes(table)
         self._numbering = mask_numberings(table).with_voids(*stated)
         self._ids = self._numbering.label_ids
-        super().__init__((self.labels, self._ids), threads)
+        super().__init__((self.labels, self._ids), threads, held)
 
-    def update(self, *, gt: Any, masks: Any, labels: Any, scores: Any, frame: Any = None) -> None:
+    def update(
+        self, *, gt: Any = None, masks: Any, labels: Any, scores: Any, frame: Any = None
+    ) -> None:
         """Add one frame. If it is refused, the scorer stays as it was.
 
         Args:
@@ -66,18 +75,25 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
             masks: booleans or integers as (N, H, W) or (N, 1, H, W); or a sequence of masks, each
                 (H, W) or in COCO's run-length form.
             labels, scores: one for each mask.
-            frame: a name. A name counts once.
+            frame: a name. A name counts once. If the scorer holds the truth, it may be any path
+                that holds the frame's name.
 
         Raises:
             InputError: for a wrong shape or type, a label outside its numbering, NaN, or a name
                 that was counted before with other values.
         """
+        self._check_truth_arguments(gt)
         (name,) = frame_names(frame, 1)
         if not hasattr(masks, "__len__"):
             raise refusal("masks", "is no array or list; for a frame without any, pass []")
         problems = Problems()
-        truth = problems.attempt(name, truth_of_array, gt, self.labels, "gt")
-        checked = problems.attempt(name, self._labels_and_scores, labels, scores, len(masks))
+        if self._held:
+            (name,), (truth,) = self._true_frames(name)
+        else:
+            truth = problems.attempt(name, truth_of_array, gt, self.labels, "gt")
+        checked = problems.attempt(
+            name, labels_and_scores, labels, scores, len(masks), self._numbering
+        )
         problems.raise_if_any()
         assert truth and checked is not None
         classes = {label.id for label in self.labels.instance_classes}
@@ -87,7 +103,7 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
 
         def cover(index: int) -> dict[int, int]:
             where = f"masks[{index}]"
-            return pixels_under(truth, _image_of(masks[index], where), where)
+            return pixels_under(truth, mask_image(masks[index], where), where)
 
         covers = map_in_threads(lambda i: problems.attempt(name, cover, i), wanted, self._threads)
         problems.raise_if_any()
@@ -101,35 +117,19 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
         )
         self.add_counts([(name, (counts, len(checked) - len(wanted)))])
 
-    def _labels_and_scores(self, labels: Any, scores: Any, count: int) -> list[tuple[int, float]]:
-        labels, scores = plain_values(labels), plain_values(scores)
-        sizes = [len(each) if hasattr(each, "__len__") else None for each in (labels, scores)]
-        if sizes != [count, count]:
-            raise refusal(
-                None, f"there are {count} masks; give a list of as many labels and scores"
-            )
-        problems = Problems()
-        checked = []
-        for index, (label, score) in enumerate(zip(labels, scores, strict=True)):
-            try:
-                checked.append((checked_label(label), checked_score(plain_values(score))))
-            except ValueError as error:
-                problems.append(Problem(None, f"at index {index}: {error}"))
-        if unknown := listing(sorted({label for label, _ in checked} - self._ids.keys())):
-            problems.append(Problem("labels", f"are not all {self._numbering.title}: {unknown}"))
-        problems.raise_if_any()
-        return [(self._ids[label], score) for label, score in checked]
-
     def __repr__(self) -> str:
         return f"InstanceScorer(pred_ids={self._numbering.name!r}, frames={len(self)})"
 
     def compute(self) -> InstanceResult:
         """The scores so far; NaN before the first frame."""
-        entries = [entry for _, entry in self.counts()]
+        entries = [entry for _, entry in self._counts_in_order()]
         counts, skipped = [each for each, _ in entries], sum(number for _, number in entries)
-        result = InstanceResult(
-            counts, self.labels, InstanceReading("label", self._numbering.name, skipped=skipped)
+        gt_ids = truth_numbering(self._held.truth().frames) if self._held else "label"
+        reading = InstanceReading(
+            gt_ids, self._numbering.name, skipped=skipped, left_out=self._left_out()
         )
+        result = InstanceResult(counts, self.labels, reading)
+        self._link_to_truth(result)
         guesses = (pair for frame in counts for pair in frame.guesses)
         pairs = in_values(guesses, self._numbering)
         check = NumberingCheck(pairs, mask_numberings(self.labels), counts_objects=True)
@@ -142,33 +142,3 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
             note_blank_truth(result.findings)
         warn_of_findings(result)
         return result
-
-
-def truth_of_array(data: Any, labels: LabelTable, name: str) -> RegionImage:
-    pixels = _one_frame(data, name)
-    arrays.check_instance_width(pixels, name)
-    return truth_image(_runs_of(pixels, name), "label", labels, name, allows_255=True)
-
-
-def _one_frame(data: Any, name: str) -> arrays.Array:
-    frames = arrays.integer_frames(arrays.adopt(data), name)
-    if len(frames) != 1:
-        raise refusal(name, f"holds {len(frames)} images; update with one frame at a time")
-    frame: arrays.Array = frames[0]
-    return frame
-
-
-def _runs_of(pixels: arrays.Array, name: str) -> LabelMap:
-    try:
-        return LabelMap(pixels)
-    except ValueError as error:
-        raise refusal(name, str(error)) from None
-
-
-def _image_of(mask: Any, name: str) -> Image:
-    if isinstance(mask, Mapping):
-        return read_mask(RunLengths(name, mask))
-    mask = arrays.adopt(mask)
-    if arrays.holds_floats(mask):
-        raise refusal(name, "holds floats; threshold it, as in masks > 0.5")
-    return Image(_runs_of(_one_frame(mask, name), name), NUMBERS)

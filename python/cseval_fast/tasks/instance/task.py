@@ -22,7 +22,7 @@ from cseval_fast.tasks.instance.predictions import (
 )
 from cseval_fast.tasks.instance.result import MEANS, InstanceReading, InstanceResult
 from cseval_fast.tasks.instance.text import format_instance
-from cseval_fast.tasks.instance.truth import InstanceTruth, instance_files
+from cseval_fast.tasks.instance.truth import InstanceTruth, instance_files, truth_numbering
 from cseval_fast.tasks.protocol import StoredCounts, Task
 from cseval_fast.tasks.truth import blank_truth_error, label_settings
 from cseval_fast.tasks.work import Work
@@ -81,10 +81,8 @@ class InstanceTask(Task[InstanceOptions, InstanceTruth, InstanceResult]):
         labels.note_skipped(work.findings)
         account_for_gaps(found, counts, truth.labels, options.missing_as_empty, work.findings)
         assert labels.numbering
-        files = (frame.instances for frame in found.truths)
-        gt_ids = {"train" if file and file.ids == "train" else "label" for file in files}
         reading = InstanceReading(
-            "+".join(sorted(gt_ids)),
+            truth_numbering(found.truths),
             labels.numbering.name,
             has_distances=options.disparity is not None,
             skipped=labels.skipped().total(),

@@ -64,6 +64,13 @@ def instance_files(truths: Sequence[FrameFiles], problems: Problems) -> list[Fra
     return list(truths)
 
 
+def truth_numbering(frames: Sequence[FrameFiles]) -> str:
+    files = (frame.instances for frame in frames)
+    return "+".join(
+        sorted({"train" if file and file.ids == "train" else "label" for file in files})
+    )
+
+
 def truth_image(
     runs: LabelMap, ids: str | None, labels: LabelTable, path: str, allows_255: bool = False
 ) -> RegionImage:
@@ -120,3 +127,7 @@ class InstanceTruth(Truth[RegionImage]):
     def _decode(self, frame: FrameFiles, problems: Problems) -> RegionImage | None:
         stereo = self._stereo(frame.frame) if self._stereo else None
         return frame.instances and read_truth(frame.instances, self.labels, stereo)
+
+    def _compacted(self, decoded: RegionImage) -> RegionImage:
+        decoded.runs.shrink()
+        return decoded

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cseval_fast.base.errors import InputError, Problem, listing, refusal
+from cseval_fast.images import arrays
 from cseval_fast.images.arrays import Array
 from cseval_fast.images.image import RAW_MASK, signed
 from cseval_fast.labels import IDS_PER_CLASS, Label
@@ -33,6 +34,21 @@ class SegmentArrayReader(NamedTuple):
         found = self._implied(values) if listed is None else self._listed(values, listed)
         categories = {value & RAW_MASK: each for value, each in found.categories.items()}
         return Segments(categories, [value & RAW_MASK for value in found.crowds], {})
+
+    def frames(self, data: Any) -> Array:
+        """As frames × height × width. (N, H, W, 2), torchmetrics' class and instance, is packed."""
+        data = arrays.adopt(data)
+        if data.ndim != 4 or data.shape[3] != 2 or data.shape[1] == 1:
+            return arrays.integer_frames(data, self.name)
+        classes, numbers = (
+            arrays.integer_frames(data[..., plane, None], self.name).astype(np.int64)
+            for plane in (0, 1)
+        )
+        is_thing = np.isin(classes, [v for v, label in self.labels.items() if label.has_instances])
+        if ((numbers < 0) | (numbers >= IDS_PER_CLASS))[is_thing].any():
+            message = f"has instance numbers outside 0 to {IDS_PER_CLASS - 1}"
+            raise refusal(self.name, f"{message}; number each frame's instances from 0")
+        return np.where(is_thing, classes * IDS_PER_CLASS + numbers, classes)
 
     def refuse_two_planes(self, frames: Array) -> None:
         """One frame as a plane of classes and one of instance numbers looks like a batch of two."""

@@ -30,6 +30,21 @@ def numbering_of(categories: Mapping[int, Category]) -> str:
     return OWN
 
 
+def table_of_categories(
+    true: Mapping[int, Category], labels: LabelTable | None
+) -> tuple[Iterable[Label], dict[int, int]]:
+    """The labels in which predictions are numbered, and the true category for each label id.
+
+    `labels` is the table that the truth is made from, if it is made from one.
+    """
+    numbering = numbering_of(true)
+    own = [Label(each.name, i, has_instances=each.is_thing) for i, each in true.items()]
+    table = CITYSCAPES if numbering != OWN else labels or own
+    field = "train_id" if numbering == "train" else "id"
+    ids = {label.id: getattr(label, field) for label in table}
+    return table, {label_id: each for label_id, each in ids.items() if each in true}
+
+
 class PredictedCategories:
     """The categories of a set's predicted segments, and their numbering.
 
@@ -61,12 +76,7 @@ class PredictedCategories:
             v for each in by_frame.values() for v in each.segments.categories.values()
         )
         self.gt_ids = numbering_of(true)
-        own = (Label(each.name, i, has_instances=each.is_thing) for i, each in true.items())
-        table = CITYSCAPES if self.gt_ids != OWN else labels or list(own)
-        field = "train_id" if self.gt_ids == "train" else "id"
-        self._true_ids = {
-            label.id: getattr(label, field) for label in table if getattr(label, field) in true
-        }
+        table, self._true_ids = table_of_categories(true, labels)
         self.numberings = Numberings(table, _VOID, voids=(), scored=self._true_ids)
         self.numbering = self._choose(stated, assumed)
 

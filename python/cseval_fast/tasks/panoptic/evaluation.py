@@ -4,6 +4,7 @@ from cseval_fast.base.files import StrPath
 from cseval_fast.base.parallel import Progress
 from cseval_fast.labels import LabelTable
 from cseval_fast.labels.numberings import Ids
+from cseval_fast.tasks.ground_truth import GroundTruth
 from cseval_fast.tasks.panoptic.result import PanopticResult
 from cseval_fast.tasks.panoptic.task import PanopticTask
 from cseval_fast.tasks.protocol import evaluate
@@ -12,7 +13,7 @@ from cseval_fast.tasks.result import warn_of_findings
 
 def evaluate_panoptic(
     *,
-    gt: StrPath,
+    gt: StrPath | GroundTruth,
     pred: StrPath,
     gt_folder: StrPath | None = None,
     pred_folder: StrPath | None = None,
@@ -30,6 +31,7 @@ def evaluate_panoptic(
 
     Args:
         gt: a panoptic JSON file; or a dataset root, gtFine, a split's folder or a zip archive.
+            A `GroundTruth` is decoded only once, however often it is used.
         pred: a panoptic JSON file, or a folder or zip archive that holds one and its images.
         gt_folder, pred_folder: a JSON file's images; by default in the folder of the same name.
         split: the split to take where `gt` holds several; "val" by default.

@@ -1,21 +1,29 @@
 """Scoring panoptic arrays as they come out of a model."""
 
+import os
 from typing import Any
 
 from cseval_fast._core import overlap_arrays, sum_values
 from cseval_fast.base.errors import Problems, refusal
 from cseval_fast.base.files import StrPath
+from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.images import arrays
-from cseval_fast.images.overlaps import GT, PRED
+from cseval_fast.images.arrays import Array
+from cseval_fast.images.overlaps import GT, PRED, checked_overlap, relabel_column
+from cseval_fast.images.sizes import fitted
 from cseval_fast.labels import IGNORE_VALUE, Label, LabelTable
 from cseval_fast.labels.checking import NumberingCheck, in_values
 from cseval_fast.labels.numberings import Ids, Numberings, scorer_numberings
+from cseval_fast.tasks.ground_truth import GroundTruth, HeldTruth, as_ground_truth
 from cseval_fast.tasks.panoptic.array_segments import SegmentArrayReader
+from cseval_fast.tasks.panoptic.categories import numbering_of, table_of_categories
 from cseval_fast.tasks.panoptic.matching import SegmentMatches, category_pairs, match_segments
 from cseval_fast.tasks.panoptic.result import PanopticFrameCounts, PanopticReading, PanopticResult
 from cseval_fast.tasks.panoptic.segments import categories_of
+from cseval_fast.tasks.panoptic.task import PanopticTask
+from cseval_fast.tasks.panoptic.truth import InstanceImageTruth
 from cseval_fast.tasks.result import warn_of_findings
-from cseval_fast.tasks.scorer import Scorer, frame_names
+from cseval_fast.tasks.scorer import Scorer, check_truth_ids, frame_names, table_in
 from cseval_fast.tasks.truth import note_blank_truth
 
 PanopticArrayCounts = tuple[SegmentMatches, tuple[int, int]]
@@ -27,7 +35,11 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
     It pickles, and several threads may update it at once.
 
     Args:
-        gt_ids, pred_ids: what the classes' values are: as for `PixelScorer`.
+        gt: a `GroundTruth`, or the path of one. `update` then takes `frame` in place of `gt`.
+        gt_folder: if that is a JSON file, the folder of its images; by default its name without
+            the extension.
+        gt_ids, pred_ids: what the classes' values are: as for `PixelScorer`. With `gt`, leave
+            `gt_ids` out.
         ignore_index: the class value that marks void; None if no value does.
         labels: another dataset's classes, or a file of them. Those with instances are things.
         threads: the most threads for one large frame; by default up to four.
@@ -36,19 +48,39 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
     def __init__(
         self,
         *,
-        gt_ids: Ids,
+        gt: GroundTruth | StrPath | None = None,
+        gt_folder: StrPath | None = None,
+        gt_ids: Ids | None = None,
         pred_ids: Ids,
         ignore_index: int | None = IGNORE_VALUE,
         labels: LabelTable | StrPath | None = None,
         threads: int | None = None,
     ) -> None:
+        check_truth_ids(gt, gt_ids)
+        held = None
+        if gt is not None:
+            task, folder = PanopticTask(), gt_folder and os.path.abspath(gt_folder)
+            options = task.make_options(labels=labels or table_in(pred_ids), gt_folder=folder)
+            held = HeldTruth(as_ground_truth(gt), task, options)
+            truth = held.truth()
+            own = truth.labels if isinstance(truth, InstanceImageTruth) else None
+            table, true_ids = table_of_categories(truth.categories, own)
+            labels, gt_ids = table if isinstance(table, LabelTable) else LabelTable(table), "label"
         self.labels, (true, predicted) = scorer_numberings(
-            labels, {"gt_ids": gt_ids, "pred_ids": pred_ids}
+            labels, {"gt_ids": "label" if gt_ids is None else gt_ids, "pred_ids": pred_ids}
         )
+        self._categories = truth.categories if held else categories_of(self.labels)
+        # A panoptic JSON file may number its categories otherwise than by label ids.
+        self._true_ids = true_ids if held else {each: each for each in self._categories}
         void = Label("void", self.labels.void_id, ignored=True)
 
+        def as_category(label_id: int) -> Label:
+            label = self.labels.by_id.get(label_id, void)
+            is_scored = label_id in self._true_ids
+            return label._replace(id=self._true_ids.get(label_id, label.id), ignored=not is_scored)
+
         def side(name: str, ids: dict[int, int]) -> SegmentArrayReader:
-            known = {value: self.labels.by_id.get(each, void) for value, each in ids.items()}
+            known = {value: as_category(each) for value, each in ids.items()}
             marks = {} if ignore_index is None else {ignore_index: void}
             return SegmentArrayReader(
                 name, known | marks if name == "gt" else marks | known, ignore_index
@@ -56,13 +88,14 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
 
         self._sides = side("gt", true.label_ids), side("pred", predicted.label_ids)
         self._predicted = predicted
-        self._reading = PanopticReading(true.name, predicted.name)
-        super().__init__((self.labels, self._sides), threads)
+        true_name = numbering_of(self._categories) if held else true.name
+        self._reading = PanopticReading(true_name, predicted.name)
+        super().__init__((self.labels, self._sides), threads, held)
 
     def update(
         self,
         *,
-        gt: Any,
+        gt: Any = None,
         pred: Any,
         gt_segments: Any = None,
         pred_segments: Any = None,
@@ -72,20 +105,23 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
 
         Args:
             gt, pred: integers as (H, W) or (N, H, W): class × 1000 + n, or the bare class for
-                stuff. In `gt`, a thing's bare class is a crowd.
+                stuff. In `gt`, a thing's bare class is a crowd. (N, H, W, 2) holds a class and
+                an instance number for each pixel.
             gt_segments, pred_segments: for an array of arbitrary segment ids instead, its list of
                 dicts with "id" and "category_id" (or "label_id"), and in the truth "iscrowd".
                 A batch takes one list for each frame.
-            frame: a name, or one for each frame of a batch. A name counts once.
+            frame: a name, or one for each frame of a batch. A name counts once. If the scorer
+                holds the truth, it may be any path that holds the frame's name.
 
         Raises:
             InputError: for a wrong shape or type, an unknown class, a list that does not fit its
                 array, or a name that was counted before with another outcome.
         """
-        true, predicted = (
-            arrays.integer_frames(arrays.adopt(data), name)
-            for data, name in ((gt, "gt"), (pred, "pred"))
-        )
+        self._check_truth_arguments(gt, gt_segments)
+        if self._held:
+            self._update_against_held_truth(self._sides[1].frames(pred), pred_segments, frame)
+            return
+        true, predicted = self._sides[0].frames(gt), self._sides[1].frames(pred)
         if true.shape != predicted.shape:
             shapes = f"has {predicted.shape} as frames, height and width, but gt has {true.shape}"
             raise refusal("pred", f"{shapes}; bring it to the size of the truth")
@@ -113,11 +149,33 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
         problems.raise_if_any()
         self.add_counts(entries)
 
+    def _update_against_held_truth(self, predicted: Array, segments: Any, frame: Any) -> None:
+        names, truths = self._true_frames(frame_names(frame, len(predicted)))
+        lists, problems = _by_frame(segments, len(predicted), "pred"), Problems()
+
+        def count(index: int) -> tuple[str | None, PanopticArrayCounts]:
+            true = truths[index]
+            runs = fitted(arrays.runs_of(predicted[index], "pred"), true.runs.size, "pred", None)
+            tables = relabel_column([checked_overlap("pred", true.runs, runs)], GT, true.ids)
+            found = self._sides[1].segments(sum_values(tables, PRED), lists[index])
+            return names[index], (match_segments(tables[0], true.segments, found), runs.size)
+
+        places = range(len(names))
+        entries = map_in_threads(
+            lambda i: problems.attempt(names[i], count, i), places, self._threads
+        )
+        problems.raise_if_any()
+        self.add_counts([each for each in entries if each])
+
     def compute(self) -> PanopticResult:
         """The scores so far; NaN before the first frame."""
-        counts = [PanopticFrameCounts(name, *each) for name, each in self.counts()]
-        result = PanopticResult(counts, categories_of(self.labels), self._reading)
-        pairs = in_values(category_pairs(frame.matches for frame in counts), self._predicted)
+        counts = [PanopticFrameCounts(name, *each) for name, each in self._counts_in_order()]
+        reading = self._reading._replace(left_out=self._left_out())
+        result = PanopticResult(counts, self._categories, reading)
+        self._link_to_truth(result)
+        label_ids = {category: label_id for label_id, category in self._true_ids.items()}
+        categories = category_pairs(frame.matches for frame in counts)
+        pairs = in_values(((label_ids[a], label_ids[b]) for a, b in categories), self._predicted)
         numberings = Numberings(self.labels, self.labels.void_id, voids=())
         check = NumberingCheck(pairs, numberings, counts_objects=True)
         check.judge(self._predicted, None, result.findings, is_stated=True)

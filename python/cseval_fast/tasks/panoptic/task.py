@@ -52,8 +52,11 @@ class PanopticTask(Task[PanopticOptions, PanopticTruth, PanopticResult]):
     def open_files(self, source: Source) -> Files:
         return open_panoptic(source)
 
-    def open_both(self, gt: Source, pred: Source, options: PanopticOptions) -> tuple[Files, Files]:
-        return open_panoptic(gt, options.gt_folder), open_panoptic(pred, options.pred_folder)
+    def open_gt(self, gt: Source, options: PanopticOptions) -> Files:
+        return open_panoptic(gt, options.gt_folder)
+
+    def open_pred(self, pred: Source, options: PanopticOptions) -> Files:
+        return open_panoptic(pred, options.pred_folder)
 
     def paths_read(self, path: str) -> list[str]:
         return paths_read_with(path)

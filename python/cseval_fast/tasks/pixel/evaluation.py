@@ -5,6 +5,7 @@ from cseval_fast.base.parallel import Progress
 from cseval_fast.base.sources import Source
 from cseval_fast.labels import LabelTable
 from cseval_fast.labels.numberings import Ids
+from cseval_fast.tasks.ground_truth import GroundTruth
 from cseval_fast.tasks.pixel.result import PixelResult
 from cseval_fast.tasks.pixel.task import PixelTask
 from cseval_fast.tasks.protocol import evaluate
@@ -13,7 +14,7 @@ from cseval_fast.tasks.result import warn_of_findings
 
 def evaluate_pixel(
     *,
-    gt: Source,
+    gt: Source | GroundTruth,
     pred: Source,
     instances: bool = True,
     split: str | None = None,
@@ -33,6 +34,7 @@ def evaluate_pixel(
 
     Args:
         gt: a dataset root, gtFine, a split's folder or a zip archive; or a list of label images.
+            A `GroundTruth` is decoded only once, however often it is used.
         pred: a folder tree or zip archive with one file for each frame; or a list of files. Two
             lists are paired in order; otherwise files are matched to frames by name.
         instances: False skips the instance images, and with them iIoU.

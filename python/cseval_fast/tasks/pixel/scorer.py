@@ -1,29 +1,46 @@
 """Scoring arrays as they come out of a model."""
 
 import operator
+from collections.abc import Sequence
+from itertools import repeat
 from typing import Any
 
-from cseval_fast._core import OverlapTable, relabel, sum_pairs, sum_values
-from cseval_fast.base.errors import InputError, Problem, listing, refusal
+from cseval_fast._core import OverlapTable, sum_pairs, sum_values
+from cseval_fast.base.errors import InputError, Problem, Problems, listing, refusal
 from cseval_fast.base.files import StrPath
-from cseval_fast.base.findings import CAUTION, Finding
-from cseval_fast.images.image import RAW_MASK, signed
-from cseval_fast.images.overlaps import GT, INSTANCES, PRED
+from cseval_fast.base.findings import CAUTION, Finding, Findings
+from cseval_fast.images.image import NUMBERS, RAW_MASK, signed
+from cseval_fast.images.overlaps import GT, INSTANCES, PRED, checked_overlap, relabel_column
 from cseval_fast.labels import CITYSCAPES, IGNORE_VALUE, LabelTable
 from cseval_fast.labels.checking import NumberingCheck
 from cseval_fast.labels.evident import FEW_CLASSES, PIXEL_SHARE, ValueReader
 from cseval_fast.labels.instance_ids import check_instance_values, classes_with_numbers
 from cseval_fast.labels.numberings import Ids, Numbering, Numberings, scorer_numberings, title_of
+from cseval_fast.tasks.ground_truth import GroundTruth, HeldTruth, as_ground_truth
 from cseval_fast.tasks.pixel.array_checks import instances_disagree, mark_shrunken_truth
-from cseval_fast.tasks.pixel.array_counting import ArrayLayout, count_batch
+from cseval_fast.tasks.pixel.array_counting import (
+    array_layout,
+    count_batch,
+    predicted_runs,
+)
+from cseval_fast.tasks.pixel.counting import CountedFrame
+from cseval_fast.tasks.pixel.image_values import joined_names
 from cseval_fast.tasks.pixel.result import PixelFrameCounts, PixelReading, PixelResult
-from cseval_fast.tasks.pixel.truth import why_no_instances
+from cseval_fast.tasks.pixel.task import PixelTask
+from cseval_fast.tasks.pixel.true_ids import label_truth
+from cseval_fast.tasks.pixel.truth import TruthImages, why_no_instances
 from cseval_fast.tasks.result import warn_of_findings
-from cseval_fast.tasks.scorer import Scorer, frame_names
+from cseval_fast.tasks.scorer import Scorer, check_truth_ids, frame_names, table_in
 from cseval_fast.tasks.truth import note_blank_truth
+from cseval_fast.tasks.work import Work
 
-PixelArrayCounts = tuple[OverlapTable, tuple[int, int], bool]
-"""A frame's table of raw values, its size, and whether it came with instances."""
+PixelArrayCounts = (
+    tuple[OverlapTable, tuple[int, int], bool] | tuple[OverlapTable, tuple[int, int], bool, str]
+)
+"""A frame's table of raw values, its size, and whether it came with instances.
+
+With a held truth, the form of its label image follows.
+"""
 
 
 class PixelScorer(Scorer[PixelArrayCounts]):
@@ -32,70 +49,106 @@ class PixelScorer(Scorer[PixelArrayCounts]):
     It pickles, and several threads may update it at once.
 
     Args:
+        gt: a `GroundTruth`, or the path of one. `update` then takes only predictions and frames.
         gt_ids, pred_ids: what the arrays' values are: "label", "train", "train+1", "synthia16",
-            "synthia13", or a list or dict with the class of each value. They have no default.
-        ignore_index: marks void in `gt`, and a miss in `pred`; None if no value does.
+            "synthia13", or a list or dict with the class of each value. They have no default,
+            but the files of `gt` show their own.
+        ignore_index: marks void in the truth's arrays, and a miss in `pred`; None if no value does.
         labels: another dataset's classes, or a file of them.
+        upsample: "bilinear" takes logits that are smaller than the truth, and scores the labels
+            that torch's `interpolate` and `argmax` would give.
+        align_corners: as in `interpolate`.
         channel_axis: where logits have their classes, if their shape does not tell.
-        threads: the most threads for one large frame; by default up to four.
+        threads: the most threads for one update; by default up to four.
     """
 
     def __init__(
         self,
         *,
-        gt_ids: Ids,
+        gt: GroundTruth | StrPath | None = None,
+        gt_ids: Ids | None = None,
         pred_ids: Ids,
         ignore_index: int | None = IGNORE_VALUE,
         labels: LabelTable | StrPath | None = None,
+        upsample: str | None = None,
+        align_corners: bool = False,
         channel_axis: int | None = None,
         threads: int | None = None,
     ) -> None:
+        check_truth_ids(gt, gt_ids)
+        held = None
+        if gt is not None:
+            task = PixelTask()
+            options = task.make_options(labels=labels or table_in(gt_ids, pred_ids), gt_ids=gt_ids)
+            held = HeldTruth(as_ground_truth(gt), task, options)
+            labels, gt_ids = held.truth().labels, "label"
         self.labels, (true, predicted) = scorer_numberings(
-            labels, {"gt_ids": gt_ids, "pred_ids": pred_ids}
+            labels, {"gt_ids": "label" if gt_ids is None else gt_ids, "pred_ids": pred_ids}
         )
         ignore_index = None if ignore_index is None else operator.index(ignore_index)
-        void = {} if ignore_index is None else {ignore_index: self.labels.void_id}
-        predictable = predicted.label_ids
+        voids = [] if ignore_index is None else [ignore_index]
+        voids += held.truth().dataset.predicted_voids if held else ()
+        void = dict.fromkeys(voids, self.labels.void_id)
         self._ids = [
             {value & RAW_MASK: label_id for value, label_id in ids.items()}
-            for ids in (true.label_ids | void, void | predictable)
+            for ids in (true.label_ids | void, void | predicted.label_ids)
         ]
-        self._numberings = true.name, predicted.name
-        self._predicted = Numbering(predicted.name, void | predictable)
+        self._numberings, self._voids = (true.name, predicted.name), voids
+        self._predicted = Numbering(predicted.name, void | predicted.label_ids)
         self._evaluated = {label.id for label in self.labels.evaluated}
-        # Logits have a channel for each value from 0 up to the first gap, and maybe one for void.
-        classes = next(value for value in range(len(predictable) + 1) if value not in predictable)
-        channels = (classes, classes + 1) if ignore_index == classes else (classes,)
-        self._layout = ArrayLayout(ignore_index, channels, channel_axis, len(self._evaluated))
-        super().__init__((self.labels, self._ids), threads)
+        self._layout = array_layout(
+            predicted.label_ids, self.labels, ignore_index, channel_axis, upsample, align_corners
+        )
+        super().__init__((self.labels, self._ids), threads, held)
 
-    def update(self, *, gt: Any, pred: Any, instances: Any = None, frame: Any = None) -> None:
+    def update(
+        self, *, gt: Any = None, pred: Any, instances: Any = None, frame: Any = None
+    ) -> None:
         """Add one frame or a batch. If it is refused, the scorer stays as it was.
 
         Args:
             gt: integers as (H, W) or (N, H, W), with or without a channel axis of length 1.
             pred: the same, or float logits with their classes first or last.
             instances: the values of instanceIds images, for iIoU.
-            frame: a name, or one for each frame of a batch. A name counts once.
+            frame: a name, or one for each frame of a batch. A name counts once. If the scorer
+                holds the truth, pass this in place of `gt` and `instances`; it may be any path
+                that holds the frame's name.
 
         Raises:
-            InputError: for a wrong shape or type, a value outside its numbering, NaN, or a name
-                that was counted before with other values.
+            InputError: for a wrong shape or type, a value outside its numbering, NaN, a frame that
+                the truth lacks, or a name that was counted before with other values.
         """
-        tables, size = count_batch(gt, pred, instances, self._layout, self._threads)
-        names = frame_names(frame, len(tables))
+        self._check_truth_arguments(gt, instances)
+        counts: Sequence[PixelArrayCounts]
+        names: Sequence[str | None]
+        if self._held:
+            names, truths = self._true_frames(frame)
+            counts = self._count_against(truths, pred)
+        else:
+            tables, size = count_batch(gt, pred, instances, self._layout, self._threads)
+            names = frame_names(frame, len(tables))
+            counts = [(table, size, instances is not None) for table in tables]
+        tables = [each[0] for each in counts]
         if self._faults(tables, instances is not None):
             raise InputError(
                 Problem(None, fault, name or (f"frame {index} of the batch" if names[1:] else None))
                 for index, (name, table) in enumerate(zip(names, tables, strict=True))
                 for fault in self._faults([table], instances is not None)
             )
-        counts = [(table, size, instances is not None) for table in tables]
         self.add_counts(list(zip(names, counts, strict=True)))
+
+    def _count_against(self, truths: list[TruthImages], pred: Any) -> list[PixelArrayCounts]:
+        sizes = [each.labels.runs.size for each in truths]
+        predictions = predicted_runs(pred, sizes, self._layout, self._threads)
+        return [
+            (checked_overlap("pred", labels.runs, runs, instances), runs.size, True, labels.form)
+            for (labels, instances), runs in zip(truths, predictions, strict=True)
+        ]
 
     def _faults(self, tables: list[OverlapTable], has_instances: bool) -> list[str]:
         faults = []
-        for column, name in ((GT, "gt"), (PRED, "pred")):
+        sides = {PRED: "pred"} if self._held else {GT: "gt", PRED: "pred"}
+        for column, name in sides.items():
             if unknown := sum_values(tables, column).keys() - self._ids[column].keys():
                 shown = listing(sorted(map(signed, unknown)))
                 title = title_of(self._numberings[column])
@@ -124,9 +177,8 @@ class PixelScorer(Scorer[PixelArrayCounts]):
         self._frames.add(counts, _refuse_partial_instances)
 
     def __repr__(self) -> str:
-        return "PixelScorer(gt_ids={!r}, pred_ids={!r}, frames={})".format(
-            *self._numberings, len(self)
-        )
+        truth = f"gt={self._held.source!r}" if self._held else f"gt_ids={self._numberings[0]!r}"
+        return f"PixelScorer({truth}, pred_ids={self._numberings[1]!r}, frames={len(self)})"
 
     def compute(self) -> PixelResult:
         """The scores so far; NaN before the first frame.
@@ -134,26 +186,57 @@ class PixelScorer(Scorer[PixelArrayCounts]):
         Warns:
             InputWarning: if the numbering fails its check, or if the truth is all void.
         """
-        entries = self.counts()
-        raw = [table for _, (table, _, _) in entries]
-        tables = relabel(raw, self._ids[GT], self._ids[PRED], {})
-        counts = [
-            PixelFrameCounts(name, table, size)
-            for (name, (_, size, _)), table in zip(entries, tables, strict=True)
-        ]
-        has_instances = any(has_instances for _, (_, _, has_instances) in entries)
-        no_instances = why_no_instances(self.labels) if has_instances else "no instances were given"
-        result = PixelResult(counts, self.labels, PixelReading(*self._numberings, no_instances))
-        self._check(raw, result)
+        entries = self._counts_in_order()
+        names, raw = [name for name, _ in entries], [counts[0] for _, counts in entries]
+        findings, paths = Findings(), [None] * len(entries)
+        if self._held:
+            tables, reading, paths = self._with_held_truth(entries, findings)
+        else:
+            tables = relabel_column(raw, GT, self._ids[GT])
+            has_instances = any(counts[2] for _, counts in entries)
+            why = why_no_instances(self.labels) if has_instances else "no instances were given"
+            reading = PixelReading(*self._numberings, why)
+        labelled, sizes = relabel_column(tables, PRED, self._ids[PRED]), (c[1] for _, c in entries)
+        counts = list(map(PixelFrameCounts, names, labelled, sizes, repeat(None), paths))
+        result = PixelResult(counts, self.labels, reading)
+        self._link_to_truth(result)
+        result.findings.extend(findings)
+        self._check(raw, tables, result)
         warn_of_findings(result)
         return result
 
-    def _check(self, raw: list[OverlapTable], result: PixelResult) -> None:
+    def _with_held_truth(
+        self, entries: Sequence[tuple[str | None, Any]], findings: Findings
+    ) -> tuple[list[OverlapTable], PixelReading, list[Any]]:
+        """The tables with label ids for the truth, which is read just as it is for files."""
+        assert self._held
+        truth = self._held.truth()
+        reading = PixelReading(
+            *self._numberings, truth.no_instances, 0, self._left_out(), truth.dataset.name
+        )
+        frames = [
+            CountedFrame(truth.frame_named(name), "pred", table, size, form, NUMBERS, False)
+            for name, (table, size, _, form) in entries
+        ]
+        if not frames:
+            return [], reading, []
+        options, work = self._held.options.for_labels(truth.labels), Work(Problems(), findings)
+        labelled = label_truth(frames, truth, options._replace(pred_ids=self._predicted.name), work)
+        work.problems.raise_if_any()
+        paths = [frame.truth.labels and frame.truth.labels.file.path for frame in frames]
+        return labelled.tables, reading._replace(gt_ids=joined_names(labelled.numberings)), paths
+
+    def _check(
+        self, raw: list[OverlapTable], with_true_ids: list[OverlapTable], result: PixelResult
+    ) -> None:
         findings, labels = result.findings, self.labels
-        voids = [] if self._layout.ignore_index is None else [self._layout.ignore_index]
-        numberings = Numberings(labels, labels.void_id, voids=voids)
-        pairs = [(self._ids[GT][gt], signed(value), n) for gt, value, n in sum_pairs(raw)]
+        numberings = Numberings(labels, labels.void_id, voids=self._voids)
+        pairs = [(true, signed(value), n) for true, value, n in sum_pairs(with_true_ids)]
         NumberingCheck(pairs, numberings).judge(self._predicted, None, findings, is_stated=True)
+        if result.frames and not result.evaluated_pixels:
+            note_blank_truth(findings)
+        if self._held:
+            return
         # If both sides are in train ids but are said to be in label ids, no class is displaced.
         reader = ValueReader(numberings, PIXEL_SHARE)
         for column, name in ((GT, "gt"), (PRED, "pred")):
@@ -163,8 +246,6 @@ class PixelScorer(Scorer[PixelArrayCounts]):
                 findings.add(
                     Finding(CAUTION, f"{name} looks like train ids, but {name}_ids is 'label'")
                 )
-        if result.frames and not result.evaluated_pixels:
-            note_blank_truth(findings)
         if labels == CITYSCAPES and not result.reading.no_instances:
             mark_shrunken_truth((frame.size for frame in result.counts), findings)
 

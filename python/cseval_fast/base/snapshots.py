@@ -4,11 +4,9 @@ import hashlib
 import os
 from collections.abc import Hashable
 
-from cseval_fast.base.digests import digest_of
 from cseval_fast.base.errors import InputError
 from cseval_fast.base.files import File, Folder, below, walk
-from cseval_fast.base.sources import LoneFile, split_name
-from cseval_fast.tasks.protocol import AnyTask
+from cseval_fast.base.sources import split_name
 
 
 class _WatchedFile(File):
@@ -92,22 +90,3 @@ def files_with(folder: Folder, suffixes: frozenset[str]) -> list[File]:
     folder.scan()  # Only the root must be readable.
     found = (file for _, _, files in walk(folder, skip_unreadable=True) for file in files)
     return [file for file in found if split_name(file.name)[1] in suffixes]
-
-
-def stamp_of(path: str, folder: Folder, suffixes: frozenset[str]) -> str:
-    """Return a digest of the files' sizes and times, which changes whenever one is written."""
-    stamps = []
-    for each in (path, *sorted(file.path for file in files_with(folder, suffixes))):
-        try:
-            status = os.stat(each)
-        except OSError:  # It is a member of an archive, and the archive has its own stamp.
-            continue
-        # The inode tells two runs apart that were written within one tick of the clock.
-        stamps.append((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
-    return digest_of(stamps)
-
-
-def open_tree(task: AnyTask, path: str) -> Folder:
-    """Open the truth or a run as one folder that holds every file which the task will read."""
-    files = task.open_files(path)
-    return LoneFile(files[0]) if isinstance(files, list) else files

@@ -1,0 +1,137 @@
+"""A ground truth that stays in memory, for programs that score more than once."""
+
+import os
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+from cseval_fast.base.errors import InputError, Problem, Problems, refusal
+from cseval_fast.base.files import StrPath, unreadable
+from cseval_fast.base.sources import as_folder, open_folder
+from cseval_fast.datasets.records import dataset_named
+from cseval_fast.labels import LabelTable
+from cseval_fast.labels.choosing import optional_table
+from cseval_fast.tasks.truth import Truth
+
+if TYPE_CHECKING:
+    from cseval_fast.base.snapshots import Snapshot
+    from cseval_fast.tasks.protocol import Task
+
+HeldType = TypeVar("HeldType", bound=Truth[Any])
+
+
+class _Opened(NamedTuple):
+    truth: Any
+    problems: list[Problem]
+    """What was wrong with the listing. Every use of the truth must report it."""
+    files: "Snapshot"
+    folders: dict[str, "Snapshot"]
+    process: int
+
+
+class GroundTruth:
+    """A ground truth that decodes each frame once, when it is first needed, and keeps it as runs.
+
+    Pass it as `gt=` to `evaluate_pixel`, `evaluate_instance`, `evaluate_panoptic`, `sweep` or a
+    scorer. It is a snapshot: later changes to a file that it has read go unnoticed. Threads and
+    forks may share it. A pickle holds only its arguments, so another process reads the files anew.
+
+    Args:
+        path: a dataset root, gtFine, a split's folder, a zip archive or a panoptic JSON file.
+        split, dataset, labels: as for `evaluate_pixel`.
+
+    Raises:
+        InputError: if nothing is at `path`.
+    """
+
+    def __init__(
+        self,
+        path: StrPath,
+        *,
+        split: str | None = None,
+        dataset: str | None = None,
+        labels: LabelTable | StrPath | None = None,
+    ) -> None:
+        try:
+            os.stat(path)
+        except OSError as error:
+            raise unreadable(os.fspath(path), error) from None
+        # The path is absolute because frames are read later, maybe from another current folder.
+        self.path = os.path.abspath(path)
+        dataset = dataset and dataset_named(dataset).name
+        choices = {"split": split, "dataset": dataset, "labels": optional_table(labels)}
+        self._choices = {name: value for name, value in choices.items() if value is not None}
+        self._opened: dict[str, _Opened] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_opened": {}}
+
+    def __deepcopy__(self, memo: object) -> "GroundTruth":
+        """It never changes, so copies of a scorer or a model can share it."""
+        return self
+
+    def __repr__(self) -> str:
+        choices = "".join(f", {name}={value!r}" for name, value in self._choices.items())
+        return f"GroundTruth({self.path!r}{choices})"
+
+
+def as_ground_truth(gt: "GroundTruth | StrPath") -> GroundTruth:
+    return gt if isinstance(gt, GroundTruth) else GroundTruth(gt)
+
+
+class HeldTruth(Generic[HeldType]):
+    """One task's view of a `GroundTruth`. It pickles as small as that does.
+
+    Attributes:
+        options: the caller's options, with the split, dataset and labels of the `GroundTruth`.
+    """
+
+    def __init__(self, source: GroundTruth, task: "Task[Any, HeldType, Any]", options: Any) -> None:
+        for name, own in source._choices.items():
+            if getattr(options, name, None) not in (None, own) or not hasattr(options, name):
+                message = f"`{name}=` differs from that of the GroundTruth; state it only there"
+                raise refusal(None, message)
+        self.source, self.task, self.options = source, task, options._replace(**source._choices)
+        chosen = [getattr(self.options, name, None) for name in ("split", "gt_folder")]
+        self._key = repr([task.name, chosen, task.truth_settings(self.options)])
+
+    def _opened(self) -> _Opened:
+        opened = self.source._opened.get(self._key)
+        if opened is None or (opened.process != os.getpid() and self._is_archive()):
+            opened = self.source._opened[self._key] = self._open()
+        return opened
+
+    def _is_archive(self) -> bool:
+        """Forks would share the position in an open archive, and disturb each other's reads."""
+        return os.path.isfile(self.source.path) and not self.source.path.endswith(".json")
+
+    def _open(self) -> _Opened:
+        from cseval_fast.base.snapshots import Snapshot
+
+        task, options, problems = self.task, self.options, Problems()
+        files = Snapshot(as_folder(task.open_gt(self.source.path, options)))
+        paths = {name: getattr(options, name) for name in task.truth_folders}
+        folders = {name: Snapshot(open_folder(os.fspath(p))) for name, p in paths.items() if p}
+        truth = task.open_truth(files, options._replace(**folders), problems)
+        truth.keeps_frames = True
+        return _Opened(truth, list(problems), files, folders, os.getpid())
+
+    def truth(self, problems: Problems | None = None) -> HeldType:
+        """The faults of its listing are added to `problems`, or raised if that is None."""
+        opened = self._opened()
+        if problems is not None:
+            problems += opened.problems
+        elif opened.problems:
+            raise InputError(opened.problems)
+        truth: HeldType = opened.truth
+        return truth
+
+    def digest(self, threads: int | None = None) -> str:
+        """Decode every frame, and return the digest by which a sweep knows this truth."""
+        from cseval_fast.base.digests import digest_of
+
+        problems = Problems()
+        self.truth(problems).read_all(problems, threads)
+        opened = self._opened()
+        # Only the content of these folders goes into the digest, so they can be moved.
+        digests = {name: folder.digest() for name, folder in opened.folders.items()}
+        settings = self.task.truth_settings(self.options._replace(**digests))
+        return digest_of([self.task.name, opened.files.digest(), settings])
