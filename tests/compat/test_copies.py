@@ -2,10 +2,13 @@
 
 import ast
 import os
+import re
 import shutil
 import sys
 import venv
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import cityscapesscripts
 import numpy as np
@@ -14,6 +17,11 @@ from PIL import Image
 
 from cseval_fast.compat.copies import recognise
 from cseval_fast.compat.names import CHECKED, MARKS, REPLACED
+from cseval_fast.tasks.box3d.synthetic import write_boxes
+from support import datasets
+from support.instances import MaskSet, street_frames
+from support.panoptic import convert_dataset
+from support.polygons import write_polygons
 from support.reference import TRAIN_ID_OF
 
 INSTALLED = Path(cityscapesscripts.__path__[0])
@@ -25,7 +33,8 @@ OWN_MODULES = [name for name in CHECKED if name.startswith("cityscapesscripts.")
 # Only the fast evaluators load the kernels. They say so last, and on standard error.
 SHOW_SPEED = """
 import atexit, glob, sys
-atexit.register(lambda: "cseval_fast._core" in sys.modules and print("fast", file=sys.stderr))
+KERNELS = {"cseval_fast._core", "cseval_fast.tasks.box3d.counting"}
+atexit.register(lambda: KERNELS & sys.modules.keys() and print("fast", file=sys.stderr))
 usual_glob = glob.glob
 glob.glob = lambda pattern: sorted(usual_glob(pattern))
 """
@@ -109,6 +118,15 @@ WAYS = {
             "-c",
             f"import sys; sys.path.insert(0, {str(clone.root / 'evaluation')!r});"
             "import evalPixelLevelSemanticLabeling as E; E.main()",
+        ],
+        [],
+    ),
+    "runpy": lambda clone: (
+        [
+            "-c",
+            f"import pathlib, runpy, sys; path = {str(clone.root / PIXEL)!r};"
+            "runpy.run_path(path, run_name='__main__');"
+            "print(runpy.run_path(pathlib.Path(path))['main'](), sys.path)",
         ],
         [],
     ),
@@ -277,14 +295,10 @@ def test_another_environment_is_reported_once(clone):
 
 
 def test_what_cannot_be_replaced_is_reported(clone):
-    [line] = clone.same(
-        "-c", f"import runpy; runpy.run_path({str(clone.root / PIXEL)!r}, None, '__main__')"
-    )
-    assert "is run through runpy" in line
     archive = shutil.make_archive(clone.bench.scratch / "packed", "zip", clone.root.parent)
     clone.put_on_path(archive)
     [line] = clone.same("-m", MODULE)
-    assert "is no plain source file" in line
+    assert "is not a plain source file" in line
 
 
 def test_the_start_file_names_the_hook(bench):
@@ -298,3 +312,180 @@ def test_the_start_file_names_the_hook(bench):
         print("cseval_fast" in module.__file__)
     """
     assert bench.original(bench.script(source)).stdout == b"True\n"
+
+
+class Task(NamedTuple):
+    file: str
+    write_data: Callable
+    """It writes the inputs under the folder that it is given, and may return arguments."""
+    setting: str = "os.environ['UNUSED'] = '1'"
+
+
+def write_masks(root):
+    MaskSet(root, street_frames())
+
+
+def write_pair(root):
+    pair = convert_dataset(datasets.write_dataset(root, datasets.street_frames()))
+    return "--gt-json-file", pair.gt, "--prediction-json-file", pair.pred
+
+
+def write_3d(root):
+    for index in range(3):
+        write_boxes(root, index)
+    return "--noplot", "--results-folder", "."
+
+
+def write_streets(root):
+    shutil.copytree(root.parent / "dataset", root)
+    return "--set-names", "val", "--output-folder", "."
+
+
+def write_outlines(root):
+    write_polygons(root, 2, 256, 128)
+
+
+def write_one_outline(root):
+    write_outlines(root)
+    return min(root.rglob("*polygons.json")), "drawn.png"
+
+
+TASKS = {
+    "instances": Task(
+        INSTANCE,
+        write_masks,
+        "args.overlaps = np.array([0.25, 0.5]); args.minRegionSizes[0] = 10\n"
+        "args.exportFile, args.gtInstancesFile = 'new/result.json', 'gtInstances.json'",
+    ),
+    "panoptic": Task("evaluation/evalPanopticSemanticLabeling.py", write_pair),
+    "3D": Task("evaluation/evalObjectDetection3d.py", write_3d),
+    "panoptic images": Task("preparation/createPanopticImgs.py", write_streets),
+    "label images": Task("preparation/createTrainIdLabelImgs.py", write_outlines),
+    "instance images": Task("preparation/createTrainIdInstanceImgs.py", write_outlines),
+    "one instance image": Task("preparation/json2instanceImg.py", write_one_outline),
+}
+
+# This makes the output the same on every run, and replaces what may differ by what may not.
+STEADY_OUTPUT = """
+import atexit, glob, hashlib, json, multiprocessing, os, sys, time
+sys.stdout.reconfigure(line_buffering=True)
+multiprocessing.cpu_count = lambda: 1
+time.time = time.perf_counter = lambda: 0
+
+@atexit.register
+def show_files():
+    from PIL import Image
+    drawn = glob.glob(os.environ["CITYSCAPES_DATASET"] + "/gtFine/*/*/*TrainIds.png")
+    for path in [*drawn, *glob.glob("*.png"), *glob.glob("*/*.png")]:
+        print(path, hashlib.sha256(Image.open(path).tobytes()).hexdigest())
+        os.remove(path)
+    if os.path.exists("results.json"):
+        print(json.load(open("results.json"), parse_float=lambda x: round(float(x), 10)))
+    for name in {"gtInstances.json", "matches.json", "eval.log", "results.json"} & {*os.listdir()}:
+        os.remove(name)
+"""
+
+
+def set_up_task(clone, name):
+    """Edit the task's settings, write its inputs, and return its file and arguments."""
+    task, root = TASKS[name], clone.bench.scratch / "inputs"
+    arguments = task.write_data(root) or ()
+    clone.bench.environment["CITYSCAPES_DATASET"] = str(root)
+    clone.bench.script(SHOW_SPEED + STEADY_OUTPUT, "sitecustomize.py")
+    path = clone.root / task.file
+    start, guard, end = path.read_text().rpartition("if __name__")
+    path.write_text(f"{start}{task.setting}\n{guard}{end}")
+    return path, *arguments
+
+
+def assert_fast_and_quiet(lines):
+    assert "fast" in lines and not [line for line in lines if line.startswith("cseval:")]
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_each_task_in_a_flat_folder(clone, task):
+    path, *arguments = set_up_task(clone, task)
+    flat = clone.bench.scratch / "flat"
+    flat.mkdir()
+    clone.edit("helpers/labels.py", "'caravan'  ", "'camper'  ")
+    for each in clone.root.glob("*/*.py"):
+        source = re.sub(r"(?m)^from (cityscapesscripts\.\w+)?\.", "from ", each.read_text())
+        (flat / each.name).write_text(source)
+    clone.put_on_path()
+    assert_fast_and_quiet(clone.same(flat / path.name, *arguments))
+
+
+FIRST_WINS = "{label.id: label for label in reversed(labels)"
+TABLES = {
+    "other classes": "labels[29] = labels[29]._replace(ignoreInEval=False, trainId=19)\n"
+    "labels[24] = labels[24]._replace(ignoreInEval=True, trainId=255)",
+    "shared id": "labels.insert(0, labels[26]._replace(name='van'))",
+    "shared with an ignored label": "labels[:0] = [\n"
+    "each._replace(name=f'no {each.name}', ignoreInEval=True) for each in labels[7:24]]",
+    "the first has the id": "labels.append(labels[26]._replace(name='van'))",
+    "merged": "labels[25] = labels[25]._replace(id=24, trainId=11)\n"
+    "labels.append(labels[0]._replace(id=25, name='unused'))",
+}
+
+
+@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize("task", ["instances", "panoptic images", "instance images"])
+def test_each_task_with_other_labels(clone, task, table):
+    if table == "the first has the id":
+        clone.edit("helpers/labels.py", "{ label.id      : label for label in labels ", FIRST_WINS)
+    clone.edit("helpers/labels.py", "name2label      =", f"{TABLES[table]}\nname2label =")
+    assert_fast_and_quiet(clone.same(*set_up_task(clone, task)))
+
+
+@pytest.mark.parametrize("start_method", ["fork", "spawn"])
+def test_a_script_that_hands_its_functions_to_workers(clone, start_method):
+    ending = f"""
+    import multiprocessing
+    with multiprocessing.get_context({start_method!r}).Pool(1) as pool:
+        pool.apply(main)
+        print(pool.apply(generateMatrix, [args]).shape, __doc__)
+        pool.close()
+        pool.join()
+    main()"""
+    clone.edit(PIXEL, '"__main__":\n    main()', f'"__main__":{ending}')
+    clone.edit(PIXEL, "import platform", "import platform\nsys.path.append(__file__)")
+    assert set(clone.same(clone.root / PIXEL)) == {"fast"}
+
+
+def test_a_reloaded_copy_exports_its_own_names(clone):
+    clone.edit(PIXEL, "if __name__ ==", "EMPTY = generateMatrix(args)\nif __name__ ==")
+    source = f"""
+        import importlib, {MODULE} as E
+        E.args.printRow = 9
+        importlib.reload(E)
+        from {MODULE} import *
+        main()
+        print(EMPTY.shape)
+    """
+    assert clone.same(clone.bench.script(source)) == ["fast"]
+
+
+def test_what_the_reference_imports_can_be_taken_from_it(bench):
+    source = """
+        from cityscapesscripts.preparation.createTrainIdLabelImgs import *
+        print(os.sep, glob.glob.__name__)
+        from cityscapesscripts.evaluation.evalPanopticSemanticLabeling import defaultdict
+        from cityscapesscripts.evaluation.evalObjectDetection3d import *
+        print(defaultdict, Camera, Quaternion, Box3dEvaluator.__name__)
+        os.path.exists("eval.log") and os.remove("eval.log")
+    """
+    bench.assert_same(source, without_original=False)
+
+
+def test_other_programs_are_not_disturbed(bench):
+    bench.script("VALUE = 1", "plain.py")
+    bench.script("def broken(:", "faulty.py")
+    source = """
+        import sys, unittest.mock
+        with unittest.mock.patch("builtins.open", unittest.mock.mock_open(read_data="text")):
+            import plain
+        print(sys.path, plain.VALUE)
+        import faulty
+    """
+    expected, found = bench.original(bench.script(source)), bench.fast(bench.script(source))
+    assert found == expected and b"] 1" in found.stdout

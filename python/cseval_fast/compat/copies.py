@@ -1,5 +1,6 @@
 """Recognises a copy of one of the reference's modules, and finds what was edited in it."""
 
+import io
 import os
 import sys
 from collections.abc import Iterator, Mapping
@@ -20,7 +21,7 @@ DEFINED_NAMES = {name for forms in OUTLINES.values() for _, each in forms for na
 class Edit(NamedTuple):
     path: str
     reason: str
-    """It continues a sentence that starts with the path."""
+    """The rest of a sentence that starts with the path, such as "cannot be parsed"."""
 
 
 class Copy(NamedTuple):
@@ -35,7 +36,7 @@ class Copy(NamedTuple):
 
 
 def source_of(path: str) -> bytes:
-    with open(path, "rb") as file:
+    with io.open_code(path) as file:
         return file.read()
 
 
@@ -108,7 +109,7 @@ def siblings(copy: Copy) -> Iterator[Copy]:
 
 
 def edit_in_imports(names: Mapping[str, Any]) -> Edit | None:
-    """Follow the functions that a copy has imported into `names`, wherever they came from."""
+    """Find an edit in the modules that a copy, whose globals are `names`, takes functions from."""
     waiting, seen = [names], {names["__name__"]}
     while waiting:
         names = waiting.pop()

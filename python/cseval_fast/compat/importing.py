@@ -5,6 +5,7 @@ looked at only when a program loads it, and no installed file is changed.
 """
 
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -25,22 +26,22 @@ _ONLY_IN_THE_ORIGINAL = {
     for part in ("annotation", "download", "viewer", "helpers.annotation")
 }
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
-_AT_ITS_OWN_SPEED = "so the reference runs as it is, at its own speed"
 
 _usual_get_code = SourceFileLoader.get_code
+_main_globals = vars(sys.modules["__main__"])
 
 
 def _may_be_a_copy(path: str, name: str) -> bool:
-    """A quick test, since every module that a program loads goes through it."""
+    """This test must be quick, since every module that a program loads goes through it."""
     stem = os.path.basename(path).removesuffix(".py")
     is_named_so = name in REPLACED or stem in names.DISTINCTIVE_STEMS
-    # Installed libraries have thousands of modules, so there only a telling name earns a look.
+    # Installed libraries have thousands of modules. Read only those named like the reference's.
     is_installed = f"-packages{os.sep}" in path or path.startswith(_STANDARD_LIBRARY)
     if is_installed and not is_named_so and stem not in ("evaluation", "instance"):
         return False
     if names.is_ours(path) or not os.path.isfile(path):  # A program's loader may make paths up.
         return False
-    with open(path, "rb") as file:
+    with io.open_code(path) as file:  # A program's tests may have replaced `open` with a mock.
         source = file.read()
     return is_named_so or any(mark in source for mark in names.MARKS)
 
@@ -61,7 +62,7 @@ def _code_for_copy(path: str, name: str) -> CodeType | None:
 def load_copy(module: dict[str, object], path: str, name: str) -> None:
     from cseval_fast.compat import copies, loading
 
-    if name == "__main__":
+    if isinstance(module.get("__loader__"), _Script):
         _set_up_as_a_script(module, path)
     if names.ORIGINAL_FILE in module:  # It is being reloaded, and must import its tables afresh.
         for each in [key for key in module if not key.startswith("__")]:
@@ -72,11 +73,20 @@ def load_copy(module: dict[str, object], path: str, name: str) -> None:
 
 
 def _get_code(self: SourceFileLoader, fullname: str) -> CodeType | None:
-    return _code_for_copy(os.fspath(self.path), fullname) or _usual_get_code(self, fullname)
+    try:
+        return _code_for_copy(os.fspath(self.path), fullname) or _usual_get_code(self, fullname)
+    except SyntaxError as error:
+        # Leave this frame out, so that the traceback of a program's own mistake is the usual one.
+        error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
+        raise
 
 
 class _Script(SourceFileLoader):
-    """Python offers a script's path to `sys.path_hooks`, and runs the `__main__` that is found."""
+    """Finds and loads a copy that is run as a script.
+
+    Python and `runpy.run_path` first offer a script's path to `sys.path_hooks`, in case it is a
+    folder or an archive. If a hook accepts it, they run the `__main__` that it finds.
+    """
 
     def find_spec(self, name: str, target: ModuleType | None = None) -> ModuleSpec | None:
         return ModuleSpec(name, self, origin=self.path) if name == "__main__" else None
@@ -84,19 +94,18 @@ class _Script(SourceFileLoader):
 
 def _script_hook(path: str) -> _Script:
     if path.endswith(".py") and _code_for_copy(path, "__main__"):
-        is_started = hasattr(sys.modules["__main__"], "__file__") or sys.argv[0] in ("-c", "-m")
-        if not is_started:
-            return _Script("__main__", path)
-        say_once(path, f"{path} is run through runpy, {_AT_ITS_OWN_SPEED}")
+        return _Script("__main__", path)
     raise ImportError("not a copy of the reference")
 
 
 def _set_up_as_a_script(module: dict[str, object], path: str) -> None:
-    """Python has prepared to run a folder. Make everything as it is for a script."""
-    if sys.path[:1] == [path]:
-        is_safe_path = getattr(sys.flags, "safe_path", sys.flags.isolated)
-        sys.path[:1] = [] if is_safe_path else [os.path.dirname(os.path.realpath(path))]
-        module.update(__spec__=None, __package__=None)
+    """Python took the script for a folder, and put it on `sys.path`. Undo that."""
+    del sys.path[0]
+    module["__spec__"] = None
+    if module is _main_globals:  # Otherwise runpy runs it, and adds no folder to the path.
+        module["__package__"] = None
+        if not getattr(sys.flags, "safe_path", sys.flags.isolated):
+            sys.path.insert(0, os.path.dirname(os.path.realpath(path)))
 
 
 def replacement_spec(name: str) -> ModuleSpec:
@@ -119,17 +128,22 @@ class _Alias:
 
 
 class _FirstFinder:
-    """It resolves detectron2's prefix, and reports an original whose source we cannot read."""
+    """Resolves detectron2's prefix, and reports an original whose source we cannot read."""
 
     @staticmethod
     def find_spec(
         name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
+        if name == "__main__" and sys.path and isinstance(sys.path[0], os.PathLike):
+            # `runpy.run_path` was given a Path, which Python's own finder would skip.
+            finder = sys.path_importer_cache.get(os.fspath(sys.path[0]))
+            return finder.find_spec(name) if isinstance(finder, _Script) else None
         if name in REPLACED:
             spec = PathFinder.find_spec(name, path)
             if spec and spec.origin and not isinstance(spec.loader, SourceFileLoader):
                 package = name.partition(".")[0]
-                say_once(package, f"{spec.origin} is no plain source file, {_AT_ITS_OWN_SPEED}")
+                outcome = "so the reference runs as it is, at its own speed"
+                say_once(package, f"{spec.origin} is not a plain source file, {outcome}")
         elif name.startswith(f"{DETECTRON2_PREFIX}cityscapesscripts"):
             from importlib.util import find_spec
 
@@ -140,7 +154,7 @@ class _FirstFinder:
 
 
 class _LastFinder:
-    """It supplies what is not installed."""
+    """Supplies the reference's modules where no other finder has them."""
 
     @staticmethod
     def find_spec(

@@ -1,7 +1,7 @@
 """The reference's lists of files, read by the instance task."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from cseval_fast.base.errors import InputError, Problem, Problems
@@ -29,15 +29,22 @@ from cseval_fast.tasks.truth import note_blank_truth
 from cseval_fast.tasks.work import Work
 
 
-def table_of(labels: Iterable[Any], classes: Collection[str] | None = None) -> LabelTable:
-    """This task reads the reference's `labels` alone. `classes` replaces those with instances."""
-    by_id = {label.id: label for label in labels}
+def table_of(module: Mapping[str, Any], classes: Collection[str] | None = None) -> LabelTable:
+    """Build the table from a stand-in's globals. If given, only `classes` have instances."""
+    by_id = namespace.owners_of_ids(module["labels"], module["id2label"])
     table = namespace.label_table(
         {"labels": by_id.values(), "id2label": by_id, "category2labels": {}}
     )
     if classes is None:
         return table
-    return LabelTable(label._replace(has_instances=label.name in classes) for label in table)
+    # To the reference, an id is void if any of the labels that share it is ignored.
+    void = {label.id for label in module["labels"] if label.ignoreInEval}
+    return LabelTable(
+        label._replace(has_instances=True)
+        if label.name in classes
+        else label._replace(has_instances=False, ignored=label.id in void)
+        for label in table
+    )
 
 
 def truth_of(path: str) -> FrameFiles:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from importlib.machinery import SourceFileLoader
 from types import CodeType
 from typing import Any
@@ -27,12 +28,43 @@ def load(module: dict[str, Any], copy: Copy) -> None:
     if edit or _running_as_they_are:
         _run_as_it_is(module, copy, edit)
     elif imported_name == copy.module and not any(each.is_configured for each in package):
-        # The stand-in's defaults are the release's, and loading less is much quicker.
+        # No setting was edited, so the stand-in's defaults are right. Skipping the copy's own lines
+        # saves their imports, which take about half as long as scoring.
         _run_stand_in(module, copy)
+        _offer_imports_of(copy, module)
     elif obstacle := _obstacle_in_settings(copy):
         _run_as_it_is(module, copy, Edit(copy.path, obstacle))
     else:
         _run_with_own_settings(module, copy)
+
+
+def _offer_imports_of(copy: Copy, module: dict[str, Any]) -> None:
+    """Scripts take names such as `np` from the reference. Run its import when one is asked for."""
+    usual = module.get("__getattr__")
+
+    def imported(wanted: str | None = None) -> dict[str, Any]:
+        """Run the statement that imports `wanted`, or all of them. Their packages may be absent."""
+        found: dict[str, Any] = {}
+        for name, statement in outline_of(source_of(copy.path), copy.path).imports.items():
+            if wanted in (None, name):
+                with suppress(ImportError):
+                    _execute([statement], copy, found)
+        return found
+
+    def attribute(name: str) -> Any:
+        if name == "__all__":
+            names = [*module]
+            with suppress(AttributeError):
+                names = usual(name) if usual else names
+            return [each for each in (*names, *imported()) if each[0] != "_"]
+        if usual:
+            with suppress(AttributeError):
+                return usual(name)
+        if not name.startswith("_") and name in (found := imported(name)):
+            return found[name]
+        raise AttributeError(f"module {copy.module!r} has no attribute {name!r}")
+
+    module["__getattr__"] = attribute
 
 
 def _obstacle_in_settings(copy: Copy) -> str | None:
@@ -62,13 +94,12 @@ def _run_with_own_settings(module: dict[str, Any], copy: Copy) -> None:
     if edit := edit_in_imports(module):
         _report(edit)
     else:
-        # Under another name, the stand-in leaves it to the copy's own lines to call `main`.
-        name, args = module["__name__"], module.get("args")
-        module["__name__"] = copy.module if name == "__main__" else name
-        module[ORIGINAL_NAMES] = list(module)
+        args, docstring = module.get("args"), module.get("__doc__")
+        module[ORIGINAL_NAMES] = [*module, *found.variables]
         _run_stand_in(module, copy)
-        module["__name__"] = name
+        module["__doc__"] = docstring
         if "CArgs" in module:
+            # The stand-in has made a new `args`, of its own class. Give it the copy's settings.
             module["args"].__dict__ = vars(args)
     file, module["__file__"] = module["__file__"], copy.path
     _execute(found.tail, copy, module)
@@ -98,7 +129,7 @@ def _report(edit: Edit) -> None:
 
 
 def _supply_package_from(copy: Copy) -> None:
-    """A clone that is not installed imports its own helpers and labels.py, and not our defaults."""
+    """Make a clone that is not installed import its own helpers and labels.py, not our defaults."""
     root = os.path.dirname(os.path.dirname(os.path.abspath(copy.path)))
     name = "cityscapesscripts"
     if name not in sys.modules and os.path.basename(root) == name:

@@ -87,7 +87,7 @@ The start-up hooks and the scripts in `bin` read it.
 ORIGINAL_FILE = "__original_file__"
 """In a stand-in's globals, this name has the path of the file that it stands in for, if any."""
 ORIGINAL_NAMES = "__original_names__"
-"""If that file's own imports and settings have run, this name has the names that they made."""
+"""If that file's own imports and settings have run, this lists the names that the file makes."""
 
 _FOLDER = os.path.dirname(__file__)
 

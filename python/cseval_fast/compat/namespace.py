@@ -3,7 +3,7 @@
 import importlib
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -26,6 +26,11 @@ def imported(module: Mapping[str, Any], name: str, source: str | None = None) ->
     return getattr(importlib.import_module(source), name)
 
 
+def should_call_main(module: Mapping[str, Any]) -> bool:
+    """Whether a stand-in runs as a script. Where a copy's own lines run, they call `main`."""
+    return module["__name__"] == "__main__" and ORIGINAL_NAMES not in module
+
+
 def with_star_names(
     module: dict[str, Any], own: Sequence[str], lazy: Mapping[str, str]
 ) -> Callable[[str], Any]:
@@ -45,7 +50,7 @@ def with_star_names(
         if name in lazy:
             return importlib.import_module(lazy[name])
         if name == "__all__" and ORIGINAL_NAMES in module:
-            return [each for each in module[ORIGINAL_NAMES] if each[0] != "_"]
+            return [each for each in module[ORIGINAL_NAMES] if each[0] != "_" and each in module]
         if ORIGINAL_NAMES not in module and (name == "__all__" or not name.startswith("_")):
             helpers = vars(importlib.import_module(f"{HELPERS}.csHelpers"))
             if name in helpers:
@@ -78,6 +83,16 @@ def results_folder(module: Mapping[str, Any]) -> str:
     return os.environ.get("CITYSCAPES_RESULTS", os.path.join(dataset_folder(module), "results"))
 
 
+def owners_of_ids(labels: Iterable[Any], id2label: Mapping[int, Any]) -> dict[int, Any]:
+    """Return the label for each id. Where several share an id, `id2label` says which one has it."""
+    owners: dict[int, Any] = {}
+    for entry in labels:
+        chosen = id2label.get(entry.id, entry)
+        if entry.id >= 0 and (entry.id not in owners or entry.name == chosen.name):
+            owners[entry.id] = entry
+    return owners
+
+
 def label_table(module: Mapping[str, Any], sizes: Mapping[str, float] | None = None) -> LabelTable:
     """Build a `LabelTable` from the current `labels`, `id2label` and `category2labels`.
 
@@ -97,17 +112,18 @@ def label_table(module: Mapping[str, Any], sizes: Mapping[str, float] | None = N
             (sizes or {}).get(entry.name),
         )
 
-    # Where several labels share an id, the last has it, as in the reference's `id2label`.
-    owners = {entry.id: entry for entry in module["labels"] if entry.id >= 0}
+    owners = owners_of_ids(module["labels"], module["id2label"])
     labels = [
         converted(module["id2label"][entry.id])._replace(
             has_instances=bool(entry.hasInstances and not entry.ignoreInEval)
         )
         for entry in owners.values()
     ]
-    losers = {entry.name for entry in module["labels"]} - {each.name for each in owners.values()}
+    without_id = {entry.name for entry in module["labels"]} - {
+        each.name for each in owners.values()
+    }
     categories = {
-        name: [converted(e) for e in members if e.id in owners and e.name not in losers]
+        name: [converted(e) for e in members if e.id in owners and e.name not in without_id]
         for name, members in module["category2labels"].items()
     }
     return LabelTable(labels, categories)

@@ -28,6 +28,17 @@ class SourceOutline(NamedTuple):
     tail: list[ast.stmt]
     """The file's statements. The tail starts at the first one that uses the file's functions."""
 
+    @property
+    def imports(self) -> dict[str, ast.stmt]:
+        """The statement that imports each name. Star imports and `__future__` are left out."""
+        return {
+            alias.asname or alias.name.partition(".")[0]: statement
+            for statement in self.head
+            if isinstance(statement, ast.Import | ast.ImportFrom)
+            for alias in statement.names
+            if alias.name != "*" and getattr(statement, "module", "") != "__future__"
+        }
+
 
 def outline(source: bytes, path: str, helpers: Collection[str] = ()) -> SourceOutline:
     """`helpers` names functions that the file may import. Assigning to one is a definition too."""

@@ -193,5 +193,5 @@ def main(argv: Sequence[str] | None = None) -> None:
     _log(box3d_text.banner("=== Stop evaluation ===="))
 
 
-if __name__ == "__main__":
+if namespace.should_call_main(globals()):
     main()

@@ -78,7 +78,7 @@ def evaluateImgLists(
     if args.JSONOutput:
         guard_outputs([args.exportFile], [*predictionList, *groundTruthList])
     setInstanceLabels(args)
-    table, frames = table_of(labels, args.instLabels), len(groundTruthList)
+    table, frames = table_of(globals(), args.instLabels), len(groundTruthList)
     if not args.quiet:
         # The reference reads the truth in a pass of its own. We need no such pass, but print its
         # progress text so that the output is the same.
@@ -90,7 +90,7 @@ def evaluateImgLists(
     if not args.quiet:
         print()
     ids = {label.name: label.id for label in table}
-    # A label that shares its id with a later one has no instances under its own name.
+    # Where labels share an id, only the one in `id2label` has instances under its own name.
     matrix = _ap_matrix(counts, [ids.get(name, table.id_count) for name in args.instLabels], args)
     result = prepareJSONDataForResults(computeAverages(matrix, args), matrix, args)
     if args.JSONOutput:
@@ -151,7 +151,7 @@ def readGTImage(gtImageFileName: str, args: Any) -> Any:
 def getGtInstances(groundTruthList: Sequence[str], args: Any) -> dict[str, ByClass]:
     if not args.quiet:
         print("Creating ground truth instances from png files.")
-    names, table = [label.name for label in labels], table_of(labels)
+    names, table = [label.name for label in labels], table_of(globals())
     return instance_matches.instances_by_file(groundTruthList, names, table, args, not args.quiet)
 
 
@@ -162,7 +162,7 @@ def filterGtInstances(singleImageInstances: ByClass, args: Any) -> ByClass:
 def assignGt2Preds(
     gtInstancesOrig: ByClass, gtImage: Any, predInfo: Mapping[str, Any], args: Any
 ) -> tuple[ByClass, ByClass]:
-    table = table_of(labels, args.instLabels)
+    table = table_of(globals(), args.instLabels)
     truth = truth_of_array(gtImage, table, "gtImage")
     return instance_matches.match_frame(gtInstancesOrig, truth, predInfo, table, args.instLabels)
 
@@ -175,7 +175,7 @@ def matchGtWithPreds(
 ) -> dict[str, Any]:
     check_lists(predictionList, groundTruthList)
     problems = Problems()
-    table = table_of(labels, args.instLabels)
+    table = table_of(globals(), args.instLabels)
     paths = list(map(os.path.abspath, groundTruthList))
     images = truth_for(list(map(truth_of, paths)), table, None)
 
@@ -216,5 +216,5 @@ def prepareJSONDataForResults(avgDict: Mapping[str, Any], aps: Any, args: Any) -
     return reference_form(avgDict, aps, args.instLabels, *columns)
 
 
-if __name__ == "__main__":
+if namespace.should_call_main(globals()):
     main()

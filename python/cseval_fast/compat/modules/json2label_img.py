@@ -22,5 +22,5 @@ def main(argv: Sequence[str] | None = None) -> None:
     _painter.main(argv, json2labelImg)
 
 
-if __name__ == "__main__":
+if namespace.should_call_main(globals()):
     main()

@@ -81,5 +81,5 @@ def main(argv: Sequence[str] | None = None) -> None:
         _evaluate(files, given["results_file"], lambda result, _: result.to_dict())
 
 
-if __name__ == "__main__":
+if namespace.should_call_main(globals()):
     main()

@@ -4,18 +4,36 @@ import argparse
 import glob
 import os
 from collections.abc import Sequence
+from typing import Any
 
 from cseval_fast.base.errors import Problem, Problems
 from cseval_fast.base.files import File
 from cseval_fast.compat import namespace, preparing
 from cseval_fast.preparation.batch import Batch
-from cseval_fast.preparation.panoptic import INSTANCES_ENDING, PanopticSet
+from cseval_fast.preparation.panoptic import INSTANCES_ENDING, PanopticFrame, PanopticSet
 
 _SPLITS = ("val", "train", "test")
 
 labels = namespace.imported(globals(), "labels")
 id2label = namespace.imported(globals(), "id2label")
 __getattr__ = namespace.with_star_names(globals(), [], {"argparse": "argparse"})
+
+
+class _PanopticSet(PanopticSet):
+    def document(self, frames: Sequence[PanopticFrame]) -> dict[str, Any]:
+        """The reference lists a category for every evaluated label, even if some share an id."""
+        categories = [
+            {
+                "id": int(label.trainId if self.has_train_ids else label.id),
+                "name": label.name,
+                "color": label.color,
+                "supercategory": label.category,
+                "isthing": int(bool(label.hasInstances)),
+            }
+            for label in labels
+            if not label.ignoreInEval
+        ]
+        return super().document(frames) | {"categories": categories}
 
 
 def convert2panoptic(
@@ -37,7 +55,7 @@ def convert2panoptic(
             )
             problems.append(Problem(root, message))
         files = [File(path) for path in paths]
-        sets.append(PanopticSet(outputFolder or root, split, files, table, useTrainId))
+        sets.append(_PanopticSet(outputFolder or root, split, files, table, useTrainId))
     problems.raise_if_any()
     for each in sets:
         print(f"Converting {len(each.files)} annotation files for {each.split} set.")
@@ -74,5 +92,5 @@ def main(argv: Sequence[str] | None = None) -> None:
         convert2panoptic(**vars(parser.parse_args(argv)))
 
 
-if __name__ == "__main__":
+if namespace.should_call_main(globals()):
     main()

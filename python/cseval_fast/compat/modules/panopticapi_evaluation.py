@@ -40,5 +40,5 @@ def _main(argv: Sequence[str] | None = None) -> None:
         pq_compute(**vars(parser.parse_args(argv)))
 
 
-if __name__ == "__main__":
+if namespace.should_call_main(globals()):
     _main()

@@ -302,5 +302,5 @@ def createResultDict(
     return data | {"perImageScores": perImageStats} if perImageStats else data
 
 
-if __name__ == "__main__":
+if namespace.should_call_main(globals()):
     main()

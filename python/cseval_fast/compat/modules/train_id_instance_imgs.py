@@ -13,5 +13,5 @@ def main() -> None:
     painter.create_train_id_images(namespace.dataset_folder(globals()))
 
 
-if __name__ == "__main__":
+if namespace.should_call_main(globals()):
     main()
