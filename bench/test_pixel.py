@@ -3,7 +3,7 @@
 import pytest
 
 from baselines import pixel, reference
-from cseval_fast import evaluate_pixel
+from cseval_fast import GroundTruth, evaluate_pixel
 from racing import Rival, cseval, peak_megabytes, record_memory
 
 
@@ -77,3 +77,16 @@ def test_ten_times_the_frames(race, data):
     for workload in (few, many):
         case = f"cseval pixel, {len(workload.labels)} frames"
         record_memory(case, peak_megabytes("pixel", workload.root, workload.pred), 100)
+
+
+def test_with_the_truth_held(race, data, encoding, tmp_path):
+    workload = data.streets(encoding)
+    truth = GroundTruth(workload.root)
+
+    def score():
+        return evaluate_pixel(gt=truth, pred=workload.pred).confusion_matrix
+
+    score()
+    rivals = {"reference": Rival(reference.pixel_command(workload, tmp_path), 250, rounds=1)}
+    answers = race(f"evaluate_pixel with a GroundTruth, {encoding}", score, rivals)
+    assert answers["ours"] == answers["reference"]["confMatrix"]

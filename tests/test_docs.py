@@ -62,6 +62,7 @@ def names(files, tmp_path, monkeypatch):
         "cseval_fast": cseval_fast,
         "labels": TRAIN_ID_OF[labels],
         "logits": np.eye(19, dtype=np.float32)[TRAIN_ID_OF[pred]],
+        "photograph_path": f"leftImg8bit/val/{frame_name(0)}_leftImg8bit.png",
         "loader": [("frame", instances, None)],
         "model": lambda _: ((pred == 26)[None] * 1.0, [2], [0.9]),
         "batches": [(["frame"], instances[None], TRAIN_ID_OF[pred][None])],

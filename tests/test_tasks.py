@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
-from PIL import Image
 
 import cseval_fast
 from cseval_fast import CITYSCAPES, Label, LabelTable, Sweep, tasks
@@ -16,7 +15,7 @@ from cseval_fast.tasks.result import Result
 from cseval_fast.tasks.truth import Truth
 from support.command import cseval
 from support.datasets import problems_of, save
-from support.projects import TASKS, Project
+from support.projects import TASKS, Project, arrays_of
 
 
 class CountOptions(NamedTuple):
@@ -127,28 +126,7 @@ def from_arrays(project, labels):
         else {"gt_ids": labels, "pred_ids": labels}
     )
     scorer = getattr(cseval_fast, f"{project.task.title()}Scorer")(**ids)
-    for path in project.gt.rglob("*instanceIds.png"):
-        frame, run = path.name.partition("_gtFine")[0], project.run("a")
-        instances = np.array(Image.open(path))
-        if project.task == "pixel":
-            gt = np.array(Image.open(str(path).replace("instanceIds", "labelIds")))
-            arrays = {
-                "gt": gt,
-                "pred": np.array(Image.open(run / f"{frame}.png")),
-                "instances": instances,
-            }
-        elif project.task == "instance":
-            lines = [
-                line.split() for line in next(run.glob(f"{frame}*.txt")).read_text().splitlines()
-            ]
-            paths, classes, scores = zip(*lines, strict=True)
-            masks = [np.array(Image.open(run / each)) for each in paths]
-            arrays = {"gt": instances, "masks": masks, "labels": classes, "scores": scores}
-        else:
-            entries = json.loads((run / "panoptic.json").read_text())["annotations"]
-            segments = next(each["segments_info"] for each in entries if each["image_id"] == frame)
-            pred = np.array(Image.open(run / "panoptic" / f"{frame}.png")) @ [1, 256, 65536]
-            arrays = {"gt": instances, "pred": pred, "pred_segments": segments}
+    for frame, arrays in arrays_of(project, "a"):
         scorer.update(**arrays, frame=frame)
     return scorer.compute()
 

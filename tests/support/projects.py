@@ -4,6 +4,9 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
+from PIL import Image
+
 from cseval_fast import sweep
 from cseval_fast.synthetic.files import frame_name, save_prediction, write_frame
 from cseval_fast.synthetic.prediction import make_prediction
@@ -70,3 +73,30 @@ class Project:
 
 def files_in(folder):
     return sorted(path for path in Path(folder).rglob("*") if path.is_file())
+
+
+def arrays_of(project, name):
+    """Each frame's name, and the arguments of a scorer's `update` for a run's files."""
+    for path in sorted(project.gt.rglob("*instanceIds.png")):
+        frame, run = path.name.partition("_gtFine")[0], project.run(name)
+        instances = np.array(Image.open(path))
+        if project.task == "pixel":
+            gt = np.array(Image.open(str(path).replace("instanceIds", "labelIds")))
+            arrays = {
+                "gt": gt,
+                "pred": np.array(Image.open(run / f"{frame}.png")),
+                "instances": instances,
+            }
+        elif project.task == "instance":
+            lines = [
+                line.split() for line in next(run.glob(f"{frame}*.txt")).read_text().splitlines()
+            ]
+            paths, classes, scores = zip(*lines, strict=True)
+            masks = [np.array(Image.open(run / each)) for each in paths]
+            arrays = {"gt": instances, "masks": masks, "labels": classes, "scores": scores}
+        else:
+            entries = json.loads((run / "panoptic.json").read_text())["annotations"]
+            segments = next(each["segments_info"] for each in entries if each["image_id"] == frame)
+            pred = np.array(Image.open(run / "panoptic" / f"{frame}.png")) @ [1, 256, 65536]
+            arrays = {"gt": instances, "pred": pred, "pred_segments": segments}
+        yield frame, arrays

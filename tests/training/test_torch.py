@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cseval_fast import PixelScorer
+from cseval_fast import PixelScorer, Sweep
 from support.datasets import problems_of, street_frames
 from support.equality import assert_same
 from support.reference import TRAIN_ID_OF
@@ -71,17 +71,19 @@ def samples(dataset):
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_the_examples_in_the_docs(dataset, expected):
+def test_the_examples_in_the_docs(dataset, expected, monkeypatch):
     lightning = pytest.importorskip("lightning")
     page = (Path(__file__).parents[2] / "docs" / "training.md").read_text(encoding="utf-8")
-    loop, merging, module = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    loader = torch.utils.data.DataLoader(samples(dataset), batch_size=2)
-    names = {
-        "torch": torch,
-        "loader": loader,
-        "model": torch.nn.Embedding.from_pretrained(torch.eye(19)),
-    }
-    exec(loop + merging + module, names)
+    monkeypatch.chdir(dataset.root.parent)
+    Path("results").symlink_to(dataset.pred)
+    photographs = [
+        (pred, f"leftImg8bit/val/{name}_leftImg8bit.png") for pred, _, _, name in samples(dataset)
+    ]
+    loader = torch.utils.data.DataLoader(photographs, batch_size=2)
+    names = {"loader": loader, "model": torch.nn.Embedding.from_pretrained(torch.eye(19))}
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
+    assert names["scorer"].compute().to_dict()["confMatrix"] == expected["confMatrix"]
+    assert list(Sweep("ablation").runs) == ["seed1"]
     trainer = lightning.Trainer(accelerator="cpu", logger=False, enable_progress_bar=False)
     (logged,) = trainer.validate(names["Segmenter"](), loader, verbose=False)
     for field, key in MEANS.items():
