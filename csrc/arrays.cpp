@@ -1,6 +1,7 @@
-// The bindings that count overlaps straight from arrays.
+// The bindings that count overlaps straight from arrays, and that turn logits into runs.
 #include "array_overlap.hpp"
 #include "bindings.hpp"
+#include "upsampling.hpp"
 
 #include <pybind11/stl.h>
 
@@ -43,6 +44,14 @@ OverlapTable overlap_arrays(const py::buffer &gt, const py::buffer &pred,
   return count_array_overlaps(arrays, threads);
 }
 
+LabelMap upsample_logits(const py::buffer &planes, std::int64_t float_format, std::size_t width,
+                         std::size_t height, bool align_corners, std::size_t threads) {
+  const py::buffer_info buffer = planes.request();
+  const LogitsView logits = logits_of(buffer, float_format);
+  const py::gil_scoped_release released;
+  return upsampled_runs(logits, width, height, align_corners, threads);
+}
+
 } // namespace
 
 ArrayView view_of(const py::buffer_info &buffer) {
@@ -68,6 +77,8 @@ ArrayView view_of(const py::buffer_info &buffer) {
 void register_arrays(py::module_ &module) {
   module.def("overlap_arrays", overlap_arrays, py::arg("gt"), py::arg("pred"), py::arg("instances"),
              py::arg("float_format"), py::arg("threads"));
+  module.def("upsampled_runs", upsample_logits, py::arg("planes"), py::arg("float_format"),
+             py::arg("width"), py::arg("height"), py::arg("align_corners"), py::arg("threads"));
 }
 
 } // namespace cseval::bindings

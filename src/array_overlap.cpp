@@ -1,6 +1,7 @@
 #include "array_overlap.hpp"
 
 #include "overlap_counter.hpp"
+#include "row_bands.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -13,10 +14,6 @@ namespace cseval {
 namespace {
 
 constexpr std::size_t band_pixels = std::size_t{1} << 16;
-
-// Each thread must have at least this much to read. Starting one takes about as long as reading a
-// quarter of it.
-constexpr std::size_t bytes_per_thread = std::size_t{1} << 20;
 
 // Runs `work`, and puts `name` in front of the message of any std::invalid_argument that it throws.
 template <class Work> void with_name_in_errors(const char *name, Work work) {

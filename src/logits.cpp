@@ -60,7 +60,7 @@ bool argmax(const LogitsView &logits, const std::uint8_t *pixels, std::size_t co
 
 } // namespace
 
-void logits_to_runs(const LogitsView &logits, std::size_t first, LabelMap &band) {
+void check_logits(const LogitsView &logits) {
   const std::size_t bytes = logits.plane.item_bytes;
   if ((bytes != 2 && bytes != 4 && bytes != 8) || logits.classes == 0 ||
       logits.classes > max_classes) {
@@ -69,17 +69,27 @@ void logits_to_runs(const LogitsView &logits, std::size_t first, LabelMap &band)
                                 std::to_string(max_classes) +
                                 " classes of 2-, 4- or 8-byte floats");
   }
+}
+
+std::size_t best_classes(const LogitsView &logits, std::size_t first, std::size_t most,
+                         std::uint16_t *best, std::vector<std::uint8_t> &scratch) {
+  const StridedPixels piece = pixels_at(logits.plane, first, std::min(simd::argmax_pixels, most));
+  if (!argmax(logits, piece.pixels, piece.count, best, scratch)) {
+    throw std::invalid_argument("holds NaN, so it has no best class");
+  }
+  return piece.count;
+}
+
+void logits_to_runs(const LogitsView &logits, std::size_t first, LabelMap &band) {
+  check_logits(logits);
   static_assert(simd::argmax_pixels <= piece_pixels);
   std::array<std::uint16_t, simd::argmax_pixels> best; // NOLINT(*-member-init)
   std::vector<std::uint8_t> scratch;
   for (std::size_t done = 0; done < band.area();) {
-    const StridedPixels piece =
-        pixels_at(logits.plane, first + done, std::min(best.size(), band.area() - done));
-    if (!argmax(logits, piece.pixels, piece.count, best.data(), scratch)) {
-      throw std::invalid_argument("holds NaN, so it has no best class");
-    }
-    append_classes(band, static_cast<std::uint32_t>(done), best.data(), piece.count);
-    done += piece.count;
+    const std::size_t count =
+        best_classes(logits, first + done, band.area() - done, best.data(), scratch);
+    append_classes(band, static_cast<std::uint32_t>(done), best.data(), count);
+    done += count;
   }
   band.finish();
 }

@@ -18,9 +18,16 @@ struct LogitsView {
   std::int64_t float_format;
 };
 
+// Throws std::invalid_argument if the number of classes or the size of the floats is not supported.
+void check_logits(const LogitsView &logits);
+
+// Writes the best class of up to `most` pixels from offset `first` on, and returns how many it
+// wrote. The logits must have passed check_logits. Throws std::invalid_argument if one is NaN.
+std::size_t best_classes(const LogitsView &logits, std::size_t first, std::size_t most,
+                         std::uint16_t *best, std::vector<std::uint8_t> &scratch);
+
 // Fills the empty `band` with the best class of each pixel from offset `first` on. The lowest class
-// wins a tie. Throws std::invalid_argument if a logit is NaN, or if the number of classes or the
-// size of the floats is not supported.
+// wins a tie. Throws as check_logits and best_classes do.
 void logits_to_runs(const LogitsView &logits, std::size_t first, LabelMap &band);
 
 } // namespace cseval

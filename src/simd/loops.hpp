@@ -13,6 +13,7 @@
 #pragma once
 
 #include "simd/argmax.hpp"
+#include "simd/bilinear.hpp"
 #include "simd/blocks.hpp"
 #include "simd/marks.hpp"
 #include "simd/simd.hpp"
@@ -212,7 +213,8 @@ template <class Ops> constexpr Backend make_backend(const char *name) noexcept {
                    mark_residuals<Ops, 4>},
                   sum_bytes<Ops>,
                   {},
-                  {}};
+                  {},
+                  label_tile};
   backend.argmax_planes[2] = argmax_planes<std::int16_t>;
   backend.argmax_planes[4] = argmax_planes<std::int32_t>;
   backend.argmax_planes[8] = argmax_planes<std::int64_t>;

@@ -73,6 +73,37 @@ constexpr std::size_t min_packed_bytes = 32;
 // Returns false if any logit is NaN.
 using Argmax = bool (*)(const ArgmaxInput &logits, std::size_t count, std::uint16_t *classes);
 
+// A tile is a block of pixels, one vector wide, between two rows of logits that are being enlarged.
+// Its pixels lie at most one column of logits apart, so they blend at most one column more than
+// there are lanes. Another is allowed for the rounding of their places.
+constexpr std::size_t tile_lanes = 8;
+constexpr std::size_t max_tile_columns = tile_lanes + 2;
+
+struct Tile {
+  // The logits of all classes at each corner: column by column, the upper corner before the lower.
+  const float *corners;
+  std::size_t corner_stride; // the number of classes, rounded up to a multiple of tile_lanes
+  std::size_t classes;
+  // Any two classes will do, but the best ones at some corners rule out most of the others.
+  std::uint16_t leaders[2];
+  std::size_t columns;
+  const float (*column_weights)[tile_lanes]; // the weight of each column in each lane
+  std::size_t rows;
+  const float *row_weights; // the weight of the lower corners in each row of pixels
+  std::size_t label_stride; // the labels from one row of the output to the next
+};
+
+// One class's logits, blended along the upper and the lower edge of a tile.
+struct TileEdges {
+  float upper[tile_lanes];
+  float lower[tile_lanes];
+};
+
+// Writes the first best class of every lane in each row of the tile. No logit may be NaN.
+// `candidates` and `edges` are scratch space, with one and two entries for each class.
+using TileLabeller = void (*)(const Tile &tile, std::uint16_t *candidates, TileEdges *edges,
+                              std::uint16_t *labels);
+
 // The arrays are indexed by the size in bytes of a pixel or a float. An entry is null if the back
 // end has no kernel for that size.
 struct Backend {
@@ -82,6 +113,7 @@ struct Backend {
   ByteSums (*sum_bytes)(const std::uint8_t *bytes, std::size_t size);
   Argmax argmax_planes[9];
   Argmax argmax_packed[9]; // all null in the scalar back end
+  TileLabeller label_tile;
 };
 
 // Returns the back end in use, which all threads share.

@@ -32,3 +32,35 @@ def narrowed(
     if packed[-1]:
         raise refusal("pred", "holds NaN, so it has no best class")
     return None if packed[-2] else packed[:-2].view(ids.shape)
+
+
+def upsampled_classes(
+    planes: torch.Tensor, size: tuple[int, int], align_corners: bool
+) -> torch.Tensor:
+    """The labels that `logits.best_class_runs` describes, on the host."""
+    scores = planes.detach()[None]
+    if scores.shape[2:] != size[::-1]:
+        scores = _enlarged(scores.float(), size, align_corners)
+    classes, has_nan = best_classes(scores)
+    small = narrowed(classes[0], None, has_nan)
+    return classes[0].cpu() if small is None else small
+
+
+def _enlarged(batch: torch.Tensor, size: tuple[int, int], align_corners: bool) -> torch.Tensor:
+    """Scores at `size` whose best class is that of the blended logits. NaN stays NaN."""
+
+    def blend(values: torch.Tensor) -> torch.Tensor:
+        blended: torch.Tensor = torch.nn.functional.interpolate(
+            values, size[::-1], mode="bilinear", align_corners=align_corners
+        )
+        return blended
+
+    is_infinite = batch.isinf()
+    if not is_infinite.any():
+        return blend(batch)
+    # torch would make NaN of infinity × 0. So the weights of the infinite corners are blended
+    # apart, and the finite corners decide among the classes that lead in those.
+    weights = blend(batch.sign().masked_fill(~is_infinite, 0))
+    is_behind = weights < weights.amax(dim=1, keepdim=True)
+    scores = blend(batch.masked_fill(is_infinite, 0))
+    return scores.masked_fill_(is_behind & ~scores.isnan(), -torch.inf)
