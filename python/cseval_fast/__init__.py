@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from cseval_fast.tasks.instance.result import InstanceReading as InstanceReading
     from cseval_fast.tasks.instance.result import InstanceResult as InstanceResult
     from cseval_fast.tasks.instance.scorer import InstanceScorer as InstanceScorer
+    from cseval_fast.tasks.measures import MeasureChoice as MeasureChoice
     from cseval_fast.tasks.panoptic.evaluation import evaluate_panoptic as evaluate_panoptic
     from cseval_fast.tasks.panoptic.result import PanopticClassScores as PanopticClassScores
     from cseval_fast.tasks.panoptic.result import PanopticFrameScores as PanopticFrameScores
@@ -86,6 +87,7 @@ _HOMES = {
     "KeptFilesWarning": "preparation.running",
     "Label": "labels",
     "LabelTable": "labels",
+    "MeasureChoice": "tasks.measures",
     "PanopticClassScores": "tasks.panoptic.result",
     "PanopticFrameScores": "tasks.panoptic.result",
     "PanopticReading": "tasks.panoptic.result",

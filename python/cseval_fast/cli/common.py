@@ -95,11 +95,13 @@ def guard_json(
         check_format(path, ["json"])
 
 
-def deliver(text: str, json_path: str | None, result: Any) -> None:
-    """Save `result` as JSON if a path is given, and print `text` even if saving fails."""
+def deliver(
+    text: str, json_path: str | None, result: Any, more: dict[str, Any] | None = None
+) -> None:
+    """Save `result` and `more` as JSON if a path is given, and print `text` even if that fails."""
     try:
         if json_path:
-            save_text(json_path, json_text(result.to_dict()))
+            save_text(json_path, json_text(result.to_dict() | (more or {})))
     finally:
         show(text, beside=json_path)
 

@@ -2,7 +2,9 @@
 
 import argparse
 
+from cseval_fast.base.errors import printable
 from cseval_fast.base.flags import with_flags
+from cseval_fast.base.terminal import percent, text_table
 from cseval_fast.cli import common
 from cseval_fast.tasks import task_named
 from cseval_fast.tasks.protocol import evaluate
@@ -16,6 +18,7 @@ def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
     common.add_json(parser)
     common.add_threads(parser)
     common.add_task_options(parser, task, for_sweep=False)
+    task.add_summary_options(parser)
     for output in task.extra_outputs:
         parser.add_argument(f"--{output.option}", metavar="FILE", help=output.help)
 
@@ -31,6 +34,10 @@ def run(args: argparse.Namespace) -> None:
     options = task.make_options(**common.task_keywords(args))
     with common.progress_bar("frame") as progress:
         result = evaluate(task, args.gt, args.pred, options, args.threads, progress)
-    common.deliver(with_flags(task.describe(result)), args.json, result)
+    text, summaries = with_flags(task.describe(result)), task.summaries(result, args)
+    if summaries:
+        rows = [[printable(name), percent(score)] for name, score in summaries.items()]
+        text += f"\n\nMeans over some classes, which are not the benchmark's:\n{text_table(rows)}"
+    common.deliver(text, args.json, result, {"subsets": summaries} if summaries else None)
     for output, path in extras.items():
         output.write(result, path)

@@ -2,7 +2,6 @@
 
 import argparse
 import os
-from typing import Any
 
 from cseval_fast.base.errors import InputError, printable
 from cseval_fast.base.files import File
@@ -11,6 +10,7 @@ from cseval_fast.base.sources import split_name
 from cseval_fast.base.tables import FORMATS
 from cseval_fast.base.text_files import read_text
 from cseval_fast.cli import common
+from cseval_fast.tasks.arguments import add_subset_options, is_subset_mean
 
 _FORMAT_OF_SUFFIX = {
     "csv": "csv",
@@ -20,11 +20,6 @@ _FORMAT_OF_SUFFIX = {
     "tex": "latex",
     "txt": "text",
     "log": "text",
-}
-_CLASS_LIST_OPTION: dict[str, Any] = {
-    "metavar": "CLASSES",
-    "action": "append",
-    "type": lambda text: [name.strip() for name in text.split(",")],
 }
 
 
@@ -62,17 +57,7 @@ def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
     option(
         "--frames", metavar="FILE", help="score only the frames that this file lists, one a line"
     )
-    subset = parser.add_mutually_exclusive_group().add_argument
-    subset(
-        "--mean-over",
-        **_CLASS_LIST_OPTION,
-        help="average over these classes: synthia16, synthia13 or a,b,c; may be repeated",
-    )
-    subset(
-        "--void-except",
-        **_CLASS_LIST_OPTION,
-        help="like --mean-over, but treat all other classes as void in the truth",
-    )
+    add_subset_options(parser)
 
 
 def _listed_frames(path: str) -> list[str]:
@@ -108,7 +93,7 @@ def run(args: argparse.Namespace) -> None:
     suffix = split_name(os.path.basename(args.out or ""))[1]
     form = args.format or _FORMAT_OF_SUFFIX.get(suffix, "text")
     if form not in ("csv", "json") and not args.per_class:
-        subset_means = [c for c in table.columns if "_mean_over_" in c or "_void_except_" in c]
+        subset_means = [c for c in table.columns if is_subset_mean(c)]
         table = table.select([*sweep.task.means, *subset_means, "instance_recall"])
     for remark in sweep.remarks:
         common.complain(printable(remark))

@@ -12,8 +12,8 @@ VOID_BYTE = 255
 
 def best_classes(planes: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
     """Each pixel's first best class, and whether any score is NaN."""
-    best, classes = planes.detach().max(dim=1)
-    return classes, best.isnan().any()
+    # Not every device passes NaN on through a maximum, so the scores themselves are looked at.
+    return planes.detach().argmax(dim=1), planes.isnan().any()
 
 
 def narrowed(

@@ -11,6 +11,7 @@ from cseval_fast.base.errors import InputError, listing, refusal
 from cseval_fast.base.files import StrPath
 from cseval_fast.base.tables import SPREAD, Table
 from cseval_fast.base.terminal import plural
+from cseval_fast.labels.subsets import Classes
 from cseval_fast.sweeps.comparing import Comparison, compare
 from cseval_fast.sweeps.moves import present_path
 from cseval_fast.sweeps.names import full_names, name_runs
@@ -18,7 +19,7 @@ from cseval_fast.sweeps.records import Setup
 from cseval_fast.sweeps.store import Store
 from cseval_fast.sweeps.versions import as_shown
 from cseval_fast.tasks import task_named
-from cseval_fast.tasks.analysis import Classes, Slicing
+from cseval_fast.tasks.analysis import Slicing
 from cseval_fast.tasks.protocol import StoredCounts, restored_result
 
 

@@ -1,11 +1,12 @@
 """What a task supplies so that its results can be compared, sliced and reported."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from numpy.typing import NDArray
 
 from cseval_fast.base.numbers import Floats
+from cseval_fast.labels.subsets import Classes
 from cseval_fast.tasks.result import Result
 
 Scored = TypeVar("Scored", bound=Result, contravariant=True)
@@ -16,9 +17,6 @@ Resampler = Callable[[NDArray[Any]], dict[str, Floats]]
 It takes how often each frame is drawn, as samples × frames. For each score's name, it returns an
 array with one value for each sample.
 """
-
-Classes = str | Iterable[str] | Iterable[Iterable[str]]
-"""A preset's name, class names (as a list or a string with commas), or a list of such subsets."""
 
 
 class FrameChange(NamedTuple):

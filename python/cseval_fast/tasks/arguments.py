@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from cseval_fast.datasets.records import DATASETS, OTHER_DATASET
@@ -48,3 +49,23 @@ def add_pred_ids(parser: argparse.ArgumentParser, numberings: Sequence[str]) -> 
         numberings,
         "how the predictions number the classes, if they do not show it",
     )
+
+
+def add_subset_options(parser: argparse.ArgumentParser) -> None:
+    option = partial(
+        parser.add_mutually_exclusive_group().add_argument,
+        metavar="CLASSES",
+        action="append",
+        type=lambda text: [name.strip() for name in text.split(",")],
+    )
+    option(
+        "--mean-over",
+        help="average over these classes: synthia16, synthia13 or a,b,c; may be repeated",
+    )
+    option(
+        "--void-except", help="like --mean-over, but treat all other classes as void in the truth"
+    )
+
+
+def is_subset_mean(column: str) -> bool:
+    return "_mean_over_" in column or "_void_except_" in column

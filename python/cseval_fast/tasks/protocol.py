@@ -155,6 +155,13 @@ class Task(Protocol[OptionsType, TruthType, ResultType]):
 
     # ---- Optional steps ----
 
+    def add_summary_options(self, parser: argparse.ArgumentParser) -> None:
+        """Offer flags on the task's own command that ask for further means of one result."""
+
+    def summaries(self, result: ResultType, args: argparse.Namespace) -> dict[str, float]:
+        """The means that those flags ask for, by name."""
+        return {}
+
     def was_counted_against(self, result: ResultType, truth: TruthType) -> bool:
         """Whether the counts prove that they are of this truth, whatever digest they carry."""
         return False

@@ -8,6 +8,9 @@ from typing import Any, ClassVar, Protocol
 
 from cseval_fast.base.errors import InputWarning, printable
 from cseval_fast.base.findings import ALARM, CAUTION, DEVIATION, NOTE, Findings
+from cseval_fast.tasks.measures import MeasureChoice
+
+_ENDINGS_OF_MEANS = ("class", "category", "things", "stuff", "frequency_weighted", "image_level")
 
 
 class Reading(Protocol):
@@ -37,7 +40,7 @@ def usual_deviation_counts(left_out: int, resized: int) -> dict[str, int]:
 
 def class_column(score: str, name: str) -> str:
     """The name of a class's score in a table. It never equals that of a mean, such as iou_class."""
-    is_reserved = name in ("class", "category", "things", "stuff")
+    is_reserved = name in _ENDINGS_OF_MEANS
     return f"{score}_{name}{' (class)' if is_reserved else ''}"
 
 
@@ -50,6 +53,7 @@ class Result(ABC):
         per_class: the scores of each class, by its name.
         frame_names: in the order in which the frames were scored; None for an unnamed array.
         reading: how the input was read.
+        measures: the further measures that were asked for.
         outdated: for a stored run, why scoring it now might give other numbers; otherwise None.
     """
 
@@ -58,6 +62,7 @@ class Result(ABC):
     frame_names: Sequence[str | None]
     reading: Reading
     outdated: str | None = None
+    measures = MeasureChoice()
     _held_truth: Any = None
     """The `HeldTruth` that it was scored against, if any. A sweep needs that to take the result."""
 
@@ -93,12 +98,24 @@ class Result(ABC):
     @abstractmethod
     def _class_metrics(self) -> dict[str, float]: ...
 
-    def metrics(self) -> dict[str, float]:
-        """The means and then the classes' scores, under the names of a sweep's columns.
+    def further_means(self) -> dict[str, float]:
+        """The overall scores that are not the benchmark's, by their names as attributes."""
+        return {}
 
-        It is flat and holds only floats, so a logger takes it as it is.
+    def _further_class_metrics(self) -> dict[str, float]:
+        return {}
+
+    def metrics(self) -> dict[str, float]:
+        """The benchmark's means and classes' scores, and then the further ones.
+
+        The names are those of a sweep's columns. It is flat and holds only floats, so a logger
+        takes it as it is.
         """
-        return {name: float(x) for name, x in (self.means() | self._class_metrics()).items()}
+        scores = self.means() | self._class_metrics() | self._further_scores()
+        return {name: float(score) for name, score in scores.items()}
+
+    def _further_scores(self) -> dict[str, float]:
+        return self.further_means() | self._further_class_metrics()
 
     def counts_by_frame(self) -> dict[str | None, object]:
         """Something for each frame that is equal in two results if the frame was counted alike."""
@@ -110,6 +127,8 @@ class Result(ABC):
 
     def _with_deviations(self, scores: dict[str, Any]) -> dict[str, Any]:
         """A saved result must never pass for an official one that it is not."""
+        if self.measures.names:  # They stand apart from the reference's keys.
+            scores = scores | {"measures": self.measures._asdict() | self._further_scores()}
         counts = self.reading.deviation_counts()
         counts |= {each.key: each.amount for each in self.findings if each.key}
         return scores | {"deviations": counts} if any(counts.values()) else scores

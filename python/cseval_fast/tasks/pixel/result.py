@@ -1,18 +1,23 @@
 """The scores of a set of frames."""
 
+import struct
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from math import fsum, nan
+from math import fsum, isnan, nan
+from operator import truediv
 from typing import Any, NamedTuple
 
 from cseval_fast._core import OverlapTable, sum_pairs, sum_values
 from cseval_fast.datasets.records import OTHER_DATASET, Rules, dataset_named
 from cseval_fast.images.overlaps import GT
 from cseval_fast.labels import LabelTable
+from cseval_fast.labels.subsets import Classes, class_subsets
 from cseval_fast.tasks.pixel.scores import (
     MEANS,
     PixelTally,
     groupings,
+    intersection_and_union,
+    mean_of_defined,
     ratio,
     refuse_instances_without_size,
 )
@@ -24,6 +29,14 @@ from cseval_fast.tasks.result import (
     usual_deviations,
 )
 
+_FURTHER_MEANS = (
+    "mean_accuracy",
+    "iou_frequency_weighted",
+    "dice",
+    "iou_image_level",
+    "iou_image_level_worst5",
+)
+
 
 class PixelClassScores(NamedTuple):
     """One class, over all frames."""
@@ -32,6 +45,16 @@ class PixelClassScores(NamedTuple):
     iiou: float
     precision: float
     recall: float
+
+    @property
+    def accuracy(self) -> float:
+        """Another name for `recall`, under which papers average it."""
+        return self.recall
+
+    @property
+    def dice(self) -> float:
+        """2 TP / (2 TP + FP + FN)."""
+        return 2 * self.iou / (1 + self.iou)
 
 
 class PixelCategoryScores(NamedTuple):
@@ -113,6 +136,8 @@ class PixelResult(Result, StatesIds):
         iou_class, iiou_class, iou_category, iiou_category: the benchmark's four means.
         per_class, per_category: the scores of each evaluated class and category, by name.
         pixel_accuracy: the share of evaluated pixels that are right.
+        mean_accuracy, dice: the means of the classes' accuracy and Dice score.
+        iou_frequency_weighted: the classes' IoU, each weighted by its share of the truth.
     """
 
     task = "pixel"
@@ -150,6 +175,15 @@ class PixelResult(Result, StatesIds):
         )
         self.evaluated_pixels, correct_pixels = _evaluated_and_correct(classes)
         self.pixel_accuracy = ratio(correct_pixels, self.evaluated_pixels)
+        averaged = [
+            self.per_class[name]
+            for name, tally in classes.items()
+            if self.groupings["iou_class"].is_averaged(name, tally.tp + tally.fn)
+        ]
+        self.mean_accuracy = mean_of_defined(each.accuracy for each in averaged)
+        self.dice = mean_of_defined(each.dice for each in averaged)
+        weighted = fsum(t.iou * (t.tp + t.fn) for t in classes.values() if t.tp)
+        self.iou_frequency_weighted = ratio(weighted, self.evaluated_pixels)
 
     def counts_by_frame(self) -> dict[str | None, object]:
         return {each.frame: each.table for each in self.counts}
@@ -163,6 +197,73 @@ class PixelResult(Result, StatesIds):
             **{class_column("iou", name): each.iou for name, each in self.per_class.items()},
             **{class_column("iiou", name): self.per_class[name].iiou for name in things},
         }
+
+    def further_means(self) -> dict[str, float]:
+        return {name: getattr(self, name) for name in _FURTHER_MEANS}
+
+    def _further_class_metrics(self) -> dict[str, float]:
+        return {
+            class_column(score, name): getattr(each, score)
+            for score in ("accuracy", "dice")
+            for name, each in self.per_class.items()
+        }
+
+    @property
+    def iou_image_level(self) -> float:
+        """mIoU^I: the mean over frames of each one's mean IoU over the classes in its truth."""
+        return ratio(fsum(self._image_level_ious), len(self._image_level_ious))
+
+    @property
+    def iou_image_level_worst5(self) -> float:
+        """The same over the worst 5% of the frames, or over the worst one if there are under 40."""
+        worst = self._image_level_ious[: max(1, len(self._image_level_ious) // 20)]
+        return ratio(fsum(worst), len(worst))
+
+    @cached_property
+    def _image_level_ious(self) -> list[float]:
+        """Rising, and without the frames that are all void."""
+        grouping = self.groupings["iou_class"]
+        tallies = struct.iter_unpack("3d", grouping.packed_by_frame(self.tables))
+        ious = [truediv(*intersection_and_union(*t)) if t[0] or t[2] else nan for t in tallies]
+        classes = len(grouping.groups)
+        means = (mean_of_defined(ious[i * classes : (i + 1) * classes]) for i in range(self.frames))
+        return sorted(mean for mean in means if not isnan(mean))
+
+    def mean_over(self, classes: Classes) -> dict[str, float]:
+        """IoU and iIoU, averaged over some classes only, and then those classes' own.
+
+        Args:
+            classes: "synthia16", "synthia13" or class names; or a list of such subsets.
+
+        Returns:
+            Scores by names that say which classes they cover, such as "iou_mean_over_synthia16".
+        """
+        return self._subset_scores(classes, are_others_void=False)
+
+    def void_except(self, classes: Classes) -> dict[str, float]:
+        """Like `mean_over`, but every other class is void in the truth."""
+        return self._subset_scores(classes, are_others_void=True)
+
+    def _subset_scores(self, classes: Classes, *, are_others_void: bool) -> dict[str, float]:
+        subsets = class_subsets(classes, self.labels)
+        averages: dict[str, float] = {}
+        by_class: dict[str, float] = {}
+        for subset, names in subsets.items():
+            ending, scored = f"mean_over_{subset}", self
+            if are_others_void:
+                ending = f"void_except_{subset}"
+                labels = (each._replace(ignored=each.name not in names) for each in self.labels)
+                scored = PixelResult(self.counts, LabelTable(labels), self.reading)
+            members = [scored.per_class[name] for name in names]
+            if scored.groupings["iou_class"].rules.averages_true_classes_only:
+                members = [each for each in members if not isnan(each.recall)]
+            averages[f"iou_{ending}"] = mean_of_defined(each.iou for each in members)
+            averages[f"iiou_{ending}"] = mean_of_defined(each.iiou for each in members)
+            columns = {class_column(score, name) for score in ("iou", "iiou") for name in names}
+            # A class's score depends on which others are void, so such columns name their subset.
+            suffix = f"_{subset}" if are_others_void and len(subsets) > 1 else ""
+            by_class |= {k + suffix: v for k, v in scored._class_metrics().items() if k in columns}
+        return averages | by_class
 
     @property
     def confusion_matrix(self) -> list[list[int]]:

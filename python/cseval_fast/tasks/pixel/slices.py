@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from math import isnan
 from pathlib import PurePath
 from typing import Any
 
@@ -11,9 +10,9 @@ import numpy as np
 from cseval_fast.base.errors import listing, refusal
 from cseval_fast.datasets.names import FrameNames
 from cseval_fast.datasets.records import CONDITIONS
-from cseval_fast.labels import IDS_PER_CLASS, Label, LabelTable
-from cseval_fast.labels.numberings import SYNTHIA_SUBSETS
-from cseval_fast.tasks.analysis import Classes, Slicing
+from cseval_fast.labels import IDS_PER_CLASS, Label
+from cseval_fast.labels.subsets import Classes, class_subsets
+from cseval_fast.tasks.analysis import Slicing
 from cseval_fast.tasks.pixel.result import PixelFrameCounts, PixelResult
 from cseval_fast.tasks.pixel.scores import mean_of_defined, ratio
 from cseval_fast.tasks.pixel.storage import table_rows
@@ -23,62 +22,14 @@ SIZE_EDGES = (32**2, 96**2)
 """COCO's bounds between small, medium and large."""
 
 
-def class_subsets(classes: Classes, labels: LabelTable) -> dict[str, list[str]]:
-    """The classes of each subset that is asked for, by a name for its columns."""
-    known = [label.name for label in labels.evaluated]
-    items: list[Any] = [classes] if isinstance(classes, str) else list(classes)
-    is_one_list = not isinstance(classes, str) and all(
-        isinstance(item, str)
-        and (item in known or not ("," in item or item.lower() in SYNTHIA_SUBSETS))
-        for item in items
-    )
-    subsets: dict[str, list[str]] = {}
-    for item in [items] if is_one_list else items:
-        wanted = [name.strip() for name in item.split(",")] if isinstance(item, str) else list(item)
-        name, members = _subset(wanted, known)
-        if subsets.setdefault(name, members) != members:  # Another subset is just as large.
-            subsets["_".join(members)] = members
-    return subsets
-
-
-def _subset(wanted: list[str], known: list[str]) -> tuple[str, list[str]]:
-    if len(wanted) == 1 and (left_out := SYNTHIA_SUBSETS.get(preset := wanted[0].lower())):
-        if not set(left_out) <= set(known):
-            raise refusal(None, f"{preset} is a subset of the classes of Cityscapes, not of these")
-        return preset, [name for name in known if name not in left_out]
-    if unknown := [name for name in wanted if name not in known]:
-        choices = f"{' or '.join(SYNTHIA_SUBSETS)}, or some of {listing(known, 19)}"
-        raise refusal(None, f"there is no class {listing(map(repr, unknown))}; name {choices}")
-    return f"{len(set(wanted))}_classes", [name for name in known if name in wanted]
-
-
 def subset_row(
     result: PixelResult, mean_over: Classes | None, void_except: Classes | None
 ) -> dict[str, float]:
-    """The scores, with the means under names that say which classes they cover, and how."""
     if mean_over is not None and void_except is not None:
         raise refusal(None, "choose `mean_over=` or `void_except=`, not both")
-    if (classes := void_except if mean_over is None else mean_over) is None:
-        return result.metrics()
-    subsets = class_subsets(classes, result.labels)
-    averages: dict[str, float] = {}
-    by_class: dict[str, float] = {}
-    for subset, names in subsets.items():
-        ending, scored = f"mean_over_{subset}", result
-        if void_except is not None:
-            ending = f"void_except_{subset}"
-            labels = (each._replace(ignored=each.name not in names) for each in result.labels)
-            scored = PixelResult(result.counts, LabelTable(labels), result.reading)
-        members = [scored.per_class[name] for name in names]
-        if scored.groupings["iou_class"].rules.averages_true_classes_only:
-            members = [each for each in members if not isnan(each.recall)]
-        averages[f"iou_{ending}"] = mean_of_defined(each.iou for each in members)
-        averages[f"iiou_{ending}"] = mean_of_defined(each.iiou for each in members)
-        columns = {class_column(score, name) for score in ("iou", "iiou") for name in names}
-        # A class's own score depends on which others are void, so such columns name their subset.
-        suffix = f"_{subset}" if void_except is not None and len(subsets) > 1 else ""
-        by_class |= {k + suffix: v for k, v in scored.metrics().items() if k in columns}
-    return averages | by_class
+    if mean_over is not None:
+        return result.mean_over(mean_over)
+    return result.metrics() if void_except is None else result.void_except(void_except)
 
 
 def listed_frames(frames: Sequence[str], wanted: Iterable[str]) -> list[int]:

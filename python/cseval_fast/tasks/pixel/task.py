@@ -11,7 +11,13 @@ from cseval_fast.datasets.truth_files import find_truth
 from cseval_fast.labels import LabelTable
 from cseval_fast.labels.choosing import optional_table
 from cseval_fast.labels.numberings import Numbering, plain_ids
-from cseval_fast.tasks.arguments import add_ids, add_pred_ids, add_shared_options
+from cseval_fast.tasks.arguments import (
+    add_ids,
+    add_pred_ids,
+    add_shared_options,
+    add_subset_options,
+    is_subset_mean,
+)
 from cseval_fast.tasks.pixel.counting import count_frames
 from cseval_fast.tasks.pixel.options import PIXEL_NUMBERINGS, PixelOptions
 from cseval_fast.tasks.pixel.predicted_ids import PredictionReader, pixel_result, prediction_images
@@ -40,7 +46,7 @@ class PixelTask(Task[PixelOptions, PixelTruth, PixelResult]):
     run_options = ("pred_ids", "ignore_value", "nearest_color", "match", "resize", "subset")
     numberings = PIXEL_NUMBERINGS
     # Version 1 left the instance with the value 1000 out of iIoU. Version 2 knew only the rules of
-    # Cityscapes, and did not check the numbering.
+    # Cityscapes, did not check the numbering, and had no further means.
     scoring_version = 3
 
     def make_options(self, **keywords: Any) -> PixelOptions:
@@ -106,6 +112,14 @@ class PixelTask(Task[PixelOptions, PixelTruth, PixelResult]):
 
     def describe(self, result: PixelResult) -> str:
         return format_pixel(result)
+
+    def add_summary_options(self, parser: "argparse.ArgumentParser") -> None:
+        add_subset_options(parser)
+
+    def summaries(self, result: PixelResult, args: "argparse.Namespace") -> dict[str, float]:
+        scores = result.mean_over(args.mean_over) if args.mean_over else {}
+        scores |= result.void_except(args.void_except) if args.void_except else {}
+        return {name: score for name, score in scores.items() if is_subset_mean(name)}
 
     def store(self, result: PixelResult, gt: str, pred: str) -> StoredCounts:
         from cseval_fast.tasks.pixel import storage
