@@ -3,6 +3,7 @@ from typing import Any, ClassVar, Final, type_check_only
 
 from typing_extensions import Buffer
 
+INTERIOR: Final[int]
 MAX_PIXELS: Final[int]
 NO_COLOR: Final[int]
 
@@ -47,6 +48,8 @@ def decode_run_lengths(
     counts: str | bytes | Sequence[int], width: int, height: int
 ) -> LabelMap: ...
 def renumbered(runs: LabelMap, values: Mapping[int, int]) -> LabelMap: ...
+def bands(runs: LabelMap, distance: int, closed: bool, kept_whole: int | None = None) -> LabelMap:
+    """Each value stays in its band, and interiors become INTERIOR. `kept_whole` has no interior."""
 
 class OverlapTable(metaclass=_Pybind11Type):
     __hash__: ClassVar[None]  # type: ignore[assignment]
