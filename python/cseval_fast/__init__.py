@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from cseval_fast.tasks.instance.result import InstanceReading as InstanceReading
     from cseval_fast.tasks.instance.result import InstanceResult as InstanceResult
     from cseval_fast.tasks.instance.scorer import InstanceScorer as InstanceScorer
+    from cseval_fast.tasks.instance.writer import InstanceWriter as InstanceWriter
     from cseval_fast.tasks.measures import MeasureChoice as MeasureChoice
     from cseval_fast.tasks.panoptic.evaluation import evaluate_panoptic as evaluate_panoptic
     from cseval_fast.tasks.panoptic.result import PanopticClassScores as PanopticClassScores
@@ -53,6 +54,7 @@ if TYPE_CHECKING:
     from cseval_fast.tasks.panoptic.result import PanopticResult as PanopticResult
     from cseval_fast.tasks.panoptic.scorer import PanopticScorer as PanopticScorer
     from cseval_fast.tasks.panoptic.scores import Quality as Quality
+    from cseval_fast.tasks.panoptic.writer import PanopticWriter as PanopticWriter
     from cseval_fast.tasks.pixel.evaluation import evaluate_pixel as evaluate_pixel
     from cseval_fast.tasks.pixel.result import PixelCategoryScores as PixelCategoryScores
     from cseval_fast.tasks.pixel.result import PixelClassScores as PixelClassScores
@@ -60,6 +62,7 @@ if TYPE_CHECKING:
     from cseval_fast.tasks.pixel.result import PixelReading as PixelReading
     from cseval_fast.tasks.pixel.result import PixelResult as PixelResult
     from cseval_fast.tasks.pixel.scorer import PixelScorer as PixelScorer
+    from cseval_fast.tasks.pixel.writer import PixelWriter as PixelWriter
     from cseval_fast.tasks.result import Result as Result
 
 # Names load on first use: a whole run takes less time than importing everything would.
@@ -84,6 +87,7 @@ _HOMES = {
     "InstanceReading": "tasks.instance.result",
     "InstanceResult": "tasks.instance.result",
     "InstanceScorer": "tasks.instance.scorer",
+    "InstanceWriter": "tasks.instance.writer",
     "KeptFilesWarning": "preparation.running",
     "Label": "labels",
     "LabelTable": "labels",
@@ -93,12 +97,14 @@ _HOMES = {
     "PanopticReading": "tasks.panoptic.result",
     "PanopticResult": "tasks.panoptic.result",
     "PanopticScorer": "tasks.panoptic.scorer",
+    "PanopticWriter": "tasks.panoptic.writer",
     "PixelCategoryScores": "tasks.pixel.result",
     "PixelClassScores": "tasks.pixel.result",
     "PixelFrameScores": "tasks.pixel.result",
     "PixelReading": "tasks.pixel.result",
     "PixelResult": "tasks.pixel.result",
     "PixelScorer": "tasks.pixel.scorer",
+    "PixelWriter": "tasks.pixel.writer",
     "Prepared": "preparation.running",
     "Problem": "base.errors",
     "Quality": "tasks.panoptic.scores",

@@ -33,7 +33,7 @@ def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
 def run(args: argparse.Namespace) -> None:
     from cseval_fast.base.guard import check_format, guard_outputs
     from cseval_fast.tasks.server_frames import TEST_FRAMES, is_test_split
-    from cseval_fast.tasks.submitting import SubmissionRequest
+    from cseval_fast.tasks.submitting import SubmissionRequest, size_caution
 
     task = task_named(args.task)
     inputs = [*task.paths_read(args.pred), args.images]
@@ -60,5 +60,7 @@ def run(args: argparse.Namespace) -> None:
         show(f"{plural(receipt.resized, 'prediction')} resized by nearest neighbour.")
     for note in receipt.notes:
         show(f"On the server: {note}")
+    for caution in size_caution(receipt.size):
+        show(f"{caution[0].upper()}{caution[1:]}.")
     if not is_test_split(receipt.frames):
         show(f"These are not the {TEST_FRAMES:,} test frames that the server expects.")

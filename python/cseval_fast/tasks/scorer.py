@@ -18,6 +18,12 @@ Self = TypeVar("Self", bound="Scorer[Any]")
 _DEFAULT_THREADS = 4  # more gain little on one frame, and data loaders need the cores
 
 
+def array_threads(threads: int | None) -> int:
+    """The number of threads for work on arrays, given the user's `threads`."""
+    cores = thread_count(threads)
+    return cores if threads else min(cores, _DEFAULT_THREADS)
+
+
 def frame_names(frame: Any, count: int | None = None) -> list[str | None]:
     """One name for each frame, from a name, a path, a number, or a sequence of them."""
     if frame is None:
@@ -97,8 +103,7 @@ class Scorer(Generic[FrameCounts]):
     def __init__(self, settings: object, threads: int | None, held: HeldTruth[Any] | None) -> None:
         self._held = held
         self._settings = settings, held and [frame.frame for frame in held.truth().frames]
-        cores = thread_count(threads)
-        self._threads = cores if threads else min(cores, _DEFAULT_THREADS)
+        self._threads = array_threads(threads)
         self._frames: Ledger[FrameCounts] = Ledger()
 
     def _check_truth_arguments(self, gt: Any, *others: Any) -> None:

@@ -2,6 +2,7 @@
 
 import json
 
+from cseval_fast.base.destinations import NamedBytes
 from cseval_fast.base.errors import Problems
 from cseval_fast.base.text_files import read_json
 from cseval_fast.tasks.box3d.boxes import gather_boxes, read_prediction, skipped_labels
@@ -10,7 +11,6 @@ from cseval_fast.tasks.box3d.reading import Box3dReading
 from cseval_fast.tasks.box3d.settings import VEHICLES
 from cseval_fast.tasks.server_frames import files_to_submit
 from cseval_fast.tasks.submitting import (
-    ArchiveEntry,
     SubmissionReceipt,
     SubmissionRequest,
     write_archive,
@@ -24,12 +24,12 @@ def submit(request: SubmissionRequest) -> SubmissionReceipt:
     boxes = gather_boxes(read, problems)
     problems.raise_if_any()
 
-    def entries_of(frame: str) -> list[ArchiveEntry]:
+    def files_of(frame: str) -> list[NamedBytes]:
         # The JSON is encoded again, because the reference cannot read a byte order mark or UTF-16.
         text = json.dumps(read_json(files[frame]))
         return [(f"{frame}_{PREDICTION_FOLDER}.json", text.encode())]
 
-    write_archive(request, list(files), entries_of)
+    size = write_archive(request, list(files), files_of)
     return SubmissionReceipt(
-        list(files), notes=Box3dReading({}, skipped_labels(read)).remarks(boxes.score)
+        list(files), size, notes=Box3dReading({}, skipped_labels(read)).remarks(boxes.score)
     )

@@ -4,12 +4,36 @@ from collections.abc import Mapping
 from typing import Any
 
 from cseval_fast.base.errors import Problem, Problems, listing, refusal
+from cseval_fast.base.files import StrPath
 from cseval_fast.images import arrays
 from cseval_fast.images.image import NUMBERS, Image
 from cseval_fast.labels import LabelTable
-from cseval_fast.labels.numberings import Numbering, plain_values
+from cseval_fast.labels.numberings import (
+    MASK_NUMBERINGS,
+    Ids,
+    Numbering,
+    plain_values,
+    scorer_numberings,
+)
+from cseval_fast.tasks.instance.classes import mask_numberings
 from cseval_fast.tasks.instance.masks import RunLengths, checked_label, checked_score, read_mask
+from cseval_fast.tasks.instance.options import with_instance_classes
 from cseval_fast.tasks.instance.truth import RegionImage, truth_image
+
+
+def stated_classes(
+    labels: LabelTable | StrPath | None, pred_ids: Ids
+) -> tuple[LabelTable, Numbering]:
+    """The table of labels and the masks' numbering, from a scorer's or a writer's arguments."""
+    table, (stated,) = scorer_numberings(labels, {"pred_ids": pred_ids}, MASK_NUMBERINGS)
+    return with_instance_classes(table), mask_numberings(table).with_voids(*stated)
+
+
+def host_masks(masks: Any) -> Any:
+    """A frame's masks as a sequence. A tensor leaves its GPU in one copy, not in one for each."""
+    if not hasattr(masks, "__len__"):
+        raise refusal("masks", "is no array or list; for a frame without any, pass []")
+    return masks.cpu() if arrays.is_tensor(masks) else masks
 
 
 def labels_and_scores(

@@ -2,16 +2,21 @@
 
 from typing import Any
 
-from cseval_fast.base.errors import Problems, refusal
+from cseval_fast.base.errors import Problems
 from cseval_fast.base.files import StrPath
 from cseval_fast.base.findings import CAUTION, Finding
 from cseval_fast.base.parallel import map_in_threads
-from cseval_fast.images import arrays
 from cseval_fast.labels import LabelTable
 from cseval_fast.labels.checking import NumberingCheck, in_values
-from cseval_fast.labels.numberings import MASK_NUMBERINGS, Ids, scorer_numberings
+from cseval_fast.labels.numberings import Ids
 from cseval_fast.tasks.ground_truth import GroundTruth, HeldTruth, as_ground_truth
-from cseval_fast.tasks.instance.array_masks import labels_and_scores, mask_image, truth_of_array
+from cseval_fast.tasks.instance.array_masks import (
+    host_masks,
+    labels_and_scores,
+    mask_image,
+    stated_classes,
+    truth_of_array,
+)
 from cseval_fast.tasks.instance.classes import mask_numberings
 from cseval_fast.tasks.instance.counting import (
     Guesses,
@@ -20,7 +25,6 @@ from cseval_fast.tasks.instance.counting import (
     mask_counts,
     pixels_under,
 )
-from cseval_fast.tasks.instance.options import with_instance_classes
 from cseval_fast.tasks.instance.result import InstanceReading, InstanceResult
 from cseval_fast.tasks.instance.task import InstanceTask
 from cseval_fast.tasks.instance.truth import truth_numbering
@@ -59,9 +63,7 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
             options = task.make_options(labels=labels or table_in(pred_ids))
             held = HeldTruth(as_ground_truth(gt), task, options)
             labels = held.truth().labels
-        table, (stated,) = scorer_numberings(labels, {"pred_ids": pred_ids}, MASK_NUMBERINGS)
-        self.labels = with_instance_classes(table)
-        self._numbering = mask_numberings(table).with_voids(*stated)
+        self.labels, self._numbering = stated_classes(labels, pred_ids)
         self._ids = self._numbering.label_ids
         super().__init__((self.labels, self._ids), threads, held)
 
@@ -84,9 +86,7 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
         """
         self._check_truth_arguments(gt)
         (name,) = frame_names(frame, 1)
-        if not hasattr(masks, "__len__"):
-            raise refusal("masks", "is no array or list; for a frame without any, pass []")
-        problems = Problems()
+        masks, problems = host_masks(masks), Problems()
         if self._held:
             (name,), (truth,) = self._true_frames(name)
         else:
@@ -98,8 +98,6 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
         assert truth and checked is not None
         classes = {label.id for label in self.labels.instance_classes}
         wanted = [index for index, (label, _) in enumerate(checked) if label in classes]
-        if arrays.is_tensor(masks):
-            masks = masks.cpu()  # one copy from a GPU, and not one for each mask
 
         def cover(index: int) -> dict[int, int]:
             where = f"masks[{index}]"

@@ -1,14 +1,13 @@
 """Predicted instances as text files of label ids, and 8-bit masks."""
 
-from cseval_fast._core import LabelMap
+from cseval_fast.base.destinations import NamedBytes
 from cseval_fast.base.errors import Problem, Problems, listing
 from cseval_fast.base.files import File
 from cseval_fast.base.findings import Findings
 from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.base.sources import open_source, split_name
 from cseval_fast.datasets.pairing import list_files
-from cseval_fast.images.overlaps import value_counts
-from cseval_fast.images.png_writing import encode_png
+from cseval_fast.images.image import Image
 from cseval_fast.images.sizes import fitted
 from cseval_fast.labels import CITYSCAPES
 from cseval_fast.tasks.instance import masks
@@ -27,9 +26,9 @@ from cseval_fast.tasks.instance.predictions import (
     lone_json,
     read_lists,
 )
+from cseval_fast.tasks.instance.writer import mask_files, mask_greys, mask_png
 from cseval_fast.tasks.server_frames import SIZE, files_to_submit, frames_to_submit
 from cseval_fast.tasks.submitting import (
-    ArchiveEntry,
     SubmissionReceipt,
     SubmissionRequest,
     write_archive,
@@ -75,32 +74,28 @@ def submit(request: SubmissionRequest) -> SubmissionReceipt:
     frames = labels.scored_frames()
     resized = set()
 
-    def read(mask: File | masks.RunLengths) -> tuple[LabelMap, dict[int, int]]:
-        """The runs, and what each of their values becomes."""
+    def read(mask: File | masks.RunLengths) -> Image:
         image = masks.read_mask(mask)
         runs = fitted(image.runs, SIZE, mask.path, request.resize)
         if runs is not image.runs:
             resized.add(mask.path)
-        values = value_counts(runs, mask.path)
-        inside = masks.inside_values(image, values, mask.path)
-        return runs, {value: 255 * (value in inside) for value in values}
+        return image._replace(runs=runs)
 
     def check(each: FrameMasks) -> None:
         for entry in each.entries:
-            problems.attempt(each.frame, read, entry.mask)
+            problems.attempt(each.frame, lambda mask: mask_greys(read(mask), mask.path), entry.mask)
 
-    def entries_of(each: FrameMasks) -> list[ArchiveEntry]:
-        files, lines = [], []
-        for index, (mask, label, score) in enumerate(each.entries):
-            name = f"masks/{each.frame}_{index}.png"
-            files.append((name, encode_png(*read(mask))))
-            lines.append(f"{name} {label} {score!r}\n")
-        return [(f"{each.frame}.txt", "".join(lines).encode()), *files]
+    def files_of(each: FrameMasks) -> list[NamedBytes]:
+        encoded = ((mask_png(read(e.mask), e.mask.path), e.label, e.score) for e in each.entries)
+        return mask_files(each.frame, encoded)
 
-    # Writing takes several times as long as reading, so every fault is looked for first.
+    # Writing takes longer than reading, so every fault is looked for first.
     map_in_threads(check, frames, request.threads)
     problems.raise_if_any()
-    write_archive(request, frames, entries_of)
+    size = write_archive(request, frames, files_of)
     return SubmissionReceipt(
-        [each.frame for each in frames], labels.numbering and labels.numbering.title, len(resized)
+        [each.frame for each in frames],
+        size,
+        labels.numbering and labels.numbering.title,
+        len(resized),
     )

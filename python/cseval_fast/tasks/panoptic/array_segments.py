@@ -9,7 +9,7 @@ from cseval_fast.base.errors import InputError, Problem, listing, refusal
 from cseval_fast.images import arrays
 from cseval_fast.images.arrays import Array
 from cseval_fast.images.image import RAW_MASK, signed
-from cseval_fast.labels import IDS_PER_CLASS, Label
+from cseval_fast.labels import IDS_PER_CLASS, Label, LabelTable
 from cseval_fast.labels.instance_ids import refuse_instances_of_class_zero, split_instance_id
 from cseval_fast.tasks.panoptic.segments import (
     VOID,
@@ -104,3 +104,39 @@ class SegmentArrayReader(NamedTuple):
             raise refusal(name, f"{message}; check {self.name}_ids, and leave void unlisted")
         categories = {each: self.labels[value].id for each, value in segments.categories.items()}
         return segments._replace(categories=categories)
+
+
+def segment_reader(
+    name: str,
+    label_ids: Mapping[int, int],
+    labels: LabelTable,
+    ignore_index: int | None,
+    categories: Mapping[int, int],
+) -> SegmentArrayReader:
+    """The reader for the arrays of "gt" or "pred".
+
+    `label_ids` has the label id for each class value, and `categories` has the category's id for
+    each label id that is scored.
+    """
+    void = Label("void", labels.void_id, ignored=True)
+
+    def as_category(label_id: int) -> Label:
+        label = labels.by_id.get(label_id, void)
+        is_scored = label_id in categories
+        return label._replace(id=categories.get(label_id, label.id), ignored=not is_scored)
+
+    known = {value: as_category(each) for value, each in label_ids.items()}
+    marks = {} if ignore_index is None else {ignore_index: void}
+    return SegmentArrayReader(name, known | marks if name == "gt" else marks | known, ignore_index)
+
+
+def lists_by_frame(segments: Any, count: int, name: str) -> list[Any]:
+    """One list of segments for each of `count` frames, or None for each if there are no lists."""
+    if segments is None:
+        return [None] * count
+    is_nested = len(segments) > 0 and all(isinstance(each, list | tuple) for each in segments)
+    lists = list(segments) if is_nested else [segments]
+    if len(lists) != count:
+        message = f"has {len(lists)} lists for {count} frames; give each its own"
+        raise refusal(f"{name}_segments", message)
+    return lists

@@ -11,11 +11,11 @@ from cseval_fast.images import arrays
 from cseval_fast.images.arrays import Array
 from cseval_fast.images.overlaps import GT, PRED, checked_overlap, relabel_column
 from cseval_fast.images.sizes import fitted
-from cseval_fast.labels import IGNORE_VALUE, Label, LabelTable
+from cseval_fast.labels import IGNORE_VALUE, LabelTable
 from cseval_fast.labels.checking import NumberingCheck, in_values
 from cseval_fast.labels.numberings import Ids, Numberings, scorer_numberings
 from cseval_fast.tasks.ground_truth import GroundTruth, HeldTruth, as_ground_truth
-from cseval_fast.tasks.panoptic.array_segments import SegmentArrayReader
+from cseval_fast.tasks.panoptic.array_segments import lists_by_frame, segment_reader
 from cseval_fast.tasks.panoptic.categories import numbering_of, table_of_categories
 from cseval_fast.tasks.panoptic.matching import SegmentMatches, category_pairs, match_segments
 from cseval_fast.tasks.panoptic.result import PanopticFrameCounts, PanopticReading, PanopticResult
@@ -72,21 +72,10 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
         self._categories = truth.categories if held else categories_of(self.labels)
         # A panoptic JSON file may number its categories otherwise than by label ids.
         self._true_ids = true_ids if held else {each: each for each in self._categories}
-        void = Label("void", self.labels.void_id, ignored=True)
-
-        def as_category(label_id: int) -> Label:
-            label = self.labels.by_id.get(label_id, void)
-            is_scored = label_id in self._true_ids
-            return label._replace(id=self._true_ids.get(label_id, label.id), ignored=not is_scored)
-
-        def side(name: str, ids: dict[int, int]) -> SegmentArrayReader:
-            known = {value: as_category(each) for value, each in ids.items()}
-            marks = {} if ignore_index is None else {ignore_index: void}
-            return SegmentArrayReader(
-                name, known | marks if name == "gt" else marks | known, ignore_index
-            )
-
-        self._sides = side("gt", true.label_ids), side("pred", predicted.label_ids)
+        self._sides = tuple(
+            segment_reader(name, each.label_ids, self.labels, ignore_index, self._true_ids)
+            for name, each in (("gt", true), ("pred", predicted))
+        )
         self._predicted = predicted
         true_name = numbering_of(self._categories) if held else true.name
         self._reading = PanopticReading(true_name, predicted.name)
@@ -131,7 +120,10 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
             if count == 2:
                 self._sides[0].refuse_two_planes(true)
         names = frame_names(frame, count)
-        lists = _by_frame(gt_segments, count, "gt"), _by_frame(pred_segments, count, "pred")
+        lists = (
+            lists_by_frame(gt_segments, count, "gt"),
+            lists_by_frame(pred_segments, count, "pred"),
+        )
         problems = Problems()
         entries = []
         for index, name in enumerate(names):
@@ -151,7 +143,7 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
 
     def _update_against_held_truth(self, predicted: Array, segments: Any, frame: Any) -> None:
         names, truths = self._true_frames(frame_names(frame, len(predicted)))
-        lists, problems = _by_frame(segments, len(predicted), "pred"), Problems()
+        lists, problems = lists_by_frame(segments, len(predicted), "pred"), Problems()
 
         def count(index: int) -> tuple[str | None, PanopticArrayCounts]:
             true = truths[index]
@@ -187,14 +179,3 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
     def __repr__(self) -> str:
         gt_ids, pred_ids, *_ = self._reading
         return f"PanopticScorer({gt_ids=}, {pred_ids=}, frames={len(self)})"
-
-
-def _by_frame(segments: Any, count: int, name: str) -> list[Any]:
-    if segments is None:
-        return [None] * count
-    is_nested = len(segments) > 0 and all(isinstance(each, list | tuple) for each in segments)
-    lists = list(segments) if is_nested else [segments]
-    if len(lists) != count:
-        message = f"has {len(lists)} lists for {count} frames; give each its own"
-        raise refusal(f"{name}_segments", message)
-    return lists

@@ -1,10 +1,8 @@
 """Panoptic predictions as one JSON file in label ids, with RGB images."""
 
-import json
-
+from cseval_fast.base.destinations import NamedBytes
 from cseval_fast.base.errors import Problems
 from cseval_fast.base.parallel import map_in_threads
-from cseval_fast.images.png_writing import RGB, encode_png
 from cseval_fast.images.sizes import fitted
 from cseval_fast.labels import CITYSCAPES
 from cseval_fast.labels.numberings import title_of
@@ -18,15 +16,13 @@ from cseval_fast.tasks.panoptic.predictions import (
     predictions_by_frame,
 )
 from cseval_fast.tasks.panoptic.segments import VOID, categories_of
+from cseval_fast.tasks.panoptic.writer import SERVER_NAME, annotation_of, json_file, segment_file
 from cseval_fast.tasks.server_frames import SIZE, frames_to_submit
 from cseval_fast.tasks.submitting import (
-    ArchiveEntry,
     SubmissionReceipt,
     SubmissionRequest,
     write_archive,
 )
-
-_NAME = "cityscapes_panoptic_test"
 
 
 def submit(request: SubmissionRequest) -> SubmissionReceipt:
@@ -57,8 +53,7 @@ def submit(request: SubmissionRequest) -> SubmissionReceipt:
             # The server refuses a listed segment that has lost its pixels.
             left = {image.ids.get(raw, raw) for raw, *_ in runs.regions()}
             listed = {segment: each for segment, each in listed.items() if segment in left}
-        info = [{"id": segment, "category_id": each} for segment, each in listed.items()]
-        return {"image_id": frame, "file_name": f"{frame}.png", "segments_info": info}
+        return annotation_of(frame, frame, listed)
 
     # Nothing is written unless all is well, so each image is read once to check it.
     annotations = map_in_threads(
@@ -66,15 +61,13 @@ def submit(request: SubmissionRequest) -> SubmissionReceipt:
     )
     problems.raise_if_any()
 
-    def entries_of(frame: str) -> list[ArchiveEntry]:
+    def files_of(frame: str) -> list[NamedBytes]:
         runs, segments, ids = read_segment_image(predictions[frame])
         ids = ids or {segment: segment for segment in (VOID, *segments.categories)}
         ids = {raw: each if each in scored[frame] else VOID for raw, each in ids.items()}
         runs = fitted(runs, SIZE, frame, request.resize)
-        entries = [(f"{_NAME}/{frame}.png", encode_png(runs, ids, RGB))]
-        if frame == frames[0]:
-            entries.insert(0, (f"{_NAME}.json", json.dumps({"annotations": annotations}).encode()))
-        return entries
+        image = segment_file(SERVER_NAME, frame, runs, ids)
+        return [json_file(SERVER_NAME, annotations), image] if frame == frames[0] else [image]
 
-    write_archive(request, frames, entries_of)
-    return SubmissionReceipt(frames, title_of(categories.name), len(resized))
+    size = write_archive(request, frames, files_of)
+    return SubmissionReceipt(frames, size, title_of(categories.name), len(resized))

@@ -5,9 +5,12 @@ from collections.abc import Iterable, Mapping, Set
 from math import prod
 
 from cseval_fast._core import OverlapTable
+from cseval_fast.base.errors import listing
 from cseval_fast.base.findings import DEVIATION, Finding, Findings
+from cseval_fast.images.image import signed
 from cseval_fast.labels import IDS_PER_CLASS
 from cseval_fast.labels.instance_ids import split_instance_id
+from cseval_fast.labels.numberings import title_of
 
 _FULL_SIZE = (2048, 1024)
 _SMALLEST_IN_USE = 128
@@ -18,6 +21,12 @@ _SMALLEST_IN_USE = 128
 _EDGE_OF_INSTANCE = 6
 _EDGE_OF_FRAME = 30
 """The same for all the stuff of a frame of n pixels."""
+
+
+def unknown_values(name: str, raw: Iterable[int], numbering: str, ignore_index: int | None) -> str:
+    """The message for the array `name`, which holds the `raw` values that its numbering lacks."""
+    expected = f"{title_of(numbering)} (ignore_index is {ignore_index})"
+    return f"{name} holds values that are not {expected}: {listing(sorted(map(signed, raw)))}"
 
 
 def instances_disagree(

@@ -6,7 +6,7 @@ from itertools import repeat
 from typing import Any
 
 from cseval_fast._core import OverlapTable, sum_pairs, sum_values
-from cseval_fast.base.errors import InputError, Problem, Problems, listing, refusal
+from cseval_fast.base.errors import InputError, Problem, Problems, refusal
 from cseval_fast.base.files import StrPath
 from cseval_fast.base.findings import CAUTION, Finding, Findings
 from cseval_fast.images.image import NUMBERS, RAW_MASK, signed
@@ -15,9 +15,13 @@ from cseval_fast.labels import CITYSCAPES, IGNORE_VALUE, LabelTable
 from cseval_fast.labels.checking import NumberingCheck
 from cseval_fast.labels.evident import FEW_CLASSES, PIXEL_SHARE, ValueReader
 from cseval_fast.labels.instance_ids import check_instance_values, classes_with_numbers
-from cseval_fast.labels.numberings import Ids, Numbering, Numberings, scorer_numberings, title_of
+from cseval_fast.labels.numberings import Ids, Numbering, Numberings, scorer_numberings
 from cseval_fast.tasks.ground_truth import GroundTruth, HeldTruth, as_ground_truth
-from cseval_fast.tasks.pixel.array_checks import instances_disagree, mark_shrunken_truth
+from cseval_fast.tasks.pixel.array_checks import (
+    instances_disagree,
+    mark_shrunken_truth,
+    unknown_values,
+)
 from cseval_fast.tasks.pixel.array_counting import (
     array_layout,
     count_batch,
@@ -150,10 +154,8 @@ class PixelScorer(Scorer[PixelArrayCounts]):
         sides = {PRED: "pred"} if self._held else {GT: "gt", PRED: "pred"}
         for column, name in sides.items():
             if unknown := sum_values(tables, column).keys() - self._ids[column].keys():
-                shown = listing(sorted(map(signed, unknown)))
-                title = title_of(self._numberings[column])
-                expected = f"{title} (ignore_index is {self._layout.ignore_index})"
-                faults.append(f"{name} holds values that are not {expected}: {shown}")
+                numbering, ignored = self._numberings[column], self._layout.ignore_index
+                faults.append(unknown_values(name, unknown, numbering, ignored))
         if has_instances:
             values = {signed(raw): raw for raw in sum_values(tables, INSTANCES)}
             if self._layout.ignore_index is not None:  # The padding of a crop is void everywhere.

@@ -1,5 +1,6 @@
 """Semantic predictions as 8-bit images of label ids."""
 
+from cseval_fast.base.destinations import NamedBytes
 from cseval_fast.base.errors import Problems
 from cseval_fast.base.files import File
 from cseval_fast.base.findings import Findings
@@ -7,16 +8,15 @@ from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.images.decoding import read_ids
 from cseval_fast.images.image import Image
 from cseval_fast.images.overlaps import GT, checked_overlap
-from cseval_fast.images.png_writing import encode_png
 from cseval_fast.images.sizes import fitted
 from cseval_fast.labels import CITYSCAPES
 from cseval_fast.labels.numberings import title_of
 from cseval_fast.tasks.pixel.image_values import CountedImage, joined_names, refuse_photograph
 from cseval_fast.tasks.pixel.options import PixelOptions
 from cseval_fast.tasks.pixel.predicted_ids import PredictionReader
+from cseval_fast.tasks.pixel.writer import label_files
 from cseval_fast.tasks.server_frames import SIZE, files_to_submit
 from cseval_fast.tasks.submitting import (
-    ArchiveEntry,
     SubmissionReceipt,
     SubmissionRequest,
     write_archive,
@@ -56,9 +56,9 @@ def submit(request: SubmissionRequest) -> SubmissionReceipt:
         form: ids for group, each in chosen.items() for form, ids in group.label_ids(each).items()
     }
 
-    def entries_of(frame: str) -> list[ArchiveEntry]:
+    def files_of(frame: str) -> list[NamedBytes]:
         image = read(files[frame])
-        return [(f"{frame}.png", encode_png(image.runs, label_ids[image.form]))]
+        return label_files(frame, image.runs, label_ids[image.form])
 
-    write_archive(request, frames, entries_of)
-    return SubmissionReceipt(frames, title_of(joined_names(chosen.values())), len(resized))
+    size = write_archive(request, frames, files_of)
+    return SubmissionReceipt(frames, size, title_of(joined_names(chosen.values())), len(resized))
