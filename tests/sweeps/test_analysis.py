@@ -28,7 +28,8 @@ def test_resampled_tallies_equal_the_scores_of_the_resampled_frames(dataset):
     drawn = PixelResult([result.counts[i] for i in (0, 1, 1, 1)], CITYSCAPES, result.reading)
     resampler = task_named("pixel").analysis().resampler(result, with_classes=True)
     scores = {name: score for name, (score,) in resampler(np.array([[1.0, 3, 0]])).items()}
-    assert scores == pytest.approx(drawn.metrics(), abs=1e-12, nan_ok=True)
+    expected = drawn.means() | drawn._class_metrics()
+    assert scores == pytest.approx(expected, abs=1e-12, nan_ok=True)
 
 
 def test_compare_from_the_stored_counts_alone(runs, tmp_path):

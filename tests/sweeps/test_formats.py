@@ -32,23 +32,28 @@ def project(request, tmp_path):
 
 def rows(project):
     with open(project.out / "scores.csv", newline="") as file:
-        return {row["run"]: row for row in csv.DictReader(file)}
+        return {row["run"]: without_new_columns(row) for row in csv.DictReader(file)}
+
+
+def without_new_columns(row):
+    """The further means of the pixel task are computed for old runs too."""
+    first_new = [*row, "mean_accuracy"].index("mean_accuracy")
+    return {k: v for i, (k, v) in enumerate(row.items()) if i < first_new or k == "deviations"}
 
 
 def test_it_opens_without_its_predictions_and_is_not_written_to(project):
     shutil.rmtree(project.root / "runs")
     before = [path.read_bytes() for path in files_in(project.out)]
-    assert (
-        cseval("table", project.out, "--format", "csv").out
-        == (project.out / "scores.csv").read_text()
-    )
+    shown = list(csv.DictReader(cseval("table", project.out, "--format", "csv").out.splitlines()))
+    assert list(map(without_new_columns, shown)) == list(rows(project).values())
+    assert project.task != "pixel" or 0 < float(shown[0]["iou_image_level"]) < 1
     assert [path.read_bytes() for path in files_in(project.out)] == before
 
 
 def test_its_counts_give_its_scores(project):
     stored = Sweep(project.out)
     for name, row in rows(project).items():
-        scores = stored.result(name).metrics()
+        scores = without_new_columns(stored.result(name).metrics())
         assert scores == pytest.approx({k: float(row[k]) for k in scores}, rel=1e-14, nan_ok=True)
 
 
@@ -63,6 +68,7 @@ def test_it_is_continued_in_another_place(project, left):
     project.write_run("base_seed2", 2)
     result = project.sweep("base_seed2", *(NAMES if left != "nothing" else ()))
     assert (result.scored, result.failures) == (["base_seed2"], {})
+    assert not list(project.out.glob("scores-*.csv"))
     assert {name: rows(project)[name] for name in NAMES} == before
     stored = Sweep(project.out)
     assert [row["runs"] for row in stored.table(group=r"_seed\d")] == [3]

@@ -58,7 +58,7 @@ def stat_of(result: PanopticResult) -> PQStat:
 
     frames = [each.matches for each in result.counts]
     occurring: list[int] = []
-    for matched, missed, false, _ in frames:
+    for matched, missed, false, *_ in frames:
         occurring += [*(category for category, _ in matched), *missed, *false]
     stat = PQStat()
     stat.pq_per_cat.update(tally_frames(frames, dict.fromkeys(occurring)))

@@ -1,8 +1,8 @@
 """Choosing measures beyond the benchmark's. What each one counts is in its own task's folder."""
 
 import math
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cseval_fast.base.errors import refusal
 from cseval_fast.labels.numberings import check_choice
@@ -24,6 +24,15 @@ class MeasureChoice(NamedTuple):
 
     names: Sequence[str] = ()
     boundary_ratio: float = CITYSCAPES_RATIO
+
+
+NO_MEASURES = MeasureChoice()
+
+
+def stored_measures(details: Mapping[str, Any]) -> MeasureChoice:
+    """From a stored run's details, which lack the key if it was scored without any."""
+    names, ratio = details.get("measures", NO_MEASURES)
+    return MeasureChoice(tuple(names), ratio)
 
 
 def checked_measures(

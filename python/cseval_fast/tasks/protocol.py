@@ -157,6 +157,7 @@ class Task(Protocol[OptionsType, TruthType, ResultType]):
 
     def add_summary_options(self, parser: argparse.ArgumentParser) -> None:
         """Offer flags on the task's own command that ask for further means of one result."""
+        return
 
     def summaries(self, result: ResultType, args: argparse.Namespace) -> dict[str, float]:
         """The means that those flags ask for, by name."""

@@ -99,7 +99,7 @@ class Result(ABC):
     def _class_metrics(self) -> dict[str, float]: ...
 
     def further_means(self) -> dict[str, float]:
-        """The overall scores that are not the benchmark's, by their names as attributes."""
+        """The overall scores that are not the benchmark's, by name."""
         return {}
 
     def _further_class_metrics(self) -> dict[str, float]:

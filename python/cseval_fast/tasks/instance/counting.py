@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from cseval_fast.base.errors import Problems
 from cseval_fast.base.findings import Findings
@@ -17,7 +17,11 @@ from cseval_fast.labels.checking import NumberingCheck, in_values
 from cseval_fast.tasks.instance.classes import FrameMasks, MaskLabels
 from cseval_fast.tasks.instance.masks import PredictedMask, inside_values, read_mask
 from cseval_fast.tasks.instance.truth import VOID, InstanceTruth, Region, RegionImage, label_of
+from cseval_fast.tasks.measures import NO_MEASURES, MeasureChoice
 from cseval_fast.tasks.work import Work
+
+if TYPE_CHECKING:
+    from cseval_fast.tasks.instance.boundary import TrueBands
 
 
 class MaskCounts(NamedTuple):
@@ -27,6 +31,9 @@ class MaskCounts(NamedTuple):
     void_pixels: int
     overlaps: tuple[tuple[int, int], ...]
     """The value of each region of its class that it touches, and the pixels that they share."""
+    band_pixels: int = 0
+    band_overlaps: tuple[int, ...] = ()
+    """For Boundary AP: the pixels that its band shares with the band of each of those regions."""
 
 
 class InstanceFrameCounts(NamedTuple):
@@ -39,6 +46,8 @@ class InstanceFrameCounts(NamedTuple):
     resized: int = 0
     guesses: Sequence[tuple[int, int]] = ()
     """For each true instance that a mask has found: its class, and the label of its best mask."""
+    band_sizes: Sequence[tuple[int, int]] = ()
+    """For Boundary AP: the value of each region, and the pixels of its band."""
 
 
 def pixels_under(
@@ -58,6 +67,21 @@ def pixels_under(
 def mask_counts(covered: dict[int, int], label: int, score: float) -> MaskCounts:
     overlaps = tuple(pair for pair in covered.items() if label_of(pair[0]) == label)
     return MaskCounts(label, score, sum(covered.values()), covered.get(VOID, 0), overlaps)
+
+
+def true_bands(truth: RegionImage, measures: MeasureChoice) -> "TrueBands | None":
+    if not measures.names:
+        return None
+    from cseval_fast.tasks.instance.boundary import TrueBands
+
+    return TrueBands(truth, measures.boundary_ratio)
+
+
+def with_band(counts: MaskCounts, image: Image, path: str, bands: "TrueBands | None") -> MaskCounts:
+    if bands is None:
+        return counts
+    pixels, shared = bands.against(image, path, (region for region, _ in counts.overlaps))
+    return counts._replace(band_pixels=pixels, band_overlaps=shared)
 
 
 class Guesses:
@@ -90,11 +114,12 @@ def count_frame(
     entries: Iterable[PredictedMask],
     resize: bool | None,
     problems: Problems,
+    measures: MeasureChoice = NO_MEASURES,
 ) -> InstanceFrameCounts | None:
     """The masks are read even without a truth, so that their own faults are reported too."""
     masks = []
     resized = 0
-    guesses = truth and Guesses(truth)
+    guesses, bands = truth and Guesses(truth), truth and true_bands(truth, measures)
 
     def count(entry: PredictedMask) -> None:
         nonlocal resized
@@ -103,7 +128,8 @@ def count_frame(
             return
         resized += image.runs.size != truth.runs.size
         if covered := pixels_under(truth, image, path, resize):
-            masks.append(mask_counts(covered, entry.label, entry.score))
+            counts = mask_counts(covered, entry.label, entry.score)
+            masks.append(with_band(counts, image, path, bands))
             guesses.add(covered, entry.label, entry.score)
 
     for entry in entries:
@@ -111,7 +137,13 @@ def count_frame(
     if truth is None or guesses is None:
         return None
     return InstanceFrameCounts(
-        frame, truth.runs.size, truth.regions, masks, resized, guesses.pairs()
+        frame,
+        truth.runs.size,
+        truth.regions,
+        masks,
+        resized,
+        guesses.pairs(),
+        bands.sizes if bands else (),
     )
 
 
@@ -121,12 +153,13 @@ def count_frames(
     masks: Sequence[FrameMasks],
     resize: bool | None,
     work: Work,
+    measures: MeasureChoice = NO_MEASURES,
 ) -> list[InstanceFrameCounts]:
     """Frames with faults are left out, and the faults are added to the problems of `work`."""
 
     def count(pair: tuple[FrameFiles, FrameMasks]) -> InstanceFrameCounts | None:
         image = truth.read(pair[0], work.problems)
-        return count_frame(pair[0].frame, image, pair[1].entries, resize, work.problems)
+        return count_frame(pair[0].frame, image, pair[1].entries, resize, work.problems, measures)
 
     counts = map_in_threads(
         count, list(zip(frames, masks, strict=True)), work.threads, work.progress
@@ -162,11 +195,12 @@ def count_and_check(
     work: Work,
     *,
     needs_masks: bool = True,
+    measures: MeasureChoice = NO_MEASURES,
 ) -> tuple[list[InstanceFrameCounts], NumberingCheck]:
     """Count the scored masks. Raises InputError with the problems of `work` and its own."""
     full_check = cache(lambda: check_of_all_masks(truth, frames, labels, resize, work.threads))
     work.problems.extend(labels.faults(full_check, needs_masks=needs_masks))
-    counts = count_frames(truth, frames, labels.scored_frames(), resize, work)
+    counts = count_frames(truth, frames, labels.scored_frames(), resize, work, measures)
     work.problems.raise_if_any()
     assert labels.numbering
     guesses = [pair for frame in counts for pair in frame.guesses]

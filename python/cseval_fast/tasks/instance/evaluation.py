@@ -1,5 +1,7 @@
 """Scoring files from Python."""
 
+from collections.abc import Iterable
+
 from cseval_fast.base.files import StrPath
 from cseval_fast.base.parallel import Progress
 from cseval_fast.base.sources import Source
@@ -24,6 +26,8 @@ def evaluate_instance(
     labels: LabelTable | StrPath | None = None,
     dataset: str | None = None,
     missing_as_empty: bool = False,
+    measures: str | Iterable[str] | None = None,
+    boundary_ratio: float | None = None,
     match: str | None = None,
     resize: bool = False,
     subset: bool = False,
@@ -45,6 +49,8 @@ def evaluate_instance(
         labels: another dataset's classes, or a CSV or JSON file of them.
         dataset: the dataset's name, such as "acdc"; by default told from the layout.
         missing_as_empty: take the frames that a result file has no entry for to have no masks.
+        measures: further measures, which are not the benchmark's: "boundary_ap".
+        boundary_ratio: the width of their bands as a share of the diagonal; 0.005 by default.
         match: use only the text files, or a result file's images, with this text in their path.
         resize: scale masks of another size to the truth's, by nearest neighbour.
         subset: score only the frames that have a prediction.
@@ -64,6 +70,8 @@ def evaluate_instance(
         annotations=annotations,
         dataset=dataset,
         missing_as_empty=missing_as_empty,
+        measures=measures,
+        boundary_ratio=boundary_ratio,
         match=match,
         resize=resize,
         subset=subset,

@@ -11,6 +11,7 @@ from cseval_fast.base.numbers import Floats
 from cseval_fast.labels import IDS_PER_CLASS, LabelTable
 from cseval_fast.tasks.instance.counting import InstanceFrameCounts
 from cseval_fast.tasks.instance.scores import LIMITS, OVERLAPS, ap_matrix, averages
+from cseval_fast.tasks.measures import NO_MEASURES, MeasureChoice
 from cseval_fast.tasks.result import (
     Result,
     StatesIds,
@@ -88,6 +89,7 @@ class InstanceResult(Result, StatesIds):
         ap, ap50: the mean over classes, at overlaps from 0.5 to 0.95 and at 0.5 alone.
         ap_100m, ap_50m, ap50_50m: the same for instances within that distance.
         per_class: the scores and counts of each class, by name.
+        boundary_ap, boundary_ap50: Boundary AP, if `measures` asked for it; otherwise NaN.
         ap_matrix: by distance (any, 100 m, 50 m), class and overlap.
     """
 
@@ -95,7 +97,11 @@ class InstanceResult(Result, StatesIds):
     overlaps = OVERLAPS
 
     def __init__(
-        self, counts: Sequence[InstanceFrameCounts], labels: LabelTable, reading: InstanceReading
+        self,
+        counts: Sequence[InstanceFrameCounts],
+        labels: LabelTable,
+        reading: InstanceReading,
+        measures: MeasureChoice = NO_MEASURES,
     ) -> None:
         self.counts: tuple[InstanceFrameCounts, ...] = tuple(counts)
         self.labels = labels
@@ -121,6 +127,21 @@ class InstanceResult(Result, StatesIds):
             )
             for name, i, *_ in classes
         }
+        self.measures = measures
+        self._boundary: dict[str, Any] = {"classes": {}}
+        if measures.names:
+            ids = [label.id for label in classes]
+            matrix = ap_matrix(counts, ids, LIMITS[:1], OVERLAPS, with_bands=True)
+            self._boundary = averages(matrix, list(self.per_class), LIMITS, OVERLAPS, False)
+        self.boundary_ap, self.boundary_ap50, *_ = _plain_and_by_distance(self._boundary, "allAp")
+
+    def further_means(self) -> dict[str, float]:
+        names = ("boundary_ap", "boundary_ap50") if self.measures.names else ()
+        return {name: getattr(self, name) for name in names}
+
+    def _further_class_metrics(self) -> dict[str, float]:
+        classes = self._boundary["classes"].items()
+        return {class_column("boundary_ap", name): float(each["ap"]) for name, each in classes}
 
     def _averages(self) -> dict[str, Any]:
         names = [label.name for label in self.labels.instance_classes]

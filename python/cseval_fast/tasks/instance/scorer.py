@@ -1,5 +1,6 @@
 """Scoring masks as they come out of a model."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from cseval_fast.base.errors import Problems
@@ -21,13 +22,18 @@ from cseval_fast.tasks.instance.classes import mask_numberings
 from cseval_fast.tasks.instance.counting import (
     Guesses,
     InstanceFrameCounts,
+    MaskCounts,
     is_blank,
     mask_counts,
     pixels_under,
+    true_bands,
+    with_band,
 )
+from cseval_fast.tasks.instance.options import INSTANCE_MEASURES
 from cseval_fast.tasks.instance.result import InstanceReading, InstanceResult
 from cseval_fast.tasks.instance.task import InstanceTask
 from cseval_fast.tasks.instance.truth import truth_numbering
+from cseval_fast.tasks.measures import checked_measures
 from cseval_fast.tasks.result import warn_of_findings
 from cseval_fast.tasks.scorer import Scorer, frame_names, table_in
 from cseval_fast.tasks.truth import note_blank_truth
@@ -46,6 +52,7 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
         pred_ids: what the masks' labels are: as for `PixelScorer`; or "from0" or "from1" for the
             classes with instances, numbered from there.
         labels: another dataset's classes, or a file of them.
+        measures, boundary_ratio: as for `evaluate_instance`.
         threads: the most threads for the masks of one frame; by default up to four.
     """
 
@@ -55,8 +62,11 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
         gt: GroundTruth | StrPath | None = None,
         pred_ids: Ids,
         labels: LabelTable | StrPath | None = None,
+        measures: str | Iterable[str] | None = None,
+        boundary_ratio: float | None = None,
         threads: int | None = None,
     ) -> None:
+        self._measures = checked_measures(measures, boundary_ratio, INSTANCE_MEASURES)
         held = None
         if gt is not None:
             task = InstanceTask()
@@ -65,7 +75,7 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
             labels = held.truth().labels
         self.labels, self._numbering = stated_classes(labels, pred_ids)
         self._ids = self._numbering.label_ids
-        super().__init__((self.labels, self._ids), threads, held)
+        super().__init__((self.labels, self._ids, self._measures), threads, held)
 
     def update(
         self, *, gt: Any = None, masks: Any, labels: Any, scores: Any, frame: Any = None
@@ -99,19 +109,24 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
         classes = {label.id for label in self.labels.instance_classes}
         wanted = [index for index, (label, _) in enumerate(checked) if label in classes]
 
-        def cover(index: int) -> dict[int, int]:
-            where = f"masks[{index}]"
-            return pixels_under(truth, mask_image(masks[index], where), where)
+        bands = true_bands(truth, self._measures)
 
-        covers = map_in_threads(lambda i: problems.attempt(name, cover, i), wanted, self._threads)
+        def count(index: int) -> tuple[dict[int, int], MaskCounts] | None:
+            where = f"masks[{index}]"
+            image = mask_image(masks[index], where)
+            if not (covered := pixels_under(truth, image, where)):
+                return None
+            return covered, with_band(mask_counts(covered, *checked[index]), image, where, bands)
+
+        found = map_in_threads(lambda i: problems.attempt(name, count, i), wanted, self._threads)
         problems.raise_if_any()
         guesses, kept = Guesses(truth), []
-        for index, covered in zip(wanted, covers, strict=True):
-            if covered:
-                kept.append(mask_counts(covered, *checked[index]))
-                guesses.add(covered, *checked[index])
+        for covered, mask in filter(None, found):
+            kept.append(mask)
+            guesses.add(covered, mask.label, mask.score)
+        band_sizes = bands.sizes if bands else ()
         counts = InstanceFrameCounts(
-            name, truth.runs.size, truth.regions, sorted(kept), 0, guesses.pairs()
+            name, truth.runs.size, truth.regions, sorted(kept), 0, guesses.pairs(), band_sizes
         )
         self.add_counts([(name, (counts, len(checked) - len(wanted)))])
 
@@ -126,7 +141,7 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
         reading = InstanceReading(
             gt_ids, self._numbering.name, skipped=skipped, left_out=self._left_out()
         )
-        result = InstanceResult(counts, self.labels, reading)
+        result = InstanceResult(counts, self.labels, reading, self._measures)
         self._link_to_truth(result)
         guesses = (pair for frame in counts for pair in frame.guesses)
         pairs = in_values(guesses, self._numbering)

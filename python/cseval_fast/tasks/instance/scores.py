@@ -41,21 +41,29 @@ class _ClassRows(NamedTuple):
     """Each mask's score, pixels, and pixels on void."""
     pairs: list[tuple[int, int, int]]
     """An index into `masks`, an index into `regions`, and the pixels that the two share."""
+    band_ious: list[float]
+    """For Boundary AP, the IoU of each pair's bands. It is empty for plain AP."""
 
 
 def _rows_by_class(
-    frames: Iterable[InstanceFrameCounts], classes: Sequence[int]
+    frames: Iterable[InstanceFrameCounts], classes: Sequence[int], with_bands: bool
 ) -> list[_ClassRows]:
-    rows = {label: _ClassRows([], [], []) for label in classes}
+    rows = {label: _ClassRows([], [], [], []) for label in classes}
     for frame in frames:
         places = {}
         for value, label, *measures in frame.regions:
             if label in rows:
                 places[label, value] = len(rows[label].regions)
                 rows[label].regions.append((value, *measures))  # type: ignore[arg-type]
-        for label, score, pixels, void_pixels, overlaps in frame.masks:
-            _, masks, pairs = rows[label]
-            for value, shared in overlaps:
+        band_sizes = dict(frame.band_sizes)
+        for label, score, pixels, void_pixels, overlaps, band, band_overlaps in frame.masks:
+            _, masks, pairs, band_ious = rows[label]
+            for index, (value, shared) in enumerate(overlaps):
+                if with_bands:
+                    # As in the authors' code, the two are a pair only if their bands meet.
+                    if not (common := band_overlaps[index]):
+                        continue
+                    band_ious.append(common / (band + band_sizes[value] - common))
                 pairs.append((len(masks), places[label, value], shared))
             masks.append((score, pixels, void_pixels))
     return [rows[label] for label in classes]
@@ -80,6 +88,8 @@ def _class_ap(rows: _ClassRows, limits: Limits, overlaps: Iterable[float]) -> li
     times_ignored = is_group.astype(np.intp) + is_outside
     ignored = void_pixels + np.bincount(mask, shared * times_ignored[region], len(score))
     iou = shared / (size[region] + pixels[mask] - shared)
+    if rows.band_ious:
+        iou = np.minimum(iou, np.array(rows.band_ious)[order])
 
     scores = []
     for threshold in overlaps:
@@ -114,9 +124,10 @@ def ap_matrix(
     classes: Sequence[int],
     limits: Sequence[Limits],
     overlaps: Sequence[float],
+    with_bands: bool = False,
 ) -> Floats:
-    """Return the AP as an array of limits × classes × IoU thresholds."""
-    by_class = _rows_by_class(frames, classes)
+    """Return the AP, or the Boundary AP, as an array of limits × classes × IoU thresholds."""
+    by_class = _rows_by_class(frames, classes, with_bands)
     matrix = [[_class_ap(rows, each, overlaps) for rows in by_class] for each in limits]
     return np.array(matrix, float).reshape(len(limits), len(classes), len(overlaps))
 

@@ -1,6 +1,7 @@
 """Stores the instance task's counts as arrays, and restores them."""
 
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,8 @@ from cseval_fast.labels import CITYSCAPES, Label, LabelTable
 from cseval_fast.tasks.instance.counting import InstanceFrameCounts, MaskCounts
 from cseval_fast.tasks.instance.result import InstanceReading, InstanceResult
 from cseval_fast.tasks.instance.truth import Region
-from cseval_fast.tasks.protocol import StoredCounts
+from cseval_fast.tasks.measures import stored_measures
+from cseval_fast.tasks.protocol import Arrays, StoredCounts
 
 
 def store(result: InstanceResult) -> StoredCounts:
@@ -20,7 +22,7 @@ def store(result: InstanceResult) -> StoredCounts:
     """
     frames = list(enumerate(result.counts))
     regions = [(place, *region) for place, frame in frames for region in frame.regions]
-    masks = [(place, *mask) for place, frame in frames for mask in frame.masks]
+    masks = [(place, *mask[:5]) for place, frame in frames for mask in frame.masks]
     overlaps = [(place, *pair) for place, mask in enumerate(masks) for pair in mask[-1]]
     arrays = {
         "frame": np.array([frame.frame or "" for frame in result.counts], str),
@@ -30,7 +32,19 @@ def store(result: InstanceResult) -> StoredCounts:
         "masks": np.array([mask[:-1] for mask in masks], float).reshape(-1, 5),
         "overlaps": np.array(overlaps, np.uint32).reshape(-1, 3),
     }
-    details = {"classes": list(result.per_class), "reading": result.reading._asdict()}
+    details: dict[str, Any] = {
+        "classes": list(result.per_class),
+        "reading": result.reading._asdict(),
+    }
+    if result.measures.names:
+        every = [mask for frame in result.counts for mask in frame.masks]
+        sizes = [(place, *pair) for place, frame in frames for pair in frame.band_sizes]
+        arrays |= {
+            "region_bands": np.array(sizes, np.uint32).reshape(-1, 3),
+            "mask_bands": np.array([mask.band_pixels for mask in every], np.uint32),
+            "overlap_bands": np.array([n for mask in every for n in mask.band_overlaps], np.uint32),
+        }
+        details["measures"] = result.measures
     return StoredCounts(arrays, details | result.labels.to_json())
 
 
@@ -51,13 +65,32 @@ def restore(stored: StoredCounts) -> InstanceResult:
         frames[int(place)].masks.append(
             MaskCounts(int(label), score, int(pixels), int(void), touched)
         )
+    measures = stored_measures(details)
     return InstanceResult(
-        frames,
+        _with_bands(frames, counts) if measures.names else frames,
         _stored_labels(details),
         InstanceReading(
             **{k: v for k, v in details["reading"].items() if k in InstanceReading._fields}
         ),
+        measures,
     )
+
+
+def _with_bands(frames: list[InstanceFrameCounts], counts: Arrays) -> list[InstanceFrameCounts]:
+    """The arrays of bands follow the order of the masks and of their overlaps."""
+    pixels, shared = iter(counts["mask_bands"].tolist()), iter(counts["overlap_bands"].tolist())
+    sizes: list[list[tuple[int, int]]] = [[] for _ in frames]
+    for place, value, size in counts["region_bands"].tolist():
+        sizes[place].append((value, size))
+
+    def with_band(mask: MaskCounts) -> MaskCounts:
+        overlaps = tuple(islice(shared, len(mask.overlaps)))
+        return mask._replace(band_pixels=next(pixels), band_overlaps=overlaps)
+
+    return [
+        frame._replace(masks=list(map(with_band, frame.masks)), band_sizes=own)
+        for frame, own in zip(frames, sizes, strict=True)
+    ]
 
 
 def _stored_labels(details: Mapping[str, Any]) -> LabelTable:

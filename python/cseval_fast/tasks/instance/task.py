@@ -14,7 +14,7 @@ from cseval_fast.tasks.arguments import add_pred_ids, add_shared_options
 from cseval_fast.tasks.instance.classes import MaskLabels
 from cseval_fast.tasks.instance.coco_results import names_in_file
 from cseval_fast.tasks.instance.counting import count_and_check, is_blank
-from cseval_fast.tasks.instance.options import InstanceOptions
+from cseval_fast.tasks.instance.options import INSTANCE_MEASURES, InstanceOptions
 from cseval_fast.tasks.instance.predictions import (
     PREDICTION_SUFFIXES,
     account_for_gaps,
@@ -23,6 +23,7 @@ from cseval_fast.tasks.instance.predictions import (
 from cseval_fast.tasks.instance.result import MEANS, InstanceReading, InstanceResult
 from cseval_fast.tasks.instance.text import format_instance
 from cseval_fast.tasks.instance.truth import InstanceTruth, instance_files, truth_numbering
+from cseval_fast.tasks.measures import add_measure_options
 from cseval_fast.tasks.protocol import StoredCounts, Task
 from cseval_fast.tasks.truth import blank_truth_error, label_settings
 from cseval_fast.tasks.work import Work
@@ -39,13 +40,23 @@ class InstanceTask(Task[InstanceOptions, InstanceTruth, InstanceResult]):
     gt_help = "dataset root, gtFine, a split's folder, or a zip"
     pred_help = "folder tree or zip with a text file a frame, or a COCO-style result JSON"
     suffixes = PREDICTION_SUFFIXES | IMAGE_SUFFIXES
-    run_options = ("pred_ids", "annotations", "missing_as_empty", "match", "resize", "subset")
+    run_options = (
+        "pred_ids",
+        "annotations",
+        "missing_as_empty",
+        "match",
+        "resize",
+        "subset",
+        "measures",
+        "boundary_ratio",
+    )
     truth_folders = ("disparity", "camera")
     numberings = MASK_NUMBERINGS
 
     def make_options(self, **keywords: Any) -> InstanceOptions:
         options = InstanceOptions(**keywords)
         return options._replace(
+            measures=list(options.measure_choice().names),
             labels=optional_table(options.labels),
             pred_ids=plain_ids(options.pred_ids, self.numberings, "pred_ids"),
             annotations=options.annotations and os.path.abspath(options.annotations),
@@ -55,6 +66,7 @@ class InstanceTask(Task[InstanceOptions, InstanceTruth, InstanceResult]):
         option = parser.add_argument
         add_shared_options(parser, "split", "dataset", "labels", "match", "resize", "subset")
         add_pred_ids(parser, self.numberings)
+        add_measure_options(parser, INSTANCE_MEASURES)
         option("--annotations", metavar="FILE", help="the COCO file that names a result file's ids")
         option(
             "--missing-as-empty",
@@ -74,7 +86,10 @@ class InstanceTask(Task[InstanceOptions, InstanceTruth, InstanceResult]):
     ) -> InstanceResult:
         found = find_predictions(truth, pred, options, work)
         labels = MaskLabels(found.listed, truth.labels, options.pred_ids, found.categories)
-        counts, check = count_and_check(truth, found.truths, labels, options.resize, work)
+        measures = options.measure_choice()
+        counts, check = count_and_check(
+            truth, found.truths, labels, options.resize, work, measures=measures
+        )
         if is_blank(counts, truth.labels):
             raise blank_truth_error(truth, self.name)
         labels.judge(check, work.findings)
@@ -90,7 +105,7 @@ class InstanceTask(Task[InstanceOptions, InstanceTruth, InstanceResult]):
             resized=sum(frame.resized for frame in counts),
             left_out=found.left_out,
         )
-        return InstanceResult(counts, truth.labels, reading)
+        return InstanceResult(counts, truth.labels, reading, measures)
 
     def was_counted_against(self, result: InstanceResult, truth: InstanceTruth) -> bool:
         frames = {frame.frame: frame for frame in truth.frames}

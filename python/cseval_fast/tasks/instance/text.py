@@ -4,7 +4,8 @@ from cseval_fast.base.errors import listing, printable
 from cseval_fast.base.terminal import frames_of_size, percent, plural, text_table
 from cseval_fast.labels.numberings import title_of
 from cseval_fast.tasks.instance.result import InstanceResult
-from cseval_fast.tasks.result import finding_lines
+from cseval_fast.tasks.measures import measure_line
+from cseval_fast.tasks.result import class_column, finding_lines
 
 _TITLES = {
     "ap": "AP",
@@ -25,6 +26,13 @@ def format_instance(result: InstanceResult) -> str:
     for name, scores in result.per_class.items():
         rows.append([name, *cells(scores), f"{scores.instances:,}", f"{scores.masks:,}"])
     rows += [[], ["mean", *cells(result)]]
+    if result.measures.names:
+        metrics = result.metrics()
+        by_class = (metrics[class_column("boundary_ap", name)] for name in result.per_class)
+        rows[0].append("Boundary AP")
+        for row, score in zip(rows[1:], by_class, strict=False):
+            row.append(percent(score))
+        rows[-1] += ["", "", percent(result.boundary_ap)]
     scored = frames_of_size(result.frames, {frame.size for frame in result.counts})
     numbering = title_of(result.pred_ids)
     heading = f"Scored {scored}: predictions in {numbering}. Scores are in percent."
@@ -42,6 +50,9 @@ def _notes(result: InstanceResult) -> list[str]:
         notes.append(f"Skipped: {plural(reading.skipped, 'mask')} of classes without instances.")
     if absent := [name for name, scores in result.per_class.items() if not scores.instances]:
         notes.append(printable(f"Left out of the means, with no instance: {listing(absent, 8)}."))
+    if result.measures.names:
+        form, sizes = "the smaller of mask and band IoU", (each.size for each in result.counts)
+        notes.append(measure_line("Boundary AP", form, result.measures, sizes))
     if reading.has_distances:
         notes.append("The distance scores are not checked against the evaluation server's.")
     return notes

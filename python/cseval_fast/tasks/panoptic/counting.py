@@ -8,10 +8,11 @@ from cseval_fast.datasets.truth_files import FrameFiles
 from cseval_fast.images.overlaps import GT, PRED, checked_overlap, relabel_column
 from cseval_fast.images.sizes import fitted
 from cseval_fast.labels.checking import NumberingCheck
+from cseval_fast.tasks.measures import NO_MEASURES, MeasureChoice
 from cseval_fast.tasks.panoptic.categories import PredictedCategories
 from cseval_fast.tasks.panoptic.documents import Annotation
 from cseval_fast.tasks.panoptic.images import SegmentImage, read_segment_image
-from cseval_fast.tasks.panoptic.matching import SegmentMatches, match_segments
+from cseval_fast.tasks.panoptic.matching import SegmentMatches, match_images
 from cseval_fast.tasks.panoptic.predictions import in_true_categories
 from cseval_fast.tasks.panoptic.result import PanopticFrameCounts
 from cseval_fast.tasks.panoptic.truth import PanopticTruth
@@ -33,6 +34,7 @@ def count_frames(
     categories: PredictedCategories,
     resize: bool | None,
     work: Work,
+    measures: MeasureChoice = NO_MEASURES,
 ) -> CountedSegments:
     """Raises InputError with the problems of `work` and its own, if there are any."""
     problems = work.problems
@@ -51,7 +53,9 @@ def count_frames(
         if pred.runs.size != true.runs.size:
             resized.add(frame)
         pred = pred._replace(segments=pred.segments._replace(categories=scored[frame]))
-        matches = problems.attempt(frame, _match, true, pred, annotation.file.path, resize)
+        matches = problems.attempt(
+            frame, _match, true, pred, annotation.file.path, resize, measures
+        )
         return matches and PanopticFrameCounts(frame, matches, true.runs.size)
 
     counts = [each for each in map_in_threads(count, frames, work.threads, work.progress) if each]
@@ -62,8 +66,9 @@ def count_frames(
 
 
 def _match(
-    true: SegmentImage, pred: SegmentImage, path: str, resize: bool | None
+    true: SegmentImage, pred: SegmentImage, path: str, resize: bool | None, measures: MeasureChoice
 ) -> SegmentMatches:
-    tables = [checked_overlap(path, true.runs, fitted(pred.runs, true.runs.size, path, resize))]
+    pred = pred._replace(runs=fitted(pred.runs, true.runs.size, path, resize))
+    tables = [checked_overlap(path, true.runs, pred.runs)]
     (table,) = relabel_column(relabel_column(tables, GT, true.ids), PRED, pred.ids)
-    return match_segments(table, true.segments, pred.segments)
+    return match_images(table, true, pred, measures)

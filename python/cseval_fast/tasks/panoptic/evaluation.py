@@ -1,5 +1,7 @@
 """Scoring files from Python."""
 
+from collections.abc import Iterable
+
 from cseval_fast.base.files import StrPath
 from cseval_fast.base.parallel import Progress
 from cseval_fast.labels import LabelTable
@@ -21,6 +23,8 @@ def evaluate_panoptic(
     pred_ids: Ids | None = None,
     labels: LabelTable | StrPath | None = None,
     dataset: str | None = None,
+    measures: str | Iterable[str] | None = None,
+    boundary_ratio: float | None = None,
     match: str | None = None,
     resize: bool = False,
     subset: bool = False,
@@ -40,6 +44,8 @@ def evaluate_panoptic(
         labels: another dataset's classes, or a CSV or JSON file of them, for a truth of instance
             images. Those with instances are things. A JSON file has its own categories.
         dataset: the dataset's name, such as "acdc"; by default told from the layout.
+        measures: further measures, which are not the benchmark's: "boundary_pq".
+        boundary_ratio: the width of their bands as a share of the diagonal; 0.005 by default.
         match: use only the predictions with this text in their image id or file name.
         resize: scale predictions of another size to the truth's, by nearest neighbour.
         subset: score only the frames that have a prediction.
@@ -57,6 +63,8 @@ def evaluate_panoptic(
         pred_folder=pred_folder,
         pred_ids=pred_ids,
         dataset=dataset,
+        measures=measures,
+        boundary_ratio=boundary_ratio,
         match=match,
         resize=resize,
         subset=subset,

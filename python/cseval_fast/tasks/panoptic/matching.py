@@ -1,10 +1,12 @@
 """Finds one frame's matched, missed and false segments from its overlap table."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from cseval_fast._core import OverlapTable, sum_values
 from cseval_fast.images.overlaps import GT, PRED
+from cseval_fast.tasks.measures import MeasureChoice
+from cseval_fast.tasks.panoptic.images import SegmentImage
 from cseval_fast.tasks.panoptic.segments import Segments
 
 
@@ -17,10 +19,33 @@ class SegmentMatches(NamedTuple):
     false: list[int]
     confused: Sequence[tuple[int, int]] = ()
     """The true and predicted categories of segments that would match, but for those."""
+    boundary: "SegmentMatches | None" = None
+    """The same by the rule of Boundary PQ, if that was asked for."""
 
 
-def match_segments(table: OverlapTable, truth: Segments, pred: Segments) -> SegmentMatches:
-    """Match the segments that have the same category and an IoU above one half."""
+def match_images(
+    table: OverlapTable, true: SegmentImage, pred: SegmentImage, measures: MeasureChoice
+) -> SegmentMatches:
+    """`table` is the overlap of the two images, in segment ids."""
+    matches = match_segments(table, true.segments, pred.segments)
+    if not measures.names:
+        return matches
+    from cseval_fast.tasks.panoptic.boundary import band_ious
+
+    of_bands = band_ious(true, pred, measures.boundary_ratio)
+    return matches._replace(boundary=match_segments(table, true.segments, pred.segments, of_bands))
+
+
+def match_segments(
+    table: OverlapTable,
+    truth: Segments,
+    pred: Segments,
+    band_ious: Mapping[tuple[int, int], float] | None = None,
+) -> SegmentMatches:
+    """Match the segments that have the same category and an IoU above one half.
+
+    With `band_ious`, a pair's IoU is the smaller of its own and that of its bands.
+    """
     true_areas, predicted_areas = sum_values([table], GT), sum_values([table], PRED)
     true_category, predicted_category = truth.categories, pred.categories
     crowds = set(truth.crowds)
@@ -45,12 +70,15 @@ def match_segments(table: OverlapTable, truth: Segments, pred: Segments) -> Segm
     for true, predicted, pixels in candidates:
         # Predicted pixels on void leave the union. Those on a crowd stay, as in the reference.
         union = true_areas[true] + predicted_areas[predicted] - pixels - on_void[predicted]
-        if 2 * pixels <= union:
+        iou = pixels / union
+        if band_ious is not None:
+            iou = min(iou, band_ious.get((true, predicted), 0))
+        if iou <= 1 / 2:
             continue
         if true_category[true] != predicted_category[predicted]:
             confused.append((true_category[true], predicted_category[predicted]))
         else:
-            matched.append((unmatched_true.pop(true), pixels / union))
+            matched.append((unmatched_true.pop(true), iou))
             del unmatched_predicted[predicted]
     missed = [category for true, category in unmatched_true.items() if true not in crowds]
     false = [

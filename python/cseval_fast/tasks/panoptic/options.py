@@ -1,9 +1,13 @@
 """Everything that affects the panoptic scores."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from cseval_fast.base.files import StrPath
 from cseval_fast.labels import LabelTable
+from cseval_fast.tasks.measures import MeasureChoice, checked_measures
+
+PANOPTIC_MEASURES = ("boundary_pq",)
 
 
 class PanopticOptions(NamedTuple):
@@ -18,3 +22,8 @@ class PanopticOptions(NamedTuple):
     match: str | None = None
     resize: bool = False
     subset: bool = False
+    measures: Sequence[str] = ()
+    boundary_ratio: float | None = None
+
+    def measure_choice(self) -> MeasureChoice:
+        return checked_measures(self.measures, self.boundary_ratio, PANOPTIC_MEASURES)

@@ -6,6 +6,7 @@ from functools import cached_property
 from math import nan
 from typing import Any, NamedTuple
 
+from cseval_fast.tasks.measures import NO_MEASURES, MeasureChoice
 from cseval_fast.tasks.panoptic.matching import SegmentMatches
 from cseval_fast.tasks.panoptic.scores import (
     GROUPS,
@@ -82,6 +83,8 @@ class PanopticResult(Result, StatesIds):
         pq, sq, rq: the means over all classes; `pq_things` and `pq_stuff` are over those only.
         all, things, stuff: each with its `pq`, `sq`, `rq` and number of classes `n`.
         per_class: by name. A class with no segment to score has 0, and no part in the means.
+        boundary: if `measures` asked for Boundary PQ, a result with all of its scores.
+        boundary_pq: the `pq` of that result, or else NaN.
     """
 
     task = "panoptic"
@@ -91,6 +94,7 @@ class PanopticResult(Result, StatesIds):
         counts: Sequence[PanopticFrameCounts],
         categories: Mapping[int, Category],
         reading: PanopticReading,
+        measures: MeasureChoice = NO_MEASURES,
     ) -> None:
         self.counts: tuple[PanopticFrameCounts, ...] = tuple(counts)
         self.frame_names = [frame.frame for frame in counts]
@@ -110,6 +114,20 @@ class PanopticResult(Result, StatesIds):
             self.per_class[unique] = PanopticClassScores(
                 pq, float(sq), rq, tally.tp, tally.fp, tally.fn
             )
+        self.measures = measures
+        self.boundary: PanopticResult | None = None
+        if measures.names:
+            frames = [f._replace(matches=f.matches.boundary) for f in counts if f.matches.boundary]
+            self.boundary = PanopticResult(frames, categories, reading)
+        self.boundary_pq: float = self.boundary.pq if self.boundary else nan
+
+    def further_means(self) -> dict[str, float]:
+        means = self.boundary.means() if self.boundary else {}
+        return {f"boundary_{name}": score for name, score in means.items()}
+
+    def _further_class_metrics(self) -> dict[str, float]:
+        scores = self.boundary._class_metrics() if self.boundary else {}
+        return {f"boundary_{name}": score for name, score in scores.items()}
 
     @cached_property
     def per_frame(self) -> list[PanopticFrameScores]:

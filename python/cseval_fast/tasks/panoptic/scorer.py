@@ -1,6 +1,7 @@
 """Scoring panoptic arrays as they come out of a model."""
 
 import os
+from collections.abc import Iterable
 from typing import Any
 
 from cseval_fast._core import overlap_arrays, sum_values
@@ -15,9 +16,17 @@ from cseval_fast.labels import IGNORE_VALUE, LabelTable
 from cseval_fast.labels.checking import NumberingCheck, in_values
 from cseval_fast.labels.numberings import Ids, Numberings, scorer_numberings
 from cseval_fast.tasks.ground_truth import GroundTruth, HeldTruth, as_ground_truth
+from cseval_fast.tasks.measures import checked_measures
 from cseval_fast.tasks.panoptic.array_segments import lists_by_frame, segment_reader
 from cseval_fast.tasks.panoptic.categories import numbering_of, table_of_categories
-from cseval_fast.tasks.panoptic.matching import SegmentMatches, category_pairs, match_segments
+from cseval_fast.tasks.panoptic.images import SegmentImage
+from cseval_fast.tasks.panoptic.matching import (
+    SegmentMatches,
+    category_pairs,
+    match_images,
+    match_segments,
+)
+from cseval_fast.tasks.panoptic.options import PANOPTIC_MEASURES
 from cseval_fast.tasks.panoptic.result import PanopticFrameCounts, PanopticReading, PanopticResult
 from cseval_fast.tasks.panoptic.segments import categories_of
 from cseval_fast.tasks.panoptic.task import PanopticTask
@@ -42,6 +51,7 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
             `gt_ids` out.
         ignore_index: the class value that marks void; None if no value does.
         labels: another dataset's classes, or a file of them. Those with instances are things.
+        measures, boundary_ratio: as for `evaluate_panoptic`.
         threads: the most threads for one large frame; by default up to four.
     """
 
@@ -54,9 +64,12 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
         pred_ids: Ids,
         ignore_index: int | None = IGNORE_VALUE,
         labels: LabelTable | StrPath | None = None,
+        measures: str | Iterable[str] | None = None,
+        boundary_ratio: float | None = None,
         threads: int | None = None,
     ) -> None:
         check_truth_ids(gt, gt_ids)
+        self._measures = checked_measures(measures, boundary_ratio, PANOPTIC_MEASURES)
         held = None
         if gt is not None:
             task, folder = PanopticTask(), gt_folder and os.path.abspath(gt_folder)
@@ -79,7 +92,7 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
         self._predicted = predicted
         true_name = numbering_of(self._categories) if held else true.name
         self._reading = PanopticReading(true_name, predicted.name)
-        super().__init__((self.labels, self._sides), threads, held)
+        super().__init__((self.labels, self._sides, self._measures), threads, held)
 
     def update(
         self,
@@ -136,8 +149,15 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
                 problems.attempt(where, side.segments, sum_values([table], column), listed[index])
                 for side, column, listed in zip(self._sides, (GT, PRED), lists, strict=True)
             )
-            if truth and prediction:
-                entries.append((name, (match_segments(table, truth, prediction), (width, height))))
+            if not (truth and prediction):
+                continue
+            if self._measures.names:  # Only bands need the arrays as runs.
+                true_image = SegmentImage(arrays.runs_of(true[index], "gt"), truth, {})
+                image = SegmentImage(arrays.runs_of(predicted[index], "pred"), prediction, {})
+                matches = match_images(table, true_image, image, self._measures)
+            else:
+                matches = match_segments(table, truth, prediction)
+            entries.append((name, (matches, (width, height))))
         problems.raise_if_any()
         self.add_counts(entries)
 
@@ -150,7 +170,8 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
             runs = fitted(arrays.runs_of(predicted[index], "pred"), true.runs.size, "pred", None)
             tables = relabel_column([checked_overlap("pred", true.runs, runs)], GT, true.ids)
             found = self._sides[1].segments(sum_values(tables, PRED), lists[index])
-            return names[index], (match_segments(tables[0], true.segments, found), runs.size)
+            matches = match_images(tables[0], true, SegmentImage(runs, found, {}), self._measures)
+            return names[index], (matches, runs.size)
 
         places = range(len(names))
         entries = map_in_threads(
@@ -163,7 +184,7 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
         """The scores so far; NaN before the first frame."""
         counts = [PanopticFrameCounts(name, *each) for name, each in self._counts_in_order()]
         reading = self._reading._replace(left_out=self._left_out())
-        result = PanopticResult(counts, self._categories, reading)
+        result = PanopticResult(counts, self._categories, reading, self._measures)
         self._link_to_truth(result)
         label_ids = {category: label_id for label_id, category in self._true_ids.items()}
         categories = category_pairs(frame.matches for frame in counts)

@@ -44,7 +44,7 @@ def tally_frames(
 ) -> dict[int, SegmentTally]:
     """Sum the matches of all frames, by category."""
     tallies = {category: SegmentTally() for category in categories}
-    for matched, missed, false, _ in frames:
+    for matched, missed, false, *_ in frames:
         for category, iou in matched:
             tally = tallies[category]
             tally.tp += 1

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
+from cseval_fast.tasks.measures import stored_measures
 from cseval_fast.tasks.panoptic.matching import SegmentMatches
 from cseval_fast.tasks.panoptic.result import PanopticFrameCounts, PanopticReading, PanopticResult
 from cseval_fast.tasks.panoptic.scores import tally_frames
@@ -12,6 +14,8 @@ from cseval_fast.tasks.panoptic.segments import Category
 from cseval_fast.tasks.protocol import Arrays, StoredCounts
 
 _TALLIES = ("iou", "tp", "fp", "fn")
+_BOUNDARY = "boundary_"
+"""The names of the arrays for Boundary PQ start with this."""
 
 
 def store(result: PanopticResult) -> StoredCounts:
@@ -28,10 +32,14 @@ def store(result: PanopticResult) -> StoredCounts:
         "match_category": np.array([category for category, _ in matched], np.int64),
         "match_iou": np.array([iou for _, iou in matched], float),
     }
-    details = {
+    details: dict[str, Any] = {
         "categories": [{"id": i, **each._asdict()} for i, each in result.categories.items()],
         "reading": result.reading._asdict(),
     }
+    if result.boundary:
+        own = store(result.boundary).arrays
+        arrays |= {_BOUNDARY + name: own[name] for name in own if name not in ("frame", "size")}
+        details["measures"] = result.measures
     return StoredCounts(arrays, details)
 
 
@@ -40,18 +48,24 @@ def restore(stored: StoredCounts) -> PanopticResult:
     categories = {
         each["id"]: Category(each["name"], each["is_thing"]) for each in details["categories"]
     }
-    ids, names = np.array(list(categories)), arrays["frame"].tolist()
+    names, measures = arrays["frame"].tolist(), stored_measures(details)
     sizes = arrays["size"].tolist() if "size" in arrays else [(0, 0)] * len(names)
-    matched = _stored_matches(arrays, list(categories))
-    frames = []
-    for name, (width, height), tp, fp, fn in zip(
-        names, sizes, arrays["tp"], arrays["fp"], arrays["fn"], strict=True
-    ):
-        missed, false = (sorted(np.repeat(ids, each).tolist()) for each in (fn, fp))
-        matches = SegmentMatches(list(islice(matched, int(tp.sum()))), missed, false)
-        frames.append(PanopticFrameCounts(name, matches, (width, height)))
+    matches = _matches_by_frame(arrays, list(categories))
+    if measures.names:
+        own = {n.removeprefix(_BOUNDARY): a for n, a in arrays.items() if n.startswith(_BOUNDARY)}
+        both = zip(matches, _matches_by_frame(own, list(categories)), strict=True)
+        matches = [plain._replace(boundary=boundary) for plain, boundary in both]
+    frames = list(map(PanopticFrameCounts, names, matches, ((w, h) for w, h in sizes)))
     known = {k: v for k, v in details["reading"].items() if k in PanopticReading._fields}
-    return PanopticResult(frames, categories, PanopticReading(**known))
+    return PanopticResult(frames, categories, PanopticReading(**known), measures)
+
+
+def _matches_by_frame(arrays: Arrays, ids: list[int]) -> list[SegmentMatches]:
+    matched, frames = _stored_matches(arrays, ids), []
+    for tp, fp, fn in zip(arrays["tp"], arrays["fp"], arrays["fn"], strict=True):
+        missed, false = (sorted(np.repeat(ids, each).tolist()) for each in (fn, fp))
+        frames.append(SegmentMatches(list(islice(matched, int(tp.sum()))), missed, false))
+    return frames
 
 
 def _stored_matches(arrays: Arrays, ids: list[int]) -> Iterator[tuple[int, float]]:

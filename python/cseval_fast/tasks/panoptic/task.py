@@ -8,11 +8,12 @@ from cseval_fast.labels import CITYSCAPES
 from cseval_fast.labels.choosing import optional_table
 from cseval_fast.labels.numberings import CLASS_NUMBERINGS, plain_ids
 from cseval_fast.tasks.arguments import add_pred_ids, add_shared_options
+from cseval_fast.tasks.measures import add_measure_options
 from cseval_fast.tasks.panoptic.categories import PredictedCategories
 from cseval_fast.tasks.panoptic.counting import count_frames
 from cseval_fast.tasks.panoptic.documents import read_document
 from cseval_fast.tasks.panoptic.files import open_panoptic, paths_read_with
-from cseval_fast.tasks.panoptic.options import PanopticOptions
+from cseval_fast.tasks.panoptic.options import PANOPTIC_MEASURES, PanopticOptions
 from cseval_fast.tasks.panoptic.predictions import category_names, predictions_by_frame
 from cseval_fast.tasks.panoptic.result import MEANS, PanopticReading, PanopticResult
 from cseval_fast.tasks.panoptic.text import format_panoptic
@@ -33,18 +34,23 @@ class PanopticTask(Task[PanopticOptions, PanopticTruth, PanopticResult]):
     gt_help = "panoptic JSON file; or dataset root, gtFine, a split's folder, or a zip"
     pred_help = "panoptic JSON file, or a folder or zip with one"
     suffixes = LOSSLESS_SUFFIXES | {"json"}
-    run_options = ("pred_ids", "match", "resize", "subset")
+    run_options = ("pred_ids", "match", "resize", "subset", "measures", "boundary_ratio")
     single_run_options = ("gt_folder", "pred_folder")
     numberings = CLASS_NUMBERINGS
 
     def make_options(self, **keywords: Any) -> PanopticOptions:
         options = PanopticOptions(**keywords)
         pred_ids = plain_ids(options.pred_ids, self.numberings, "pred_ids")
-        return options._replace(labels=optional_table(options.labels), pred_ids=pred_ids)
+        return options._replace(
+            measures=list(options.measure_choice().names),
+            labels=optional_table(options.labels),
+            pred_ids=pred_ids,
+        )
 
     def add_options(self, parser: "argparse.ArgumentParser", *, for_sweep: bool) -> None:
         add_shared_options(parser, "split", "dataset", "labels", "match", "resize", "subset")
         add_pred_ids(parser, self.numberings)
+        add_measure_options(parser, PANOPTIC_MEASURES)
         for side in () if for_sweep else ("gt", "pred"):
             default = f"the images of {side.upper()}; default: its name without .json"
             parser.add_argument(f"--{side}-folder", metavar="DIR", help=default)
@@ -84,12 +90,15 @@ class PanopticTask(Task[PanopticOptions, PanopticTruth, PanopticResult]):
             options.pred_ids,
             category_names(document),
         )
-        counted = count_frames(truth, frames, predictions, categories, options.resize, work)
+        measures = options.measure_choice()
+        counted = count_frames(
+            truth, frames, predictions, categories, options.resize, work, measures
+        )
         if counted.is_blank:
             raise blank_truth_error(truth, self.name)
         categories.judge(counted.check, work.findings)
         reading = PanopticReading(categories.gt_ids, categories.name, counted.resized, left_out)
-        return PanopticResult(counted.frames, truth.categories, reading)
+        return PanopticResult(counted.frames, truth.categories, reading, measures)
 
     def truth_settings(self, options: PanopticOptions) -> list[object]:
         is_default = options.labels in (None, CITYSCAPES) and not options.dataset
