@@ -212,3 +212,12 @@ def test_mmdetection(race, masks, tmp_path, monkeypatch):
     case = f"mmdetection's loop, {DISTINCT_FRAMES} frames"
     answers = race(case, ours, {"reference": Rival(theirs, rounds=1)}, rounds=3)
     assert answers["ours"] == answers["reference"]
+
+
+def test_boundary_ap(race, masks):
+    def ours():
+        return evaluate_instance(gt=masks.few.root, pred=masks.few.pred, measures=["boundary_ap"])
+
+    rivals = {"plain AP": Rival(result_of(masks.few), within=3, is_floor=True)}
+    answers = race("Boundary AP", ours, rivals)
+    assert 0 < answers["ours"].boundary_ap < answers["ours"].ap == answers["plain AP"].ap

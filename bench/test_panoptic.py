@@ -143,3 +143,14 @@ def test_scorer(race, data):
     floor = Rival(lambda: [array.max() for pair in frames for array in pair], is_floor=True)
     result = race("PanopticScorer.update", ours, {"reading it": floor}, per=len(frames))["ours"]
     assert result.frames == len(frames) and result.pq_stuff > 0.3
+
+
+def test_boundary_pq(race, data, rounds):
+    files = repeated(data, rounds * DISTINCT_FRAMES)
+
+    def score(**options):
+        return lambda: evaluate_panoptic(gt=files.gt, pred=files.pred, **options)
+
+    rivals = {"plain PQ": Rival(score(), within=3, is_floor=True)}
+    answers = race("Boundary PQ", score(measures=["boundary_pq"]), rivals, rounds=3)
+    assert 0 < answers["ours"].boundary_pq < answers["ours"].pq == answers["plain PQ"].pq

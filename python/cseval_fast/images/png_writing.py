@@ -1,12 +1,12 @@
 """Encodes runs as a PNG file."""
 
 import struct
-import zlib
 from collections.abc import Mapping
 from functools import cache
 from itertools import groupby
 
 import deflate
+from zlib_ng import zlib_ng
 
 from cseval_fast._core import LabelMap
 
@@ -36,12 +36,12 @@ def _deflated(data: bytes | memoryview) -> bytes:
 
     They refer to nothing before them, they end on a whole byte, and none is marked as the last.
 
-    Scanlines of label images are mostly repeated bytes, so run-length coding is enough. It is as
-    quick as zlib's first level at half the size, and three times as quick as libdeflate's. A low
-    `memLevel` shrinks the hash table that zlib must keep updating.
+    Scanlines of label images are mostly repeated bytes, so run-length coding is enough. libdeflate
+    does not offer it, and zlib-ng does it three times as fast as zlib. A low `memLevel` shrinks the
+    hash table that it must keep updating.
     """
-    packer = zlib.compressobj(1, wbits=-zlib.MAX_WBITS, memLevel=5, strategy=zlib.Z_RLE)
-    return packer.compress(data) + packer.flush(zlib.Z_SYNC_FLUSH)
+    packer = zlib_ng.compressobj(1, wbits=-zlib_ng.MAX_WBITS, memLevel=5, strategy=zlib_ng.Z_RLE)
+    return packer.compress(data) + packer.flush(zlib_ng.Z_SYNC_FLUSH)
 
 
 @cache
@@ -52,9 +52,9 @@ def _deflated_zeros(pieces: int) -> bytes:
 def _compressed(scanlines: bytearray) -> bytes:
     """Compress the scanlines into a zlib stream.
 
-    Most rows of a mask are empty, and zlib takes as long for a zero as for any other byte. So long
+    Most rows of a mask are empty, and even zeros take time to compress. So long
     stretches of zeros are put together from blocks that were compressed once. The header and the
-    checksum are added here, because zlib does not see those stretches.
+    checksum are added here, because zlib-ng does not see those stretches.
     """
     size, view = len(_BLANK_PIECE), memoryview(scanlines)
     is_blank = (scanlines.startswith(_BLANK_PIECE, at) for at in range(0, len(scanlines), size))
