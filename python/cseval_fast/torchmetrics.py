@@ -49,6 +49,7 @@ class _ScorerMetric(Metric):
         super().__init__(**options)
         self._empty = self._scorer_type(**scorer_options)
         self._score, self._has_class_metrics = score, class_metrics
+        self._has_measures = bool(scorer_options.get("measures"))
         known = self._scores(self._empty.compute(), with_classes=True)
         if score is not None and score not in known:
             raise ValueError(f"score must be one of {listing(known, 12)}, not {score!r}")
@@ -83,6 +84,8 @@ class _ScorerMetric(Metric):
     def _scores(self, result: Any, with_classes: bool) -> dict[str, float]:
         scores: dict[str, float] = result.means()
         scores |= {name: getattr(result, name) for name in self._further_scores}
+        if self._has_measures:
+            scores |= result.further_means()
         return scores | result.metrics() if with_classes else scores
 
     def result(self) -> Any:

@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 import cseval_fast
-from cseval_fast import GroundTruth, InputError, PixelScorer, Sweep, add_to_sweep
+from cseval_fast import GroundTruth, InputError, Label, LabelTable, PixelScorer, Sweep, add_to_sweep
 from cseval_fast.base.files import File
 from support.command import cseval
 from support.datasets import problems_of, save
@@ -205,3 +205,48 @@ def test_added_results_are_compared_and_reported(project):
     ]:
         with pytest.raises(InputError, match=words):
             add_to_sweep(each, out=project.out, name=name)
+
+
+def test_a_later_sweep_never_takes_an_added_run_for_a_renamed_one(project):
+    result = from_files(project, GroundTruth(project.gt))
+    add_to_sweep(result, out=project.out, name="live")
+    assert project.sweep("a").scored == ["a"]
+    with pytest.raises(InputError, match="which was scored from"):
+        add_to_sweep(result, out=project.out, name="a", replace=True)
+    assert sorted(Sweep(project.out).runs) == ["a", "live"]
+
+
+@pixel_only
+def test_an_added_name_stays_taken_when_the_sweep_moves_alone(project):
+    add_to_sweep(filled_scorer(project, project.gt).compute(), out=project.out, name="live")
+    moved = project.out.rename(project.root / "elsewhere")
+    cseval_fast.sweep(gt=project.gt, runs=[project.run("a")], out=moved)
+    part = filled_scorer(project, project.gt, slice(1))
+    with pytest.raises(InputError, match="already has a run named 'live'"):
+        add_to_sweep(part.compute(), out=moved, name="live")
+    with pytest.raises(TypeError, match="not a PixelScorer"):
+        add_to_sweep(part, out=moved, name="other")
+
+
+def test_ignore_value_applies_to_the_labels_of_a_held_truth(tmp_path):
+    save(tmp_path / "gt/a.png", np.array([[0, 1, 2, 2]], np.uint8))
+    save(tmp_path / "pred/a.png", np.array([[0, 1, 1, 0]], np.uint8))
+    labels = LabelTable([Label("ground", 0), Label("object", 1), Label("void", 2)])
+    truth = GroundTruth(tmp_path / "gt", labels=labels)
+    options = {"gt": truth, "pred": tmp_path / "pred"}
+    for again in (None, labels):
+        assert cseval_fast.evaluate_pixel(**options, labels=again, ignore_value=2).iou_class == 1
+    assert cseval_fast.evaluate_pixel(**options).iou_class == 1 / 3
+
+
+@pixel_only
+def test_forms_of_names_and_paths(project):
+    frame, arrays = next(arrays_of(project, "a"))
+    scorer, pred = PixelScorer(gt=project.gt, pred_ids="label"), arrays["pred"]
+    for name in (frame.encode(), np.array([frame], "S"), np.str_(frame), (frame,)):
+        scorer.update(pred=pred, frame=name)
+    assert scorer.compute().frame_names == [frame]
+    with pytest.raises(InputError, match="is a set"):
+        scorer.update(pred=[pred, pred], frame={frame, "other"})
+    with pytest.raises(TypeError, match="must be one path"):
+        GroundTruth(list(project.gt.rglob("*labelIds.png")))

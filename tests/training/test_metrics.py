@@ -79,3 +79,9 @@ def test_plot():
     for values in (None, steps):
         _, axes = metric.plot(values)
         assert "iou_class" in [line.get_label() for line in axes.lines]
+
+
+def test_the_measures_that_were_asked_for_are_returned():
+    metric = ours.PanopticMetric(gt_ids="train", pred_ids="train", measures="boundary_pq")
+    road = torch.zeros((1, 8, 16), dtype=torch.long)
+    assert metric(road, road)["boundary_pq"] == 1

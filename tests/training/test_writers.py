@@ -259,3 +259,12 @@ def test_submit_makes_the_same_archive_and_both_tell_of_its_size(tmp_path, monke
     writer.write(pred=ids, frame=FRAME)
     with pytest.warns(InputWarning, match="is reported to take"):
         writer.close()
+
+
+@both_destinations
+def test_a_writer_that_is_never_closed_warns(tmp_path, out):
+    writer = PixelWriter(tmp_path / out, pred_ids="train")
+    writer.write(pred=ROAD, frame=FRAME)
+    with pytest.warns(InputWarning, match="was never closed"):
+        del writer
+    assert files_in(tmp_path) == []

@@ -6,6 +6,7 @@ from pathlib import PurePath
 from cseval_fast.base.digests import digest_of
 from cseval_fast.base.errors import refusal
 from cseval_fast.base.files import StrPath
+from cseval_fast.sweeps.names import name_runs
 from cseval_fast.sweeps.records import Setup
 from cseval_fast.sweeps.running import guard_sweep_folder, write_scores
 from cseval_fast.sweeps.scores_file import guard_scores_file
@@ -31,6 +32,8 @@ def add_to_sweep(result: Result, *, out: StrPath, name: str, replace: bool = Fal
         InputError: if the result has no frames or no known truth, if the sweep is of another truth
             or task, or if the name is taken.
     """
+    if not isinstance(result, Result):
+        raise TypeError(f"pass a result, such as `scorer.compute()`, not a {type(result).__name__}")
     held, store = result._held_truth, Store(out)
     if held is None:
         remedy = "give the scorer `gt=`, or score against a GroundTruth"
@@ -50,17 +53,25 @@ def add_to_sweep(result: Result, *, out: StrPath, name: str, replace: bool = Fal
 
     path = os.path.join(folder, _PLACE, *parts)
     counts, details, _ = stored_counts(held.task, result, held.truth().path, "")
+    name, digest = "/".join(parts), digest_of([each.tobytes() for each in counts.values()])
     record = record_of(result, held.task, path, setup, details)._replace(
-        options=held.task.run_settings(held.options),
-        content_digest=digest_of([each.tobytes() for each in counts.values()]),
+        options=held.task.run_settings(held.options) | {"added_as": name},
+        content_digest=digest,
+        # Without this, a later sweep would take files that score alike for this run, renamed.
+        predictions_digest=digest,
     )
-    for old in store.read_records(setup.truth_digest)[0]:
-        # The sweep may have moved since that run was added.
-        if old.sweep_folder and old.path == os.path.join(old.sweep_folder, _PLACE, *parts):
-            if old.content_digest != record.content_digest and not replace:
+    stored = store.read_records(setup.truth_digest)[0]
+    shown_names = name_runs(old.key for old in stored)
+    for old in stored:
+        # The name is compared, because the path is out of date if the sweep has moved.
+        if old.options.get("added_as") == name:
+            if old.content_digest != digest and not replace:
                 remedy = "choose another name, or pass `replace=True`"
                 raise refusal(store.folder, f"already has a run named '{name}'; {remedy}")
             record = record._replace(file=old.file)
+        elif shown_names[old.key] == name and "added_as" not in old.options:
+            found = f"already has a run named '{name}', which was scored from {old.path}"
+            raise refusal(store.folder, f"{found}; choose another name")
     if index is None:
         store.write_index(Index(setup, folder))
     store.save(record, counts)

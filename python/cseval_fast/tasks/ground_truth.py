@@ -40,6 +40,7 @@ class GroundTruth:
 
     Raises:
         InputError: if nothing is at `path`.
+        TypeError: if `path` is a list of files, or anything else but one path.
     """
 
     def __init__(
@@ -50,6 +51,9 @@ class GroundTruth:
         dataset: str | None = None,
         labels: LabelTable | StrPath | None = None,
     ) -> None:
+        if not isinstance(path, str | os.PathLike):
+            wanted = "the ground truth must be one path, such as that of a folder or a zip archive"
+            raise TypeError(f"{wanted}, and not a {type(path).__name__}")
         try:
             os.stat(path)
         except OSError as error:
@@ -85,11 +89,18 @@ class HeldTruth(Generic[HeldType]):
     """
 
     def __init__(self, source: GroundTruth, task: "Task[Any, HeldType, Any]", options: Any) -> None:
-        for name, own in source._choices.items():
-            if getattr(options, name, None) not in (None, own) or not hasattr(options, name):
+        for name in source._choices:
+            if not hasattr(options, name):
+                remedy = "make the GroundTruth without it"
+                raise refusal(None, f"the {task.name} task takes no `{name}=`; {remedy}")
+        self.source, self.task, self.options = source, task, options._replace(**source._choices)
+        if "labels" in source._choices:
+            # Other options may change the labels, as `ignore_value` does.
+            self.options = task.make_options(**self.options._asdict())
+        for name in source._choices:
+            if getattr(options, name) not in (None, getattr(self.options, name)):
                 message = f"`{name}=` differs from that of the GroundTruth; state it only there"
                 raise refusal(None, message)
-        self.source, self.task, self.options = source, task, options._replace(**source._choices)
         chosen = [getattr(self.options, name, None) for name in ("split", "gt_folder")]
         self._key = repr([task.name, chosen, task.truth_settings(self.options)])
 

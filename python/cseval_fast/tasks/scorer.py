@@ -1,6 +1,7 @@
 """What the scorers for arrays have in common: the frames that they have counted."""
 
 import copy
+import os
 import threading
 from collections.abc import Callable, Iterable
 from typing import Any, Generic, TypeVar
@@ -28,6 +29,8 @@ def frame_names(frame: Any, count: int | None = None) -> list[str | None]:
     """One name for each frame, from a name, a path, a number, or a sequence of them."""
     if frame is None:
         return [None] * (count or 0)
+    if isinstance(frame, set | frozenset) and len(frame) > 1:
+        raise refusal("frame", "is a set, which has no order; pass a list in the batch's order")
     frame = frame.tolist() if hasattr(frame, "tolist") else frame
     names = (
         [frame]
@@ -36,14 +39,17 @@ def frame_names(frame: Any, count: int | None = None) -> list[str | None]:
     )
     if count is not None and len(names) != count:
         raise refusal("frame", f"has {len(names)} names for {count} frames; give each its own")
-    return [
-        None if name is None else str(name.item() if hasattr(name, "item") else name)
-        for name in names
-    ]
+    return [None if name is None else _as_text(name) for name in names]
+
+
+def _as_text(name: Any) -> str:
+    """Names may be scalars of NumPy or torch, and TensorFlow and HDF5 give them as bytes."""
+    name = name.item() if hasattr(name, "item") else name
+    return os.fsdecode(name) if isinstance(name, bytes | os.PathLike) else str(name)
 
 
 class Ledger(Generic[FrameCounts]):
-    """FrameCounts by frame. A named frame counts once. Safe to use from several threads."""
+    """The counts of each frame. A named frame counts once. Several threads may use it at once."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -95,9 +101,10 @@ class Ledger(Generic[FrameCounts]):
 
 
 class Scorer(Generic[FrameCounts]):
-    """`settings` is whatever two scorers must agree on for their frames to be merged.
+    """Keeps the counts of the frames that a task's scorer has seen, and merges them.
 
-    `held` is the ground truth, unless that comes as arrays with each update.
+    `settings` is whatever two scorers must agree on for their frames to be merged. `held` is the
+    ground truth, or None if that comes as arrays with each update.
     """
 
     def __init__(self, settings: object, threads: int | None, held: HeldTruth[Any] | None) -> None:
@@ -173,7 +180,7 @@ class Scorer(Generic[FrameCounts]):
 
 
 def check_truth_ids(gt: object, gt_ids: object) -> None:
-    """Files show their own numbering, but arrays do not."""
+    """Require `gt_ids` for a truth in arrays, which unlike files do not show their numbering."""
     if gt is None and gt_ids is None:
         raise TypeError("pass gt= with the ground truth's path, or gt_ids= to pass it as arrays")
 

@@ -117,7 +117,7 @@ class Writer:
             raise refusal(path, "is also the file that names the frame; write to another folder")
 
     def _closing_files(self, cautions: list[str]) -> list[NamedBytes]:
-        """Return the files that describe all frames. In a folder, this writer now has its turn."""
+        """Return the files that describe all frames. No other writer is closing meanwhile."""
         return []
 
     def _discard(self, error: BaseException) -> None:
@@ -158,6 +158,13 @@ class Writer:
         else:
             with self._lock:
                 self._discard(error)
+
+    def __del__(self) -> None:
+        # `_digests` is absent if the arguments were refused.
+        if getattr(self, "_digests", None) and not self._is_closed:
+            remedy = "use it in a `with` block, or call `close()`"
+            text = f"{self!r} was never closed, so none of its files was written; {remedy}"
+            warnings.warn(text, InputWarning, stacklevel=2)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self._out!r}, frames={len(self._digests)})"
