@@ -24,11 +24,17 @@ Interval *intersect(const Interval *a, const Interval *b, Interval *out) {
     *out = common;
     out += static_cast<int>(common.begin < common.end) & static_cast<int>(a->value == b->value);
     // An interval is done unless it reaches the other list's next one. Neighbouring rows are alike,
-    // so most steps finish both intervals.
+    // so most steps finish both. A branch that expects this lets the next step start early.
     const bool is_a_done = a->end <= b[1].begin;
     const bool is_b_done = b->end <= a[1].begin;
-    a += static_cast<int>(is_a_done);
-    b += static_cast<int>(is_b_done);
+    if (CSEVAL_RARE(!is_a_done)) {
+      ++b;
+    } else if (CSEVAL_RARE(!is_b_done)) {
+      ++a;
+    } else {
+      ++a;
+      ++b;
+    }
   }
   *out = last_interval;
   return out + 1;
@@ -60,6 +66,7 @@ Rows<Interval> shortened(const Rows<Run> &rows, const BandShape &shape) {
   const auto distance = static_cast<std::int32_t>(std::min<std::size_t>(shape.distance, max_side));
   const std::uint64_t kept_whole = shape.kept_whole ? *shape.kept_whole : std::uint64_t{1} << 32;
   Rows<Interval> result;
+  result.reserve(rows.item_count());
   for (std::size_t y = 0; y < rows.size(); ++y) {
     const Run *const runs = rows[y];
     const std::size_t count = rows.length(y) - 1;
@@ -135,23 +142,12 @@ Rows<Interval> interiors(const Rows<Run> &rows, const BandShape &shape) {
   return eroded_down(shortened(rows, shape), shape.distance, shape.is_closed ? shape.distance : 0);
 }
 
-LabelMap bands(const LabelMap &map, const BandShape &shape) {
-  if (!map.truth_pairs.empty()) {
-    throw std::invalid_argument("a map that is combined with its instances has no bands");
-  }
-  const std::vector<std::uint32_t> &palette = map.palette();
-  Rows<Run> rows;
-  rows.reserve(map.run_count() + std::size_t{2} * map.height() + map.width());
-  RowReader reader(map);
-  for (std::uint32_t y = 0; y < map.height(); ++y) {
-    rows.commit(reader.read(rows.reserve(map.width() + 1), [&](std::uint32_t stored) {
-      return palette.empty() ? stored : palette.at(stored);
-    }));
-  }
+LabelMap bands(const Rows<Run> &rows, const BandShape &shape) {
   const Rows<Interval> inner = interiors(rows, shape);
-
-  LabelMap result(map.width(), map.height());
-  Run *out = result.reserve_runs(rows.item_count() + 2 * (inner.item_count() - map.height()));
+  const std::uint32_t width = width_of(rows);
+  const std::size_t height = rows.size();
+  LabelMap result(width, height);
+  Run *out = result.reserve_runs(rows.item_count() + 2 * (inner.item_count() - height));
   std::uint64_t previous = std::numeric_limits<std::uint64_t>::max();
   const auto append = [&](std::uint32_t begin, std::uint32_t end, std::uint32_t value) {
     if (begin != end && value != previous) {
@@ -159,10 +155,10 @@ LabelMap bands(const LabelMap &map, const BandShape &shape) {
       previous = value;
     }
   };
-  for (std::uint32_t y = 0; y < map.height(); ++y) {
-    const std::uint32_t offset = y * map.width();
+  for (std::uint32_t y = 0; y < height; ++y) {
+    const std::uint32_t offset = y * width;
     const Interval *hole = inner[y];
-    for (const Run *run = rows[y]; run->start != map.width(); ++run) {
+    for (const Run *run = rows[y]; run->start != width; ++run) {
       std::uint32_t at = offset + run->start;
       for (; hole->begin < static_cast<std::int32_t>(run[1].start); ++hole) {
         const std::uint32_t begin = offset + static_cast<std::uint32_t>(hole->begin);
@@ -176,6 +172,17 @@ LabelMap bands(const LabelMap &map, const BandShape &shape) {
   result.commit_runs(out);
   result.finish();
   return result;
+}
+
+LabelMap bands(const LabelMap &map, const BandShape &shape) {
+  if (!map.truth_pairs.empty()) {
+    throw std::invalid_argument("a map that is combined with its instances has no bands");
+  }
+  const std::vector<std::uint32_t> &palette = map.palette();
+  const auto value_of = [&](std::uint32_t stored) {
+    return palette.empty() ? stored : palette.at(stored);
+  };
+  return bands(rows_of(map, value_of), shape);
 }
 
 } // namespace cseval

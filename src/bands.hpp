@@ -16,8 +16,8 @@ namespace cseval {
 constexpr std::uint32_t interior_value = (1U << 30) + 2;
 
 struct BandShape {
-  std::uint32_t distance;
-  bool is_closed;
+  std::uint32_t distance = 0;
+  bool is_closed = false;
   // A value that is given no interior, such as a mask's background. That saves the work on it.
   std::optional<std::uint32_t> kept_whole;
 };
@@ -33,5 +33,6 @@ Rows<Interval> interiors(const Rows<Run> &rows, const BandShape &shape);
 // map has a palette, the values are its entries. Throws std::invalid_argument for a map that comes
 // from combine_truth.
 LabelMap bands(const LabelMap &map, const BandShape &shape);
+LabelMap bands(const Rows<Run> &rows, const BandShape &shape);
 
 } // namespace cseval

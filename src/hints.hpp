@@ -18,6 +18,13 @@
 #define CSEVAL_NOINLINE __declspec(noinline)
 #endif
 
+// GCC would unroll a short loop before it tries to vectorise it, and then leave it scalar.
+#if defined(__GNUC__) && !defined(__clang__)
+#define CSEVAL_KEEP_LOOP _Pragma("GCC unroll 1")
+#else
+#define CSEVAL_KEEP_LOOP
+#endif
+
 namespace cseval {
 
 // The next three functions choose between values without a branch. On label images such a branch

@@ -1,6 +1,7 @@
 // Holds an image as one list for each row, for kernels that compare a row with its neighbours.
 #pragma once
 
+#include "hints.hpp"
 #include "label_map.hpp"
 
 #include <algorithm>
@@ -20,8 +21,8 @@ public:
 
   // Makes room for `count` more items. Earlier pointers to items become invalid.
   Item *reserve(std::size_t count) {
-    if (item_count() + count > capacity_) {
-      capacity_ = std::max(2 * capacity_, item_count() + count);
+    if (item_count() + count >= capacity_) {
+      capacity_ = 2 * item_count() + count + 1;
       std::unique_ptr<Item[]> moved(new Item[capacity_]);
       std::copy_n(items_.get(), item_count(), moved.get());
       items_ = std::move(moved);
@@ -92,5 +93,40 @@ private:
   const Run *run_; // the run that covers the pixel at `offset_`
   std::uint32_t offset_ = 0;
 };
+
+// Returns a number of runs that is enough for all rows that a RowReader writes, and one row more.
+inline std::size_t room_for_rows(const LabelMap &map) {
+  std::size_t room = map.run_count() + std::size_t{2} * map.height() + map.width() + 1;
+  for (std::size_t i = 0; map.dense_pixels() != nullptr && i < map.run_count(); ++i) {
+    const Run *const run = map.runs() + i;
+    room += map.is_dense(run->value) ? run[1].start - run->start : 0;
+  }
+  return room;
+}
+
+template <class Translate> Rows<Run> rows_of(const LabelMap &map, Translate translate) {
+  Rows<Run> rows;
+  rows.reserve(room_for_rows(map));
+  RowReader reader(map);
+  for (std::uint32_t y = 0; y < map.height(); ++y) {
+    rows.commit(reader.read(rows.reserve(map.width() + 1), translate));
+  }
+  return rows;
+}
+
+inline std::uint32_t width_of(const Rows<Run> &rows) { return rows[0][rows.length(0) - 1].start; }
+
+// Calls visit(begin, end, a's value, b's value) for each range of columns in which neither of two
+// rows changes its value, from left to right.
+template <class Visit>
+void for_each_overlap(const Run *a, const Run *b, std::uint32_t width, Visit visit) {
+  for (std::uint32_t begin = 0; begin != width;) {
+    const std::uint32_t a_value = a->value;
+    const std::uint32_t b_value = b->value;
+    const std::uint32_t end = merge_step(a[1].start, a, b[1].start, b);
+    visit(begin, end, a_value, b_value);
+    begin = end;
+  }
+}
 
 } // namespace cseval

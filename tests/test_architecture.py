@@ -44,7 +44,7 @@ def test_imports_point_down():
 
 def test_a_task_is_reached_only_through_the_registry():
     users = {
-        (path.parent.as_posix(), task)
+        ("/".join(path.parent.parts[:2]), task)
         for path, text in SOURCES.items()
         for task in re.findall(rf"from cseval_fast\.tasks\.({'|'.join(SUMMARIES)})\b", text)
         # The fronts for other people's names, and preparation, are each made for certain tasks.

@@ -51,6 +51,23 @@ def renumbered(runs: LabelMap, values: Mapping[int, int]) -> LabelMap: ...
 def bands(runs: LabelMap, distance: int, closed: bool, kept_whole: int | None = None) -> LabelMap:
     """Each value stays in its band, and interiors become INTERIOR. `kept_whole` has no interior."""
 
+class ClassFrame(metaclass=_Pybind11Type):
+    """The counts are unsigned 32-bit numbers, class by class. src/class_frame.hpp lists them."""
+
+    def __init__(
+        self,
+        gt: LabelMap,
+        gt_classes: Mapping[int, int],
+        pred: LabelMap,
+        pred_classes: Mapping[int, int],
+        classes: int,
+    ) -> None: ...
+    @property
+    def size(self) -> tuple[int, int]: ...
+    def band_counts(self, distance: int, closed: bool, removes_void: bool) -> bytes: ...
+    def zone_counts(self, distance: int) -> bytes: ...
+    def contour_counts(self, radii: Sequence[int]) -> bytes: ...
+
 class OverlapTable(metaclass=_Pybind11Type):
     __hash__: ClassVar[None]  # type: ignore[assignment]
     def __init__(self, packed: Buffer) -> None: ...

@@ -82,7 +82,7 @@ class _ScorerMetric(Metric):
         return {n: torch.tensor(x, dtype=kind, device=self.device) for n, x in scores.items()}
 
     def _scores(self, result: Any, with_classes: bool) -> dict[str, float]:
-        scores: dict[str, float] = result.means()
+        scores: dict[str, float] = result.means() | result.measure_means()
         scores |= {name: getattr(result, name) for name in self._further_scores}
         if self._has_measures:
             scores |= result.further_means()

@@ -7,16 +7,10 @@
 // The rule on linkage in blocks.hpp holds here too.
 #pragma once
 
+#include "hints.hpp"
 #include "simd/simd.hpp"
 
 #include <cfloat>
-
-// GCC would unroll so short a loop before it tries to vectorise it, and then leave it scalar.
-#if defined(__GNUC__) && !defined(__clang__)
-#define CSEVAL_KEEP_LOOP _Pragma("GCC unroll 1")
-#else
-#define CSEVAL_KEEP_LOOP
-#endif
 
 namespace cseval::simd {
 namespace {

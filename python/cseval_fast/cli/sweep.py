@@ -67,7 +67,8 @@ def run(args: argparse.Namespace) -> int:
         common.complain(f"the run {printable(name)} was not scored: {error}")
     for remark in result.remarks:
         common.complain(printable(remark))
-    common.show(result.select(task_named(args.task).means).to_text())
+    task = task_named(args.task)
+    common.show(result.select([*task.means, *task.measure_means]).to_text())
     parts = {"scored": result.scored, "unchanged": result.reused, "failed": result.failures}
     if result.kept:
         parts["kept although predictions are gone"] = result.kept

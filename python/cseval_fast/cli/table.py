@@ -93,8 +93,9 @@ def run(args: argparse.Namespace) -> None:
     suffix = split_name(os.path.basename(args.out or ""))[1]
     form = args.format or _FORMAT_OF_SUFFIX.get(suffix, "text")
     if form not in ("csv", "json") and not args.per_class:
+        means = [*sweep.task.means, *sweep.task.measure_means]
         subset_means = [c for c in table.columns if is_subset_mean(c)]
-        table = table.select([*sweep.task.means, *subset_means, "instance_recall"])
+        table = table.select([*means, *subset_means, "instance_recall"])
     for remark in sweep.remarks:
         common.complain(printable(remark))
     common.save_text(args.out or "-", getattr(table, f"to_{form}")())

@@ -31,4 +31,5 @@ def format_comparison(comparison: Comparison, a: str, b: str, frames: int) -> st
         "It covers the sampling of frames, not the noise of training."
     )
     heading = f"A: {printable(a)}\nB: {printable(b)}\nScores are in percent."
-    return "\n\n".join([heading, text_table(rows), text_table(moved), method])
+    notes = "\n".join([method, *comparison.measures])
+    return "\n\n".join([heading, text_table(rows), text_table(moved), notes])

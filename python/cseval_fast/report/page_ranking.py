@@ -1,7 +1,7 @@
 """The report's ranking: each run's means, with intervals from one set of resamples."""
 
 from collections.abc import Sequence
-from math import isnan
+from math import isnan, nan
 from typing import NamedTuple
 
 import numpy as np
@@ -45,9 +45,11 @@ class Ranking:
         self._ranked_by = sweep.task.means[0]
         self.columns = [
             mean
-            for mean in sweep.task.means
-            if not all(isnan(sweep.runs[n].scores[mean]) for n in names)
+            for mean in (*sweep.task.means, *sweep.task.measure_means)
+            if not all(isnan(sweep.runs[n].scores.get(mean, nan)) for n in names)
         ]
+        self.measure_lines: dict[str, list[str]] = {}
+        """The runs to which each description of a further measure applies."""
         left_out = {name: sweep.runs[name].details["reading"]["left_out"] for name in names}
         self.leader = min(names, key=left_out.__getitem__)
         """The best of the runs with the most frames. A score on fewer is not comparable."""
@@ -73,15 +75,18 @@ class Ranking:
         has_all_frames = places == list(range(len(self.frames)))
         weights = self._weights if has_all_frames else self._weights[:, places]
         drawn = self._analysis.resampler(result, with_classes=False)(weights)
-        return {mean: drawn[mean] for mean in self.columns}
+        absent = np.full(len(weights), nan)
+        return {mean: drawn.get(mean, absent) for mean in self.columns}
 
     def add(self, name: str, result: Result) -> None:
         """Append a run's row, with its intervals and its gap to the leader."""
         record, draws = self._records[name], self._resampled_means(result)
         estimates = {
-            mean: Estimate(record.scores[mean], *interval(drawn, self.level))
+            mean: Estimate(record.scores.get(mean, nan), *interval(drawn, self.level))
             for mean, drawn in draws.items()
         }
+        for line in result.measure_lines():
+            self.measure_lines.setdefault(line, []).append(name)
         gap = None
         if name != self.leader and result.frame_names == self._leader_frames:
             value = (

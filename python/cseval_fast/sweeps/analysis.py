@@ -20,6 +20,7 @@ from cseval_fast.sweeps.store import Store
 from cseval_fast.sweeps.versions import as_shown
 from cseval_fast.tasks import task_named
 from cseval_fast.tasks.analysis import Slicing
+from cseval_fast.tasks.measures import stored_measures
 from cseval_fast.tasks.protocol import StoredCounts, restored_result
 
 
@@ -72,6 +73,10 @@ class Sweep:
                 f"{store.folder} also holds {plural(others, 'run')} for other truth or settings"
             )
             self.remarks.append(f"{hidden}, not shown here; a sweep with those shows them again")
+        choices = (stored_measures(record.details) for record in records)
+        if len(ratios := {each.boundary_ratio for each in choices if each.names}) > 1:
+            found = f"the runs were measured with the boundary ratios {listing(sorted(ratios))}"
+            self.remarks.append(f"{found}; sweep them all with one, or their scores do not compare")
 
     def own_files(self) -> list[str]:
         """Return the paths of sweep.json, scores.csv and every stored run."""

@@ -1,5 +1,6 @@
 """Testing whether two runs really differ, with a paired bootstrap."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,6 +53,8 @@ class Comparison(NamedTuple):
     """For "a" and for "b": how the run departs from the official protocol, or is outdated."""
     means: tuple[str, ...]
     """The keys of `scores` that are means, as opposed to scores of one class."""
+    measures: Sequence[str] = ()
+    """Sentences on the further measures: their forms, or why they were not compared."""
 
     def to_dict(self) -> dict[str, Any]:
         """Return the comparison as plain dicts and lists, as `cseval compare --json` writes it."""
@@ -102,6 +105,14 @@ def compare(
         for name in before.keys() & after.keys():
             changes.setdefault(name, []).append(after[name] - before[name])
     old, new = a.metrics(), b.metrics()
+    forms = [line for line in a.measure_lines() if line in b.measure_lines()]
+    if (
+        a.measures.names
+        and b.measures.names
+        and a.measures.boundary_ratio != b.measures.boundary_ratio
+    ):
+        forms = ["The further measures are left out, because the runs' boundary ratios differ."]
+        old = {n: score for n, score in old.items() if not n.startswith(tuple(a.measure_means()))}
     scores = {
         name: Difference(
             old[name],
@@ -117,4 +128,4 @@ def compare(
         side: each.deviations + ([f"outdated: {each.outdated}"] if each.outdated else [])
         for side, each in (("a", a), ("b", b))
     }
-    return Comparison(scores, moved, samples, level, seed, notes, tuple(a.means()))
+    return Comparison(scores, moved, samples, level, seed, notes, tuple(a.means()), forms)

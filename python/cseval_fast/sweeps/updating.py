@@ -72,9 +72,12 @@ class Update:
             and (needs_counting_again(record, self._task) or was_written_to(record, self._task))
         }
         sweep_id = os.urandom(16)
+        wanted = {
+            key: _with_stored_measures(options, self._stored.get(key)) for key in self._wanted
+        }
         return [
             Job(self._task, self._setup, each, key[0], self._stored.get(key), threads, sweep_id)
-            for key, each in (dict.fromkeys(self._wanted, options) | earlier).items()
+            for key, each in (wanted | earlier).items()
             if key in self._wanted or not is_absent(key[0])
         ]
 
@@ -183,6 +186,21 @@ class Update:
                 self._damaged = [each for each in self._damaged if each.file != name]
                 found = f"{problem.file} was damaged, so {new.path} was scored again"
                 self.remarks.append(f"{found}; the damaged file is kept as {path}")
+
+
+def _with_stored_measures(options: Options, stored: Record | None) -> Options:
+    """Add the measures that a run already has, so that asking for others never drops them.
+
+    They take the new ratio, unless no measure is asked for.
+    """
+    if not stored or not stored.options.get("measures"):
+        return options
+    asked = options._asdict()
+    widened: Options = options._replace(
+        measures=sorted({*asked["measures"], *stored.options["measures"]}),
+        boundary_ratio=(asked if asked["measures"] else stored.options)["boundary_ratio"],
+    )
+    return widened
 
 
 def _is_same_row(old: Record, new: Record) -> bool:

@@ -69,6 +69,8 @@ class Task(Protocol[OptionsType, TruthType, ResultType]):
     name: str
     means: tuple[str, ...]
     """The columns of a short table. Runs are ranked by the first."""
+    measure_means: tuple[str, ...] = ()
+    """The columns that follow them, for the runs that have those further measures."""
     gt_help: str
     pred_help: str
     suffixes: frozenset[str]

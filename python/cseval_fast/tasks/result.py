@@ -102,6 +102,14 @@ class Result(ABC):
         """The overall scores that are not the benchmark's, by name."""
         return {}
 
+    def measure_means(self) -> dict[str, float]:
+        """Those of the further means that were asked for with `measures`."""
+        return self.further_means()
+
+    def measure_lines(self) -> list[str]:
+        """For each of the `measures`, sentences that name its form and parameters."""
+        return []
+
     def _further_class_metrics(self) -> dict[str, float]:
         return {}
 
@@ -128,7 +136,8 @@ class Result(ABC):
     def _with_deviations(self, scores: dict[str, Any]) -> dict[str, Any]:
         """A saved result must never pass for an official one that it is not."""
         if self.measures.names:  # They stand apart from the reference's keys.
-            scores = scores | {"measures": self.measures._asdict() | self._further_scores()}
+            choice = self.measures._asdict() | {"forms": self.measure_lines()}
+            scores = scores | {"measures": choice | self._further_scores()}
         counts = self.reading.deviation_counts()
         counts |= {each.key: each.amount for each in self.findings if each.key}
         return scores | {"deviations": counts} if any(counts.values()) else scores

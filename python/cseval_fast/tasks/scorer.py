@@ -160,7 +160,9 @@ class Scorer(Generic[FrameCounts]):
     def merge(self: Self, other: Self) -> None:
         """Add the frames of `other`, which stays as it is. A name in both counts once."""
         if type(self) is not type(other) or self._settings != other._settings:
-            raise ValueError("scorers with different ids, labels or truths cannot be merged")
+            raise ValueError(
+                "scorers with different ids, labels, measures or truths cannot be merged"
+            )
         self.add_counts(other.counts())
 
     def emptied(self: Self) -> Self:

@@ -11,7 +11,7 @@ from cseval_fast.base.numbers import Floats
 from cseval_fast.labels import IDS_PER_CLASS, LabelTable
 from cseval_fast.tasks.instance.counting import InstanceFrameCounts
 from cseval_fast.tasks.instance.scores import LIMITS, OVERLAPS, ap_matrix, averages
-from cseval_fast.tasks.measures import NO_MEASURES, MeasureChoice
+from cseval_fast.tasks.measures import NO_MEASURES, MeasureChoice, measure_line
 from cseval_fast.tasks.result import (
     Result,
     StatesIds,
@@ -134,6 +134,12 @@ class InstanceResult(Result, StatesIds):
             matrix = ap_matrix(counts, ids, LIMITS[:1], OVERLAPS, with_bands=True)
             self._boundary = averages(matrix, list(self.per_class), LIMITS, OVERLAPS, False)
         self.boundary_ap, self.boundary_ap50, *_ = _plain_and_by_distance(self._boundary, "allAp")
+
+    def measure_lines(self) -> list[str]:
+        if not self.measures.names:
+            return []
+        form, sizes = "the smaller of mask and band IoU", (each.size for each in self.counts)
+        return [measure_line("Boundary AP", form, self.measures, sizes)]
 
     def further_means(self) -> dict[str, float]:
         names = ("boundary_ap", "boundary_ap50") if self.measures.names else ()

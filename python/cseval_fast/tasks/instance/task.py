@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 class InstanceTask(Task[InstanceOptions, InstanceTruth, InstanceResult]):
     name = "instance"
     means = MEANS
+    measure_means = ("boundary_ap",)
     gt_help = "dataset root, gtFine, a split's folder, or a zip"
     pred_help = "folder tree or zip with a text file a frame, or a COCO-style result JSON"
     suffixes = PREDICTION_SUFFIXES | IMAGE_SUFFIXES

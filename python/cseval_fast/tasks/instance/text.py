@@ -4,7 +4,6 @@ from cseval_fast.base.errors import listing, printable
 from cseval_fast.base.terminal import frames_of_size, percent, plural, text_table
 from cseval_fast.labels.numberings import title_of
 from cseval_fast.tasks.instance.result import InstanceResult
-from cseval_fast.tasks.measures import measure_line
 from cseval_fast.tasks.result import class_column, finding_lines
 
 _TITLES = {
@@ -50,9 +49,7 @@ def _notes(result: InstanceResult) -> list[str]:
         notes.append(f"Skipped: {plural(reading.skipped, 'mask')} of classes without instances.")
     if absent := [name for name, scores in result.per_class.items() if not scores.instances]:
         notes.append(printable(f"Left out of the means, with no instance: {listing(absent, 8)}."))
-    if result.measures.names:
-        form, sizes = "the smaller of mask and band IoU", (each.size for each in result.counts)
-        notes.append(measure_line("Boundary AP", form, result.measures, sizes))
+    notes += result.measure_lines()
     if reading.has_distances:
         notes.append("The distance scores are not checked against the evaluation server's.")
     return notes

@@ -6,7 +6,7 @@ from functools import cached_property
 from math import nan
 from typing import Any, NamedTuple
 
-from cseval_fast.tasks.measures import NO_MEASURES, MeasureChoice
+from cseval_fast.tasks.measures import NO_MEASURES, MeasureChoice, measure_line
 from cseval_fast.tasks.panoptic.matching import SegmentMatches
 from cseval_fast.tasks.panoptic.scores import (
     GROUPS,
@@ -120,6 +120,12 @@ class PanopticResult(Result, StatesIds):
             frames = [f._replace(matches=f.matches.boundary) for f in counts if f.matches.boundary]
             self.boundary = PanopticResult(frames, categories, reading)
         self.boundary_pq: float = self.boundary.pq if self.boundary else nan
+
+    def measure_lines(self) -> list[str]:
+        if not self.measures.names:
+            return []
+        form, sizes = "the smaller of segment and band IoU", (each.size for each in self.counts)
+        return [measure_line("Boundary PQ", form, self.measures, sizes)]
 
     def further_means(self) -> dict[str, float]:
         means = self.boundary.means() if self.boundary else {}

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 class PanopticTask(Task[PanopticOptions, PanopticTruth, PanopticResult]):
     name = "panoptic"
     means = MEANS
+    measure_means = ("boundary_pq",)
     gt_help = "panoptic JSON file; or dataset root, gtFine, a split's folder, or a zip"
     pred_help = "panoptic JSON file, or a folder or zip with one"
     suffixes = LOSSLESS_SUFFIXES | {"json"}

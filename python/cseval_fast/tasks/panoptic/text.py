@@ -3,7 +3,6 @@
 from cseval_fast.base.errors import listing, printable
 from cseval_fast.base.terminal import frames_of_size, percent, text_table
 from cseval_fast.labels.numberings import TITLES
-from cseval_fast.tasks.measures import measure_line
 from cseval_fast.tasks.panoptic.result import PanopticResult
 from cseval_fast.tasks.result import finding_lines
 
@@ -32,9 +31,7 @@ def format_panoptic(result: PanopticResult) -> str:
         gt, pred = (TITLES.get(ids, ids) for ids in (result.gt_ids, result.pred_ids))
         heading += f": truth in {gt}, predictions in {pred}"
     notes = finding_lines(result)
-    if boundary:
-        form, sizes = "the smaller of segment and band IoU", (each.size for each in result.counts)
-        notes.append(measure_line("Boundary PQ", form, result.measures, sizes))
+    notes += result.measure_lines()
     if absent:
         reason = "Shown as 0 but left out of the means, with no segment to score"
         notes.append(printable(f"{reason}: {listing(absent, 19)}."))

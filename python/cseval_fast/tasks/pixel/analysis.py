@@ -36,6 +36,28 @@ def _mean_of(grouping: Grouping, sums: Sequence[Floats]) -> Floats:
     return means(ious)
 
 
+def _measure_resampler(result: PixelResult, with_classes: bool) -> Resampler:
+    """A `Resampler` for the scores of the result's further measures."""
+    grouping, fractions = result.groupings[MEANS[0]], result._fractions()
+    true = _frame_sums(result, MEANS[0])[2:] if fractions else []
+    terms = {
+        score: [np.array(each, float).reshape(result.frames, -1) for each in fraction] + true
+        for score, fraction in fractions.items()
+    }
+
+    def scores(weights: NDArray[Any]) -> dict[str, Floats]:
+        columns = {}
+        for score, own in terms.items():
+            sums = [weights @ each.astype(weights.dtype, copy=False) for each in own]
+            columns[score] = _mean_of(grouping, sums)
+            if with_classes:
+                names = (class_column(score, name) for name in grouping.groups)
+                columns |= dict(zip(names, divided(sums[0], sums[1]).T, strict=True))
+        return columns
+
+    return scores
+
+
 class PixelAnalysis(Analysis[PixelResult]):
     def are_comparable(self, a: PixelResult, b: PixelResult) -> bool:
         return a.labels == b.labels and a.groupings[MEANS[0]].rules == b.groupings[MEANS[0]].rules
@@ -44,6 +66,8 @@ class PixelAnalysis(Analysis[PixelResult]):
         # A resample's tallies are a weighted sum of the frames', so one product gives them all.
         parts = [part for mean in MEANS for part in _frame_sums(result, mean)]
         joined, ends = np.hstack(parts), np.cumsum([part.shape[1] for part in parts])
+
+        measured = _measure_resampler(result, with_classes)
 
         def scores(weights: NDArray[Any]) -> dict[str, Floats]:
             sums = np.hsplit(weights @ joined.astype(weights.dtype, copy=False), ends[:-1])
@@ -54,7 +78,7 @@ class PixelAnalysis(Analysis[PixelResult]):
                 if with_classes and level == "class":
                     names = (class_column(score, name) for name in result.groupings[mean].groups)
                     columns |= dict(zip(names, divided(sums[own[0]], sums[own[1]]).T, strict=True))
-            return columns
+            return columns | measured(weights)
 
         return scores
 

@@ -69,11 +69,7 @@ def count_batch(
     truth = _ids(arrays.adopt(gt), "gt", layout)
     shape = truth.array.shape
     prediction = _prediction(arrays.adopt(pred), shape, layout)
-    things = None
-    if instances is not None:
-        things = arrays.integer_frames(arrays.adopt(instances), "instances")
-        _check_shape(things, shape, "instances")
-        arrays.check_instance_width(things, "instances")
+    things = None if instances is None else _instance_frames(instances, shape)
 
     def count(index: int) -> OverlapTable:
         true, predicted = truth.array[index], prediction.array[index]
@@ -99,6 +95,21 @@ def count_batch(
     return tables, (shape[2], shape[1])
 
 
+def true_runs(
+    gt: Any, instances: Any, layout: ArrayLayout, threads: int
+) -> list[tuple[LabelMap, LabelMap | None]]:
+    """A batch of the truth as runs of its labels, and of its instances if there are any."""
+    ids = _with_ignore_index(_ids(arrays.adopt(gt), "gt", layout), layout)
+    labels = map_in_threads(lambda each: arrays.runs_of(each, "gt"), list(ids), threads)
+    if len(labels) > 1 and sum_values(map(overlap, labels), GT).keys() == {0, 1}:
+        arrays.refuse_one_hot(ids, layout.evaluated_classes)
+    if instances is None:
+        return [(each, None) for each in labels]
+    things = list(_instance_frames(instances, ids.shape))
+    runs = map_in_threads(lambda each: arrays.runs_of(each, "instances"), things, threads)
+    return list(zip(labels, runs, strict=True))
+
+
 def predicted_runs(
     pred: Any, sizes: Sequence[tuple[int, int]], layout: ArrayLayout, threads: int
 ) -> list[LabelMap]:
@@ -114,10 +125,22 @@ def predicted_runs(
     if arrays.holds_floats(data):
         planes = _class_planes(data, shape, layout)
         return [best_class_runs(each, sizes[0], layout.align_corners, threads) for each in planes]
-    ids, _, void_byte, _ = _prediction(data, shape, layout)
+    ids = _with_ignore_index(_prediction(data, shape, layout), layout)
+    return map_in_threads(lambda each: arrays.runs_of(each, "pred"), list(ids), threads)
+
+
+def _with_ignore_index(frames: _Frames, layout: ArrayLayout) -> Array:
+    ids, _, void_byte, _ = frames
     if void_byte is not None and layout.ignore_index not in (None, void_byte):
         ids = np.where(ids == void_byte, np.array(layout.ignore_index), ids)
-    return map_in_threads(lambda each: arrays.runs_of(each, "pred"), list(ids), threads)
+    return ids
+
+
+def _instance_frames(instances: Any, shape: tuple[int, ...]) -> Array:
+    things = arrays.integer_frames(arrays.adopt(instances), "instances")
+    _check_shape(things, shape, "instances")
+    arrays.check_instance_width(things, "instances")
+    return things
 
 
 def _check_shape(frames: Array, true_shape: tuple[int, ...], name: str) -> None:

@@ -1,5 +1,7 @@
 """Scoring files from Python."""
 
+from collections.abc import Iterable
+
 from cseval_fast.base.files import StrPath
 from cseval_fast.base.parallel import Progress
 from cseval_fast.base.sources import Source
@@ -27,6 +29,8 @@ def evaluate_pixel(
     match: str | None = None,
     resize: bool = False,
     subset: bool = False,
+    measures: str | Iterable[str] | None = None,
+    boundary_ratio: float | None = None,
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> PixelResult:
@@ -49,6 +53,9 @@ def evaluate_pixel(
         match: use only the predictions with this text in their path.
         resize: scale predictions of another size to the truth's, by nearest neighbour.
         subset: score only the frames that have a prediction.
+        measures: further measures, of "boundary_iou", "open_boundary_iou", "trimap_iou" and
+            "boundary_f". None of them is the benchmark's.
+        boundary_ratio: the width of their bands, as a share of the diagonal; 0.005 by default.
         threads: every available core by default. The result does not depend on it.
         progress: called with the number of frames done and their total.
 
@@ -68,6 +75,8 @@ def evaluate_pixel(
         match=match,
         resize=resize,
         subset=subset,
+        measures=measures,
+        boundary_ratio=boundary_ratio,
     )
     result = evaluate(task, gt, pred, options, threads, progress)
     warn_of_findings(result)

@@ -131,11 +131,19 @@ def relabelled(
 ) -> list[OverlapTable]:
     """The images' tables, in their order, with label ids in `column`."""
     tables = {}
-    for group, numbering in numberings.items():
-        for form, label_ids in group.label_ids(numbering).items():
-            members = [image.table for image in images if image.form == form]
-            tables[form] = iter(relabel_column(members, column, label_ids))
+    for form, label_ids in label_ids_by_form(numberings).items():
+        members = [image.table for image in images if image.form == form]
+        tables[form] = iter(relabel_column(members, column, label_ids))
     return [next(tables[image.form]) for image in images]
+
+
+def label_ids_by_form(numberings: Mapping[ImageGroup, Numbering]) -> dict[str, dict[int, int]]:
+    """The label id of each raw value that the groups hold, by the form of their images."""
+    return {
+        form: label_ids
+        for group, numbering in numberings.items()
+        for form, label_ids in group.label_ids(numbering).items()
+    }
 
 
 def joined_names(numberings: Iterable[Numbering]) -> str:

@@ -1,11 +1,14 @@
 """Everything that affects the pixel-level scores."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from cseval_fast.labels import LabelTable
 from cseval_fast.labels.numberings import CLASS_NUMBERINGS, Numberings
+from cseval_fast.tasks.measures import CITYSCAPES_RATIO, MeasureChoice
 
 PIXEL_NUMBERINGS = (*CLASS_NUMBERINGS, "color")
+PIXEL_MEASURES = ("boundary_iou", "open_boundary_iou", "trimap_iou", "boundary_f")
 
 
 class PixelOptions(NamedTuple):
@@ -22,6 +25,11 @@ class PixelOptions(NamedTuple):
     match: str | None = None
     resize: bool = False
     subset: bool = False
+    measures: Sequence[str] = ()
+    boundary_ratio: float | None = None
+
+    def measure_choice(self) -> MeasureChoice:
+        return MeasureChoice(tuple(self.measures), self.boundary_ratio or CITYSCAPES_RATIO)
 
     def ignored_values(self) -> list[int]:
         return [] if self.ignore_value is None else [self.ignore_value]

@@ -10,6 +10,7 @@ from cseval_fast.labels.checking import NumberingCheck
 from cseval_fast.labels.colors import Colors, color_text
 from cseval_fast.labels.evident import PIXEL_SHARE, ValueReader
 from cseval_fast.labels.numberings import Numbering, Numberings
+from cseval_fast.tasks.measures import NO_MEASURES, MeasureChoice
 from cseval_fast.tasks.pixel.counting import CountedFrame
 from cseval_fast.tasks.pixel.image_values import (
     CountedImage,
@@ -134,8 +135,13 @@ def pixel_result(
     labelled: LabelledTruth,
     chosen: Mapping[ImageGroup, Numbering],
     left_out: int = 0,
+    measures: MeasureChoice = NO_MEASURES,
+    measured: Sequence[Mapping[str, bytes]] = (),
 ) -> PixelResult:
-    """The result of the frames, with their predictions read in the `chosen` numberings."""
+    """The result of the frames, with their predictions read in the `chosen` numberings.
+
+    `measured` has each frame's counts of the `measures`, if there are any.
+    """
     tables = relabelled(prediction_images(frames, labelled), PRED, chosen)
     counts = []
     for frame, table in zip(frames, tables, strict=True):
@@ -143,6 +149,8 @@ def pixel_result(
         counts.append(
             PixelFrameCounts(frame.truth.frame, table, frame.size, frame.pred_path, gt_path)
         )
+    if measures.names:
+        counts = [a._replace(measured=b) for a, b in zip(counts, measured, strict=True)]
     reading = PixelReading(
         joined_names(labelled.numberings),
         joined_names(chosen.values()),
@@ -151,4 +159,4 @@ def pixel_result(
         left_out,
         truth.dataset.name,
     )
-    return PixelResult(counts, truth.labels, reading)
+    return PixelResult(counts, truth.labels, reading, measures)

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from math import fsum, isnan, nan
 from operator import truediv
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cseval_fast._core import OverlapTable, sum_pairs, sum_values
 from cseval_fast.datasets.records import OTHER_DATASET, Rules, dataset_named
 from cseval_fast.images.overlaps import GT
 from cseval_fast.labels import LabelTable
 from cseval_fast.labels.subsets import Classes, class_subsets
+from cseval_fast.tasks.measures import NO_MEASURES, MeasureChoice
 from cseval_fast.tasks.pixel.scores import (
     MEANS,
     PixelTally,
@@ -28,6 +29,9 @@ from cseval_fast.tasks.result import (
     usual_deviation_counts,
     usual_deviations,
 )
+
+if TYPE_CHECKING:
+    from cseval_fast.tasks.pixel.measures.protocol import Fraction
 
 _FURTHER_MEANS = (
     "mean_accuracy",
@@ -76,13 +80,17 @@ class PixelFrameScores(NamedTuple):
 
 
 class PixelFrameCounts(NamedTuple):
-    """All that is kept of a frame. The table is in label ids."""
+    """All that is kept of a frame. The table is in label ids.
+
+    `measured` has the counts of each further measure, by its name.
+    """
 
     frame: str | None
     table: OverlapTable
     size: tuple[int, int]
     pred_path: str | None = None
     gt_path: str | None = None
+    measured: Mapping[str, bytes] = {}
 
 
 class PixelReading(NamedTuple):
@@ -138,12 +146,30 @@ class PixelResult(Result, StatesIds):
         pixel_accuracy: the share of evaluated pixels that are right.
         mean_accuracy, dice: the means of the classes' accuracy and Dice score.
         iou_frequency_weighted: the classes' IoU, each weighted by its share of the truth.
+        measured: for each score of the `measures`, such as "boundary_iou" or "boundary_f_3px", its
+            value for each class. The mean over the classes is an attribute of the score's name.
     """
 
     task = "pixel"
+    boundary_iou: float
+    open_boundary_iou: float
+    trimap_iou: float
+    errors_near_boundary: float
+    boundary_f_3px: float
+    boundary_f_5px: float
+    boundary_f_9px: float
+    boundary_f_12px: float
+    boundary_f_present_3px: float
+    boundary_f_present_5px: float
+    boundary_f_present_9px: float
+    boundary_f_present_12px: float
 
     def __init__(
-        self, counts: Sequence[PixelFrameCounts], labels: LabelTable, reading: PixelReading
+        self,
+        counts: Sequence[PixelFrameCounts],
+        labels: LabelTable,
+        reading: PixelReading,
+        measures: MeasureChoice = NO_MEASURES,
     ) -> None:
         self.counts = tuple(counts)
         self.labels = labels
@@ -184,6 +210,42 @@ class PixelResult(Result, StatesIds):
         self.dice = mean_of_defined(each.dice for each in averaged)
         weighted = fsum(t.iou * (t.tp + t.fn) for t in classes.values() if t.tp)
         self.iou_frequency_weighted = ratio(weighted, self.evaluated_pixels)
+        self.measures = measures
+        self.measured: dict[str, dict[str, float]] = {}
+        for score, fraction in self._fractions().items():
+            self._add_measured(score, fraction, classes)
+
+    def _fractions(self) -> "dict[str, Fraction]":
+        """The terms of each score of the `measures`, for every frame and class."""
+        if not self.measures.names:
+            return {}
+        from cseval_fast.tasks.pixel.measures import fractions
+
+        return fractions([frame.measured for frame in self.counts], self.measures)
+
+    def _add_measured(
+        self, score: str, fraction: "Fraction", classes: Mapping[str, PixelTally]
+    ) -> None:
+        """The mean follows the same rules of the dataset as that of the classes' IoU."""
+        (parts, wholes), step = fraction, len(self.labels.evaluated)
+        self.measured[score] = by_class = {
+            label.name: ratio(fsum(parts[place::step]), fsum(wholes[place::step]))
+            for place, label in enumerate(self.labels.evaluated)
+        }
+        is_averaged = self.groupings["iou_class"].is_averaged
+        averaged = (by_class[n] for n, t in classes.items() if is_averaged(n, t.tp + t.fn))
+        setattr(self, score, mean_of_defined(averaged))
+
+    def measure_means(self) -> dict[str, float]:
+        return {score: getattr(self, score) for score in self.measured}
+
+    def measure_lines(self) -> list[str]:
+        if not self.measures.names:
+            return []
+        from cseval_fast.tasks.pixel.measures import chosen_measures
+
+        choice, sizes = self.measures, {frame.size for frame in self.counts}
+        return [each.describe(choice, sizes) for each in chosen_measures(choice).values()]
 
     def counts_by_frame(self) -> dict[str | None, object]:
         return {each.frame: each.table for each in self.counts}
@@ -199,13 +261,17 @@ class PixelResult(Result, StatesIds):
         }
 
     def further_means(self) -> dict[str, float]:
-        return {name: getattr(self, name) for name in _FURTHER_MEANS}
+        return {name: getattr(self, name) for name in _FURTHER_MEANS} | self.measure_means()
 
     def _further_class_metrics(self) -> dict[str, float]:
         return {
             class_column(score, name): getattr(each, score)
             for score in ("accuracy", "dice")
             for name, each in self.per_class.items()
+        } | {
+            class_column(score, name): value
+            for score, by_class in self.measured.items()
+            for name, value in by_class.items()
         }
 
     @property

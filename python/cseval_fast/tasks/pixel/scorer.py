@@ -1,7 +1,7 @@
 """Scoring arrays as they come out of a model."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import repeat
 from typing import Any
 
@@ -9,7 +9,7 @@ from cseval_fast._core import OverlapTable, sum_pairs, sum_values
 from cseval_fast.base.errors import InputError, Problem, Problems, refusal
 from cseval_fast.base.files import StrPath
 from cseval_fast.base.findings import CAUTION, Finding, Findings
-from cseval_fast.images.image import NUMBERS, RAW_MASK, signed
+from cseval_fast.images.image import NUMBERS, RAW_MASK, Image, signed
 from cseval_fast.images.overlaps import GT, INSTANCES, PRED, checked_overlap, relabel_column
 from cseval_fast.labels import CITYSCAPES, IGNORE_VALUE, LabelTable
 from cseval_fast.labels.checking import NumberingCheck
@@ -17,6 +17,7 @@ from cseval_fast.labels.evident import FEW_CLASSES, PIXEL_SHARE, ValueReader
 from cseval_fast.labels.instance_ids import check_instance_values, classes_with_numbers
 from cseval_fast.labels.numberings import Ids, Numbering, Numberings, scorer_numberings
 from cseval_fast.tasks.ground_truth import GroundTruth, HeldTruth, as_ground_truth
+from cseval_fast.tasks.measures import checked_measures
 from cseval_fast.tasks.pixel.array_checks import (
     instances_disagree,
     mark_shrunken_truth,
@@ -26,9 +27,12 @@ from cseval_fast.tasks.pixel.array_counting import (
     array_layout,
     count_batch,
     predicted_runs,
+    true_runs,
 )
 from cseval_fast.tasks.pixel.counting import CountedFrame
 from cseval_fast.tasks.pixel.image_values import joined_names
+from cseval_fast.tasks.pixel.measures.arrays import ArrayMeasurer, true_label_ids
+from cseval_fast.tasks.pixel.options import PIXEL_MEASURES, PixelOptions
 from cseval_fast.tasks.pixel.result import PixelFrameCounts, PixelReading, PixelResult
 from cseval_fast.tasks.pixel.task import PixelTask
 from cseval_fast.tasks.pixel.true_ids import label_truth
@@ -39,11 +43,14 @@ from cseval_fast.tasks.truth import note_blank_truth
 from cseval_fast.tasks.work import Work
 
 PixelArrayCounts = (
-    tuple[OverlapTable, tuple[int, int], bool] | tuple[OverlapTable, tuple[int, int], bool, str]
+    tuple[OverlapTable, tuple[int, int], bool]
+    | tuple[OverlapTable, tuple[int, int], bool, str]
+    | tuple[OverlapTable, tuple[int, int], bool, str, dict[str, bytes]]
 )
 """A frame's table of raw values, its size, and whether it came with instances.
 
-With a held truth, the form of its label image follows.
+With a held truth, the form of its label image follows. With further measures, the form follows in
+any case, and then their counts.
 """
 
 
@@ -63,6 +70,8 @@ class PixelScorer(Scorer[PixelArrayCounts]):
             that torch's `interpolate` and `argmax` would give.
         align_corners: as in `interpolate`.
         channel_axis: where logits have their classes, if their shape does not tell.
+        measures, boundary_ratio: as for `evaluate_pixel`. With measures, all of `gt` is decoded at
+            once, to settle its numbering.
         threads: the most threads for one update; by default up to four.
     """
 
@@ -77,9 +86,12 @@ class PixelScorer(Scorer[PixelArrayCounts]):
         upsample: str | None = None,
         align_corners: bool = False,
         channel_axis: int | None = None,
+        measures: str | Iterable[str] | None = None,
+        boundary_ratio: float | None = None,
         threads: int | None = None,
     ) -> None:
         check_truth_ids(gt, gt_ids)
+        self._measures = checked_measures(measures, boundary_ratio, PIXEL_MEASURES)
         held = None
         if gt is not None:
             task = PixelTask()
@@ -103,7 +115,18 @@ class PixelScorer(Scorer[PixelArrayCounts]):
         self._layout = array_layout(
             predicted.label_ids, self.labels, ignore_index, channel_axis, upsample, align_corners
         )
-        super().__init__((self.labels, self._ids), threads, held)
+        super().__init__((self.labels, self._ids, self._measures), threads, held)
+        self._measurer = None
+        if self._measures.names:
+            true_ids = {NUMBERS: self._ids[GT]}
+            if held:
+                true_ids = true_label_ids(held.truth(), self._held_options(), threads)
+            self._measurer = ArrayMeasurer(self._measures, self.labels, true_ids, self._ids[PRED])
+
+    def _held_options(self) -> PixelOptions:
+        assert self._held
+        options: PixelOptions = self._held.options.for_labels(self._held.truth().labels)
+        return options._replace(pred_ids=self._predicted.name)
 
     def update(
         self, *, gt: Any = None, pred: Any, instances: Any = None, frame: Any = None
@@ -127,7 +150,12 @@ class PixelScorer(Scorer[PixelArrayCounts]):
         names: Sequence[str | None]
         if self._held:
             names, truths = self._true_frames(frame)
-            counts = self._count_against(truths, pred)
+            counts = self._count_against(truths, pred, has_instances=True)
+        elif self._measurer:
+            runs = true_runs(gt, instances, self._layout, self._threads)
+            truths = [TruthImages(Image(labels, NUMBERS), things) for labels, things in runs]
+            names = frame_names(frame, len(truths))
+            counts = self._count_against(truths, pred, instances is not None) if truths else []
         else:
             tables, size = count_batch(gt, pred, instances, self._layout, self._threads)
             names = frame_names(frame, len(tables))
@@ -141,13 +169,19 @@ class PixelScorer(Scorer[PixelArrayCounts]):
             )
         self.add_counts(list(zip(names, counts, strict=True)))
 
-    def _count_against(self, truths: list[TruthImages], pred: Any) -> list[PixelArrayCounts]:
+    def _count_against(
+        self, truths: list[TruthImages], pred: Any, has_instances: bool
+    ) -> Sequence[PixelArrayCounts]:
         sizes = [each.labels.runs.size for each in truths]
         predictions = predicted_runs(pred, sizes, self._layout, self._threads)
-        return [
-            (checked_overlap("pred", labels.runs, runs, instances), runs.size, True, labels.form)
-            for (labels, instances), runs in zip(truths, predictions, strict=True)
+        counts = [
+            (checked_overlap("pred", gt.runs, runs, instances), runs.size, has_instances, gt.form)
+            for (gt, instances), runs in zip(truths, predictions, strict=True)
         ]
+        if not self._measurer:
+            return counts
+        measured = self._measurer.measure(truths, predictions, self._threads)
+        return [(*each, own) for each, own in zip(counts, measured, strict=True)]
 
     def _faults(self, tables: list[OverlapTable], has_instances: bool) -> list[str]:
         faults = []
@@ -200,7 +234,10 @@ class PixelScorer(Scorer[PixelArrayCounts]):
             reading = PixelReading(*self._numberings, why)
         labelled, sizes = relabel_column(tables, PRED, self._ids[PRED]), (c[1] for _, c in entries)
         counts = list(map(PixelFrameCounts, names, labelled, sizes, repeat(None), paths))
-        result = PixelResult(counts, self.labels, reading)
+        if self._measurer:
+            measured: list[Any] = [each[-1] for _, each in entries]
+            counts = [a._replace(measured=b) for a, b in zip(counts, measured, strict=True)]
+        result = PixelResult(counts, self.labels, reading, self._measures)
         self._link_to_truth(result)
         result.findings.extend(findings)
         self._check(raw, tables, result)
@@ -218,13 +255,15 @@ class PixelScorer(Scorer[PixelArrayCounts]):
         )
         frames = [
             CountedFrame(truth.frame_named(name), "pred", table, size, form, NUMBERS, False)
-            for name, (table, size, _, form) in entries
+            for name, (table, size, _, form, *_) in entries
         ]
         if not frames:
             return [], reading, []
-        options, work = self._held.options.for_labels(truth.labels), Work(Problems(), findings)
-        labelled = label_truth(frames, truth, options._replace(pred_ids=self._predicted.name), work)
+        work = Work(Problems(), findings)
+        labelled = label_truth(frames, truth, self._held_options(), work)
         work.problems.raise_if_any()
+        if self._measurer:
+            self._measurer.check_truth(labelled.label_ids)
         paths = [frame.truth.labels and frame.truth.labels.file.path for frame in frames]
         return labelled.tables, reading._replace(gt_ids=joined_names(labelled.numberings)), paths
 

@@ -59,7 +59,7 @@ def slice_rows(result: PixelResult, slicing: Slicing) -> list[dict[str, Any]]:
         return _size_rows(frames, classes, sizes or SIZE_EDGES)
 
     def row_of(some: list[PixelFrameCounts]) -> dict[str, Any]:
-        part = PixelResult(some, result.labels, result.reading)
+        part = PixelResult(some, result.labels, result.reading, result.measures)
         return {"frames": len(some), **subset_row(part, mean_over, void_except)}
 
     if by is None:

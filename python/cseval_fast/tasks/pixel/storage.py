@@ -13,6 +13,7 @@ from cseval_fast.datasets.records import datasets_that_fit
 from cseval_fast.labels import CITYSCAPES, LabelTable
 from cseval_fast.labels.checking import LEAST_DISPLACED, NumberingCheck
 from cseval_fast.labels.numberings import Numberings
+from cseval_fast.tasks.measures import stored_measures
 from cseval_fast.tasks.pixel.result import PixelFrameCounts, PixelReading, PixelResult
 from cseval_fast.tasks.protocol import StoredCounts
 
@@ -38,7 +39,12 @@ def store(result: PixelResult, gt: str, pred: str) -> StoredCounts:
         "rows": lengths,
         **{name: each.astype(np.min_scalar_type(each.max(initial=0))) for name, each in columns},
     }
-    return StoredCounts(arrays, result.labels.to_json() | {"reading": result.reading._asdict()})
+    details = result.labels.to_json() | {"reading": result.reading._asdict()}
+    for name in result.measures.names:
+        counts = np.frombuffer(b"".join(frame.measured[name] for frame in result.counts), np.uint32)
+        arrays[name] = counts.reshape(result.frames, len(result.labels.evaluated), -1)
+        details["measures"] = result.measures
+    return StoredCounts(arrays, details)
 
 
 def restore(stored: StoredCounts) -> PixelResult:
@@ -51,6 +57,13 @@ def restore(stored: StoredCounts) -> PixelResult:
     names, sizes, *paths = (arrays[n].tolist() for n in ("frame", "size", "pred_file", "gt_file"))
     counts = list(map(PixelFrameCounts, names, tables, map(tuple, sizes), *paths))
     labels, reading = LabelTable.from_json(details), PixelReading(**details["reading"])
+    if (measures := stored_measures(details)).names:
+        packed = {name: arrays[name].astype(np.uint32) for name in measures.names}
+        counts = [
+            frame._replace(measured={name: each[place].tobytes() for name, each in packed.items()})
+            for place, frame in enumerate(counts)
+        ]
+        return PixelResult(counts, labels, reading, measures)
     if "dataset" in details["reading"]:
         return PixelResult(counts, labels, reading)
     return _by_present_rules(counts, labels, reading, stored.gt)

@@ -18,8 +18,9 @@ from cseval_fast.tasks.arguments import (
     add_subset_options,
     is_subset_mean,
 )
+from cseval_fast.tasks.measures import add_measure_options, checked_measures
 from cseval_fast.tasks.pixel.counting import count_frames
-from cseval_fast.tasks.pixel.options import PIXEL_NUMBERINGS, PixelOptions
+from cseval_fast.tasks.pixel.options import PIXEL_MEASURES, PIXEL_NUMBERINGS, PixelOptions
 from cseval_fast.tasks.pixel.predicted_ids import PredictionReader, pixel_result, prediction_images
 from cseval_fast.tasks.pixel.result import PixelResult
 from cseval_fast.tasks.pixel.scores import MEANS
@@ -40,10 +41,20 @@ if TYPE_CHECKING:
 class PixelTask(Task[PixelOptions, PixelTruth, PixelResult]):
     name = "pixel"
     means = MEANS
+    measure_means = ("boundary_iou", "open_boundary_iou", "trimap_iou", "boundary_f_3px")
     gt_help = "dataset root, gtFine, a split's folder, or a zip"
     pred_help = "folder tree or zip with one file a frame"
     suffixes = IMAGE_SUFFIXES
-    run_options = ("pred_ids", "ignore_value", "nearest_color", "match", "resize", "subset")
+    run_options = (
+        "pred_ids",
+        "ignore_value",
+        "nearest_color",
+        "match",
+        "resize",
+        "subset",
+        "measures",
+        "boundary_ratio",
+    )
     numberings = PIXEL_NUMBERINGS
     # Version 1 left the instance with the value 1000 out of iIoU. Version 2 knew only the rules of
     # Cityscapes, did not check the numbering, and had no further means.
@@ -54,11 +65,14 @@ class PixelTask(Task[PixelOptions, PixelTruth, PixelResult]):
         ignore_value = (
             None if options.ignore_value is None else operator.index(options.ignore_value)
         )
+        choice = checked_measures(options.measures, options.boundary_ratio, PIXEL_MEASURES)
         return options._replace(
             labels=_with_ignored(optional_table(options.labels), ignore_value),
             gt_ids=plain_ids(options.gt_ids, self.numberings, "gt_ids"),
             pred_ids=plain_ids(options.pred_ids, self.numberings, "pred_ids"),
             ignore_value=ignore_value,
+            measures=list(choice.names),  # A tuple would not equal what a sweep reads from JSON.
+            boundary_ratio=choice.boundary_ratio if choice.names else None,
         )
 
     def add_options(self, parser: "argparse.ArgumentParser", *, for_sweep: bool) -> None:
@@ -79,6 +93,7 @@ class PixelTask(Task[PixelOptions, PixelTruth, PixelResult]):
             default=None,
             help="skip the instance images, and iIoU",
         )
+        add_measure_options(parser, PIXEL_MEASURES)
 
     def open_truth(self, gt: Files, options: PixelOptions, problems: Problems) -> PixelTruth:
         return PixelTruth(find_truth(gt, options, problems, options.gt_ids), options)
@@ -94,7 +109,14 @@ class PixelTask(Task[PixelOptions, PixelTruth, PixelResult]):
             if options.match or (itself := truth.pair_with_itself(pred, work)) is None:
                 raise
             pairing, options = itself, options._replace(pred_ids=options.pred_ids or options.gt_ids)
-        frames = count_frames(truth, pairing.frames, options.resize, work)
+        measurer = None
+        if options.measures:
+            from cseval_fast.tasks.pixel.measures.files import FileMeasurer
+
+            measurer = FileMeasurer(truth, options, work)
+            frames = measurer.count_frames(pairing.frames)
+        else:
+            frames = count_frames(truth, pairing.frames, options.resize, work)
         labelled = label_truth(frames, truth, options, work)
         if labelled.is_blank(truth.labels):
             raise blank_truth_error(truth, self.name)
@@ -105,7 +127,10 @@ class PixelTask(Task[PixelOptions, PixelTruth, PixelResult]):
         _refuse_class_as_void(
             [*labelled.numberings, *chosen.values()], truth.labels, options.ignore_value
         )
-        return pixel_result(frames, truth, labelled, chosen, pairing.left_out)
+        measured = measurer.measured(labelled, chosen) if measurer else []
+        return pixel_result(
+            frames, truth, labelled, chosen, pairing.left_out, options.measure_choice(), measured
+        )
 
     def truth_settings(self, options: PixelOptions) -> list[object]:
         return [options.gt_ids, *label_settings(options.labels, options.dataset), options.instances]

@@ -30,11 +30,30 @@ def format_pixel(result: PixelResult) -> str:
     scored = frames_of_size(result.frames, {frame.size for frame in result.counts})
     numberings = f"truth in {title_of(reading.gt_ids)}, predictions in {title_of(reading.pred_ids)}"
     heading = f"Scored {scored}: {numberings}. Scores are in percent."
-    return "\n\n".join(filter(None, [heading, text_table(rows), "\n".join(_notes(result, things))]))
+    tables = [text_table(rows), *_measure_tables(result)]
+    return "\n\n".join(filter(None, [heading, *tables, "\n".join(_notes(result, things))]))
+
+
+def _measure_tables(result: PixelResult) -> Iterator[str]:
+    """The further measures by class, in as many tables as it takes to keep them narrow."""
+    scores = list(result.measured)
+    f_scores = [score for score in scores if score.startswith("boundary_f")]
+    present = [score for score in f_scores if "present" in score]
+    for title, columns in (
+        ("class", [score for score in scores if score not in f_scores]),
+        ("boundary_f", [score for score in f_scores if score not in present]),
+        ("boundary_f_present", present),
+    ):
+        if columns:
+            rows = [[title, *(score.removeprefix(f"{title}_") for score in columns)]]
+            for name in result.per_class:
+                rows.append([name, *(percent(result.measured[score][name]) for score in columns)])
+            rows.append(["mean of classes", *(percent(getattr(result, each)) for each in columns)])
+            yield text_table(rows)
 
 
 def _notes(result: PixelResult, things: set[str]) -> list[str]:
-    notes = finding_lines(result)
+    notes = finding_lines(result) + result.measure_lines()
     if result.reading.no_instances:
         notes.append(f"No iIoU: {result.reading.no_instances}.")
     classes_by_note: dict[str, list[str]] = {}

@@ -22,6 +22,7 @@ from cseval_fast.tasks.pixel.image_values import (
     color_advice,
     color_numbering,
     group_images,
+    label_ids_by_form,
     relabelled,
 )
 from cseval_fast.tasks.pixel.options import PixelOptions
@@ -35,6 +36,8 @@ class LabelledTruth(NamedTuple):
     numberings: list[Numbering]
     other_readings: dict[str, dict[int, int]]
     """As `NumberingCheck` takes them, for its advice."""
+    label_ids: dict[str, dict[int, int]]
+    """The label id of each raw value, by the form of the image."""
 
     def is_blank(self, labels: LabelTable) -> bool:
         evaluated = {label.id for label in labels.evaluated}
@@ -57,7 +60,8 @@ def label_truth(
     if len(work.problems) > known:
         work.problems.raise_if_any()
     others = reader.other_readings(chosen)
-    return LabelledTruth(relabelled(images, GT, chosen), list(chosen.values()), others)
+    tables, numberings = relabelled(images, GT, chosen), list(chosen.values())
+    return LabelledTruth(tables, numberings, others, label_ids_by_form(chosen))
 
 
 class _TruthReader:
