@@ -140,6 +140,12 @@ class Scorer(Generic[FrameCounts]):
         names = (frame.frame for frame in self._held.truth().frames)
         return [(name, counts[name]) for name in names if name in counts]
 
+    def missing_frames(self) -> list[str]:
+        """The names of the held truth's frames that have not been counted."""
+        counted = {name for name, _ in self.counts()}
+        frames = self._held.truth().frames if self._held else []
+        return [each.frame for each in frames if each.frame not in counted]
+
     def _left_out(self) -> int:
         """The number of the held truth's frames that have not been counted."""
         return len(self._held.truth().frames) - len(self) if self._held else 0

@@ -1,6 +1,6 @@
 """Writing a model's masks as 8-bit images, with a text file that lists them for each frame."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from cseval_fast.base.destinations import NamedBytes
@@ -33,14 +33,16 @@ def mask_png(image: Image, path: str) -> bytes:
     return encode_png(image.runs, mask_greys(image, path))
 
 
-def mask_files(stem: str, masks: Iterable[tuple[bytes, int, float]]) -> list[NamedBytes]:
+def mask_files(
+    stem: str, masks: Iterable[tuple[bytes, int, float]], names: Sequence[str] | None = None
+) -> list[NamedBytes]:
     """Return a frame's files, given each mask's PNG, label id and score.
 
     The list comes last, so that it is never in place before the masks that it names.
     """
     files, lines = [], []
     for index, (png, label_id, score) in enumerate(masks):
-        name = f"masks/{stem}_{index}.png"
+        name = f"masks/{stem}_{index}.png" if names is None else f"{names[index]}.png"
         files.append((name, png))
         lines.append(f"{name} {label_id} {score!r}\n")
     return [*files, (f"{stem}.txt", "".join(lines).encode())]
@@ -71,7 +73,14 @@ class InstanceWriter(Writer):
         super().__init__(out, threads)
 
     def write(
-        self, *, masks: Any, labels: Any, scores: Any, frame: Any = None, name: Any = None
+        self,
+        *,
+        masks: Any,
+        labels: Any,
+        scores: Any,
+        frame: Any = None,
+        name: Any = None,
+        mask_names: Sequence[str] | None = None,
     ) -> None:
         """Add one frame. If it is refused, the writer stays as it was.
 
@@ -81,16 +90,17 @@ class InstanceWriter(Writer):
             frame: a name, or any path that holds it. A frame that comes again with the same values
                 is written once.
             name: the text file's name without ".txt", in place of the frame's.
+            mask_names: each mask's file name without ".png". They then lie beside the text file.
 
         Raises:
             InputError: for a wrong shape or type, a label outside its numbering, NaN, or a frame
                 that was written before with other values.
         """
         (written,) = written_frames(frame, name, 1)
-        if written.stem.split() != [written.stem]:
-            remedy = "pass `name=` without one, because spaces separate the fields of a mask list"
-            raise refusal(None, f"{written.stem!r} has a space; {remedy}")
+        _refuse_space(written.stem, "name")
         masks, problems, sizes = host_masks(masks), Problems(), set()
+        if mask_names is not None and not len(mask_names) == len(set(mask_names)) == len(masks):
+            raise refusal("mask_names", f"must have another name for each of {len(masks)} masks")
         checked = problems.attempt(
             written.frame, labels_and_scores, labels, scores, len(masks), self._numbering
         )
@@ -104,10 +114,21 @@ class InstanceWriter(Writer):
             return mask_png(image, where), *checked[index]
 
         wanted = [index for index, (label, _) in enumerate(checked) if label in self._classes]
+        names = None if mask_names is None else [mask_names[index] for index in wanted]
+        for each in written_frames(None, names) if names else ():
+            _refuse_space(each.stem, "mask_names")
         found = map_in_threads(
             lambda index: problems.attempt(written.frame, encoded, index), wanted, self._threads
         )
         problems.raise_if_any()
         if len(sizes) > 1:
             raise refusal("masks", "have several sizes; bring each to the size of the frame")
-        self._add([written], [mask_files(written.stem, filter(None, found))])
+        self._add([written], [mask_files(written.stem, filter(None, found), names)])
+
+
+def _refuse_space(stem: str, argument: str) -> None:
+    if stem.split() != [stem]:
+        remedy = (
+            f"pass `{argument}=` without one, because spaces separate the fields of a mask list"
+        )
+        raise refusal(None, f"{stem!r} has a space; {remedy}")

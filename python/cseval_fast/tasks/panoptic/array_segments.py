@@ -31,6 +31,10 @@ class SegmentArrayReader(NamedTuple):
     def segments(self, pixels: Mapping[int, int], listed: Any) -> Segments:
         """`pixels` is by raw value, and so is the result."""
         values = {signed(raw): count for raw, count in pixels.items()}
+        if callable(listed):
+            classes = {value: each for value in values if (each := listed(value)) is not None}
+            values = {value: values[value] for value in classes}
+            listed = [{"id": value, "category_id": each} for value, each in classes.items()]
         found = self._implied(values) if listed is None else self._listed(values, listed)
         categories = {value & RAW_MASK: each for value, each in found.categories.items()}
         return Segments(categories, [value & RAW_MASK for value in found.crowds], {})
@@ -131,9 +135,9 @@ def segment_reader(
 
 
 def lists_by_frame(segments: Any, count: int, name: str) -> list[Any]:
-    """One list of segments for each of `count` frames, or None for each if there are no lists."""
-    if segments is None:
-        return [None] * count
+    """One list of segments for each of `count` frames. None or a function serves them all."""
+    if segments is None or callable(segments):
+        return [segments] * count
     is_nested = len(segments) > 0 and all(isinstance(each, list | tuple) for each in segments)
     lists = list(segments) if is_nested else [segments]
     if len(lists) != count:

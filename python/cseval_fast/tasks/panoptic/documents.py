@@ -72,17 +72,16 @@ def document_of(data: Any, path: str, images: Images) -> Document:
     return Document(path, entries, data.get("categories"), images)
 
 
-def listed_categories(document: Document) -> dict[int, Category]:
+def listed_categories(entries: Any, path: str) -> dict[int, Category]:
     """In the order listed, which is that of the means' sums."""
-    entries = document.categories
     if not entries or not isinstance(entries, list):
         message = 'has no list of "categories", as ground truth must'
-        raise refusal(document.path, f"{message}; add it, or check that the truth comes first")
+        raise refusal(path, f"{message}; add it, or check that the truth comes first")
     try:
         ids, is_thing = whole_numbers(entries, "id"), flags(entries, "isthing")
     except ValueError as error:
-        raise refusal(document.path, f"has a category {error}; correct it") from None
-    refuse_repeats(ids, "category", document.path)
+        raise refusal(path, f"has a category {error}; correct it") from None
+    refuse_repeats(ids, "category", path)
     return {
         each: Category(str(entry.get("name", each)), bool(flag))
         for each, entry, flag in zip(ids, entries, is_thing, strict=True)

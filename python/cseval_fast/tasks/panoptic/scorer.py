@@ -28,7 +28,7 @@ from cseval_fast.tasks.panoptic.matching import (
 )
 from cseval_fast.tasks.panoptic.options import PANOPTIC_MEASURES
 from cseval_fast.tasks.panoptic.result import PanopticFrameCounts, PanopticReading, PanopticResult
-from cseval_fast.tasks.panoptic.segments import categories_of
+from cseval_fast.tasks.panoptic.segments import Category, categories_of
 from cseval_fast.tasks.panoptic.task import PanopticTask
 from cseval_fast.tasks.panoptic.truth import InstanceImageTruth
 from cseval_fast.tasks.result import warn_of_findings
@@ -94,6 +94,11 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
         self._reading = PanopticReading(true_name, predicted.name)
         super().__init__((self.labels, self._sides, self._measures), threads, held)
 
+    @property
+    def categories(self) -> dict[int, Category]:
+        """The name of each scored category and whether it is a thing, by its id in the truth."""
+        return dict(self._categories)
+
     def update(
         self,
         *,
@@ -111,7 +116,8 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
                 an instance number for each pixel.
             gt_segments, pred_segments: for an array of arbitrary segment ids instead, its list of
                 dicts with "id" and "category_id" (or "label_id"), and in the truth "iscrowd".
-                A batch takes one list for each frame.
+                A batch takes one list for each frame. `pred_segments` may also be a function
+                that returns the class of a segment id, or None if the id is void.
             frame: a name, or one for each frame of a batch. A name counts once. If the scorer
                 holds the truth, it may be any path that holds the frame's name.
 

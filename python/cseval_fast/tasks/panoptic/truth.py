@@ -39,7 +39,7 @@ class ConvertedTruth(PanopticTruth):
     """A JSON file in COCO's panoptic format, with its images."""
 
     def __init__(self, document: Document) -> None:
-        self.categories = listed_categories(document)
+        self.categories = listed_categories(document.categories, document.path)
         self._document = document
         self._entries: dict[str, list[AnnotationEntry]] = {}
         for image_id, entry in document.entries:
