@@ -24,7 +24,8 @@ INTRODUCTION = """\
 # Python API
 
 This page lists all that is public: the names that `cseval_fast` exports,
-`cseval_fast.compat.install` and `cseval_fast.torchmetrics`. Import them by the names shown here.
+`cseval_fast.compat.install`, `cseval_fast.torchmetrics` and the evaluators of
+`cseval_fast.frameworks`. Import them by the names shown here.
 Everything else, including every other module path, may change in any release."""
 
 
@@ -39,6 +40,9 @@ def public_objects():
         for name, member in package["torchmetrics"].members.items()
         if member.is_public
     ]
+    for framework in ("detectron2", "mmdet", "mmseg", "transformers"):
+        module = f"frameworks.{framework}"
+        names += [f"{module}.{name}" for name in package[module].exports]
     return {name: package[name] for name in names}
 
 

@@ -15,7 +15,7 @@ SOURCES = {path.relative_to(PACKAGE): path.read_text("utf-8") for path in PACKAG
 LAYERS = [
     {"__main__", "__init__"},
     {"cli"},
-    {"compat", "torchmetrics"},
+    {"compat", "frameworks", "torchmetrics"},
     {"report"},
     {"sweeps", "preparation"},
     {"tasks"},
@@ -49,7 +49,7 @@ def test_a_task_is_reached_only_through_the_registry():
         for task in re.findall(rf"from cseval_fast\.tasks\.({'|'.join(SUMMARIES)})\b", text)
         # The fronts for other people's names, and preparation, are each made for certain tasks.
         if path.name != "__init__.py"
-        and path.parts[0] not in ("compat", "torchmetrics.py", "preparation")
+        and path.parts[0] not in ("compat", "frameworks", "torchmetrics.py", "preparation")
     }
     assert users == {(f"tasks/{task}", task) for task in SUMMARIES}
 

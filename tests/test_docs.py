@@ -1,6 +1,7 @@
 """Runs the examples of the README and the manual, and follows their links.
 
-tests/training runs those that need torch, and tests/compat those that change the imports.
+tests/training and tests/frameworks run those that need torch, and tests/compat those that change
+the imports.
 """
 
 import re
@@ -24,7 +25,7 @@ from support.reference import TRAIN_ID_OF
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
-TESTED_ELSEWHERE = ("training", "drop-in")
+TESTED_ELSEWHERE = ("training", "frameworks", "drop-in")
 WITHOUT_EXAMPLES = ("api", "CONTRIBUTING")
 EXAMPLE_PAGES = [page for page in PAGES if page.stem not in TESTED_ELSEWHERE + WITHOUT_EXAMPLES]
 SIZE = {"width": 256, "height": 128}
