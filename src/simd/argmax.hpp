@@ -17,6 +17,7 @@
 // The rule on linkage in blocks.hpp holds here too.
 #pragma once
 
+#include "hints.hpp"
 #include "simd/marks.hpp"
 #include "simd/simd.hpp"
 
@@ -42,6 +43,7 @@ bool argmax_planes(const ArgmaxInput &logits, std::size_t count, std::uint16_t *
   // Reading several planes at once keeps more requests to memory in flight. If fewer are left, the
   // last plane is repeated. That is harmless, since only a strictly greater key replaces the best.
   constexpr std::size_t planes_per_pass = 4;
+  constexpr std::size_t step_bytes = 256;
   for (std::size_t first = 0; first < logits.classes; first += planes_per_pass) {
     const std::uint8_t *planes[planes_per_pass];
     for (std::size_t i = 0; i < planes_per_pass; ++i) {
@@ -49,20 +51,39 @@ bool argmax_planes(const ArgmaxInput &logits, std::size_t count, std::uint16_t *
           logits.data +
           static_cast<std::ptrdiff_t>(min_size(first + i, logits.classes - 1)) * logits.stride;
     }
-    for (std::size_t x = 0; x < count; ++x) {
-      Int value = best[x];
-      Int index = best_class[x];
-      for (std::size_t i = 0; i < planes_per_pass; ++i) {
-        Int bits = 0;
-        std::memcpy(&bits, planes[i] + x * sizeof bits, sizeof bits);
-        const Int magnitude = bits & magnitude_mask<Int>;
-        const Int key = bits < 0 ? static_cast<Int>(-magnitude) : magnitude;
-        largest_magnitude = magnitude > largest_magnitude ? magnitude : largest_magnitude;
-        index = key > value ? static_cast<Int>(first + i) : index;
-        value = key > value ? key : value;
+    // The processor cannot foresee the jump to other planes, so the next pass's are asked for while
+    // this one computes. After the last pass come the next pixels of the first planes.
+    const bool is_last = first + planes_per_pass >= logits.classes;
+    std::uintptr_t ahead[planes_per_pass];
+    for (std::size_t i = 0; i < planes_per_pass; ++i) {
+      const std::size_t next =
+          min_size(is_last ? i : first + planes_per_pass + i, logits.classes - 1);
+      ahead[i] = reinterpret_cast<std::uintptr_t>(logits.data + static_cast<std::ptrdiff_t>(next) *
+                                                                    logits.stride) +
+                 (is_last ? count * sizeof(Int) : 0);
+    }
+    for (std::size_t start = 0; start < count; start += step_bytes / sizeof(Int)) {
+      for (const std::uintptr_t plane : ahead) {
+        for (std::size_t line = 0; line < step_bytes; line += 64) {
+          prefetch(plane + start * sizeof(Int) + line);
+        }
       }
-      best[x] = value;
-      best_class[x] = index;
+      const std::size_t end = min_size(start + step_bytes / sizeof(Int), count);
+      for (std::size_t x = start; x < end; ++x) {
+        Int value = best[x];
+        Int index = best_class[x];
+        for (std::size_t i = 0; i < planes_per_pass; ++i) {
+          Int bits = 0;
+          std::memcpy(&bits, planes[i] + x * sizeof bits, sizeof bits);
+          const Int magnitude = bits & magnitude_mask<Int>;
+          const Int key = bits < 0 ? static_cast<Int>(-magnitude) : magnitude;
+          largest_magnitude = magnitude > largest_magnitude ? magnitude : largest_magnitude;
+          index = key > value ? static_cast<Int>(first + i) : index;
+          value = key > value ? key : value;
+        }
+        best[x] = value;
+        best_class[x] = index;
+      }
     }
   }
   for (std::size_t x = 0; x < count; ++x) {
