@@ -50,7 +50,7 @@ def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
     )
     option("--json", metavar="FILE", help="write all differences and frames as JSON")
     common.add_threads(parser)
-    parser.set_defaults(task=task_name)
+    common.add_task(parser)
     common.add_task_options(parser, task_named(task_name), for_sweep=True)
 
 
@@ -79,6 +79,8 @@ def run(args: argparse.Namespace) -> None:
             message = f"{flag} has no effect on a sweep's runs, which are scored already"
             raise refusal(None, f"{message}; leave it out, or compare two folders with --gt")
         sweep = Sweep(args.runs[0])
+        if args.task not in ("pixel", sweep.task.name):  # The first is the default.
+            raise refusal(args.runs[0], f"is a sweep of {sweep.task.name}; leave --task out")
         common.guard_json(args.json, sweep.own_files(), ())
         a, b = (problems.attempt(None, sweep.result, name) for name in names)
     problems.raise_if_any()

@@ -22,7 +22,8 @@ def format_comparison(comparison: Comparison, a: str, b: str, frames: int) -> st
         )
         if name == comparison.means[-1]:
             rows.append([])  # An empty line separates the means from the classes.
-    moved = [["frames that moved most", "IoU in A", "in B", "effect on iou_class"]]
+    mean = comparison.means[0]
+    moved = [["frames that moved most", "score in A", "in B", f"effect on {mean}"]]
     for frame in comparison.frames[:frames]:
         moved.append([frame.frame, percent(frame.a), percent(frame.b), _signed(frame.effect, 3)])
     drawn = f"{plural(len(comparison.frames), 'frame')}, {comparison.samples:,} samples"

@@ -176,7 +176,7 @@ class Sweep:
     ) -> Table:
         """Return a table with one row for each run, best first.
 
-        All arguments but `group` need a sweep of the pixel task.
+        `by="size"`, `mean_over` and `void_except` need a sweep of the pixel task.
 
         Args:
             by: "city", "condition" or "size". Each run then gets one row for each such slice.

@@ -42,7 +42,7 @@ class Comparison(NamedTuple):
     scores: dict[str, Difference]
     """Each score's difference, keyed by the columns of scores.csv. The means come first."""
     frames: list[FrameChange]
-    """The change in every frame, with the largest effect on the mean IoU first."""
+    """The change in every frame, with the largest effect on the first mean first."""
     samples: int
     """The number of bootstrap samples."""
     level: float
@@ -77,7 +77,7 @@ class Comparison(NamedTuple):
 def compare(
     *, a: Result, b: Result, samples: int = 10_000, level: float = 0.95, seed: int = 0
 ) -> Comparison:
-    """Compare two results of the pixel task, with a paired bootstrap over their frames.
+    """Compare two results of one task, with a paired bootstrap over their frames.
 
     The percentile intervals cover the sampling of frames, not the noise of training.
 
@@ -89,7 +89,7 @@ def compare(
         seed: the seed of the bootstrap.
 
     Raises:
-        InputError: unless both results are of the pixel task, with the same frames and labels.
+        InputError: unless both results are of one task, with the same frames and labels.
         ValueError: if `samples` is below 1, `seed` is negative, or `level` is not between 0 and 1.
     """
     analysis = task_named(a.task).analysis()
@@ -97,7 +97,9 @@ def compare(
     if not (a.frames and is_alike and analysis.are_comparable(a, b)):
         counts = f"{a.frames} and {b.frames} frames"
         message = f"runs are compared on the same frames and labels; these have {counts}"
-        raise refusal(None, f"{message}; score both on the same frames, with the same labels")
+        raise refusal(
+            None, f"{message}; score both on the same frames, with the same labels and settings"
+        )
     first, second = (analysis.resampler(each, with_classes=True) for each in (a, b))
     changes: dict[str, list[Floats]] = {}
     for weights in resamples(a.frames, samples, seed):

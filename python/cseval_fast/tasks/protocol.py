@@ -171,7 +171,7 @@ class Task(Protocol[OptionsType, TruthType, ResultType]):
 
     def analysis(self) -> Analysis[ResultType]:
         """What comparisons, slices and reports need."""
-        message = f"compare, report and slices are for the pixel task, and this is of {self.name}"
+        message = f"the {self.name} task has no comparisons, reports or slices"
         raise refusal(None, f"{message}; `cseval table` shows a sweep of any task")
 
     def write_example(self, root: str, frames: int, threads: int | None) -> tuple[str, str]:
@@ -225,6 +225,8 @@ def score_files(
 
 def stored_counts(task: AnyTask, result: Result, gt: str, pred: str) -> StoredCounts:
     arrays, details, _ = task.store(result, gt, pred)
+    if result.conditions:
+        details = details | {"conditions": result.conditions}
     return StoredCounts(arrays, details | {"findings": result.findings})
 
 
@@ -232,5 +234,6 @@ def restored_result(
     task: Task[OptionsType, TruthType, ResultType], stored: StoredCounts
 ) -> ResultType:
     result = task.restore(stored)
+    result.conditions = stored.details.get("conditions", {})
     result.findings.extend(map(Finding._make, stored.details.get("findings", ())))
     return result

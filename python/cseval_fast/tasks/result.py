@@ -54,6 +54,8 @@ class Result(ABC):
         frame_names: in the order in which the frames were scored; None for an unnamed array.
         reading: how the input was read.
         measures: the further measures that were asked for.
+        conditions: for instance and panoptic results from files, the condition of each frame whose
+            truth lies in a folder such as "fog".
         outdated: for a stored run, why scoring it now might give other numbers; otherwise None.
     """
 
@@ -61,6 +63,7 @@ class Result(ABC):
     per_class: Mapping[str, Any]
     frame_names: Sequence[str | None]
     reading: Reading
+    conditions: Mapping[str, str] = {}
     outdated: str | None = None
     measures = MeasureChoice()
     _held_truth: Any = None

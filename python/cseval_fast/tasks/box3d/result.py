@@ -13,6 +13,8 @@ from cseval_fast.tasks.box3d.settings import Box3dSettings
 from cseval_fast.tasks.result import Result, class_column
 
 MEANS = ("detection_score", "ap", *SIMILARITIES)
+CLASS_SCORES = ("detection_score", "ap")
+"""The scores that have a column for each class."""
 REFERENCE_KEYS = {
     "detection_score": "Detection_Score",
     "ap": "AP",
@@ -87,7 +89,7 @@ class Box3dResult(Result):
     def _class_metrics(self) -> dict[str, float]:
         return {
             class_column(score, name): getattr(each, score) if each.objects else nan
-            for score in ("detection_score", "ap")
+            for score in CLASS_SCORES
             for name, each in self.per_class.items()
         }
 

@@ -4,7 +4,7 @@ Sums run in the reference's order, so that they round in the same way.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,9 @@ from cseval_fast.tasks.box3d.matching import BoxMatches, thresholds, thresholds_
 from cseval_fast.tasks.box3d.settings import AUTOMATIC, Box3dSettings
 
 SIMILARITIES = ("center", "size", "yaw", "pitch_roll")
+
+MIN_FILLED_BINS = 2
+"""This keeps a quirk of the reference: with matches in fewer depth bins, a similarity is 0."""
 
 
 class Curve(NamedTuple):
@@ -82,23 +85,70 @@ def threshold_index(confidence: float, score_steps: int) -> int:
     return min(int(np.searchsorted(levels, min(confidence, 1))), len(levels) - 1)
 
 
-def _curve(true_positives: Ints, false_positives: Ints, objects: int) -> Curve:
-    recall = true_positives / max(objects, 1)
+def curve_steps(
+    true_positives: NDArray[Any], false_positives: NDArray[Any], objects: NDArray[Any] | int
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Return the recall, the precision, and the widths and heights of the steps under their curve.
+
+    The last axis runs over the score thresholds. Any axes before it hold separate curves.
+    """
+    recall = true_positives / np.maximum(objects, 1)
     precision = true_positives / np.maximum(true_positives + false_positives, 1)
     order = np.argsort(recall, kind="stable")
-    widths = np.diff(np.concatenate([[0], recall[order], [1]]))
+    zero = np.zeros_like(recall[..., :1])
+    widths = np.diff(np.concatenate([zero, np.take_along_axis(recall, order, -1), zero + 1], -1))
+    heights = np.concatenate([np.take_along_axis(precision, order, -1), zero], -1)
     # Each precision is raised to the best one at that recall or a higher one.
-    envelope = np.maximum.accumulate(np.append(precision[order], 0)[::-1])[::-1]
+    envelope = np.maximum.accumulate(heights[..., ::-1], axis=-1)[..., ::-1]
+    return recall, precision, widths, envelope
+
+
+def _curve(true_positives: Ints, false_positives: Ints, objects: int) -> Curve:
+    recall, precision, widths, envelope = curve_steps(true_positives, false_positives, objects)
     area = (widths * envelope)[widths != 0].sum()
     return Curve(float(area), recall.tolist(), precision.tolist())
 
 
+def working_indices(recall: Floats, precision: Floats, settings: Box3dSettings) -> Ints:
+    """Return, for each curve, the threshold at which the similarities are measured."""
+    if settings.working_confidence == AUTOMATIC:
+        return np.asarray(np.argmax(precision * recall, axis=-1))
+    index = threshold_index(settings.working_confidence, settings.score_steps)
+    return np.full(recall.shape[:-1], index)
+
+
+def detection_score(ap: Any, center: Any, size: Any, yaw: Any, pitch_roll: Any) -> Any:
+    """Return the AP times the mean similarity, for numbers or for arrays."""
+    return ap * (center + size + yaw + pitch_roll) / 4
+
+
 def _mean_over_depth(values: Sequence[float]) -> float:
-    # This keeps a quirk of the reference: with matches in one bin only, a perfect result scores 0.
-    return float(np.mean(values)) if len(values) > 1 else 0.0
+    return float(np.mean(values)) if len(values) >= MIN_FILLED_BINS else 0.0
 
 
-class _Counts:
+def positives_by_cell(
+    matches: BoxMatches, settings: Box3dSettings, gt_cell: Ints, pred_cell: Ints, cells: int
+) -> tuple[Ints, Ints]:
+    """Count the true and the false positives, each as cells × thresholds.
+
+    `gt_cell` and `pred_cell` give the cell in which each true vehicle and each detection counts.
+    """
+
+    def by_threshold(cell: Ints, holds: NDArray[np.bool_]) -> Ints:
+        return np.stack([np.bincount(cell[each], minlength=cells) for each in holds.T], axis=1)
+
+    levels = matches.pair_holds.shape[1] + 1
+    passed = thresholds_passed(matches.pred_score, settings.score_steps)
+    is_counted = ~matches.pred_ignored
+    tally = np.bincount((pred_cell * levels + passed)[is_counted], minlength=cells * levels)
+    # A detection counts at threshold t if it passes more than t thresholds, so sum from the top.
+    detections = tally.reshape(cells, levels)[:, :0:-1].cumsum(axis=1)[:, ::-1]
+    pairs = is_counted[matches.pair_pred]
+    matched = by_threshold(pred_cell[matches.pair_pred[pairs]], matches.pair_holds[pairs])
+    return by_threshold(gt_cell[matches.pair_gt], matches.pair_holds), detections - matched
+
+
+class DepthCounts:
     """The numbers of true vehicles, true positives and false positives.
 
     `objects` is classes × depth bins. `true` and `false` have a third axis for the thresholds. Only
@@ -118,41 +168,27 @@ class _Counts:
             cell: Ints = label * len(starts) + place
             return cell
 
-        def by_threshold(cell: Ints, holds: NDArray[np.bool_]) -> Ints:
-            return np.stack([np.bincount(cell[each], minlength=cells) for each in holds.T], axis=1)
-
         # np.unique is avoided because its first call imports numpy.ma, which is slow.
         starts = np.array(sorted({*start_of(matches.gt_depth).tolist(), np.inf}))
         shape = len(settings.labels), len(starts)
-        cells, levels = shape[0] * shape[1], matches.pair_holds.shape[1] + 1
+        cells = shape[0] * shape[1]
         gt_cell = cell_of(matches.gt_label, matches.gt_depth)
         pred_cell = cell_of(matches.pred_label, matches.pred_depth)
-
-        passed = thresholds_passed(matches.pred_score, settings.score_steps)
-        is_counted = ~matches.pred_ignored
-        tally = np.bincount((pred_cell * levels + passed)[is_counted], minlength=cells * levels)
-        # A detection counts at threshold t if it passes more than t thresholds, so sum from the
-        # top.
-        detections = tally.reshape(cells, levels)[:, :0:-1].cumsum(axis=1)[:, ::-1]
-        pairs = is_counted[matches.pair_pred]
-        matched = by_threshold(pred_cell[matches.pair_pred[pairs]], matches.pair_holds[pairs])
+        true, false = positives_by_cell(matches, settings, gt_cell, pred_cell, cells)
 
         self.starts = [int(start) for start in starts[:-1]]
         self.pair_class, self.pair_bin = np.divmod(gt_cell[matches.pair_gt], len(starts))
         self.objects = np.bincount(gt_cell, minlength=cells).reshape(shape)
-        self.true = by_threshold(gt_cell[matches.pair_gt], matches.pair_holds).reshape(*shape, -1)
-        self.false = (detections - matched).reshape(*shape, -1)
+        self.true, self.false = true.reshape(*shape, -1), false.reshape(*shape, -1)
 
 
 def _class_scores(
-    label: int, counts: _Counts, matches: BoxMatches, settings: Box3dSettings
+    label: int, counts: DepthCounts, matches: BoxMatches, settings: Box3dSettings
 ) -> Box3dClassScores:
     true, false, objects = counts.true[label], counts.false[label], counts.objects[label].tolist()
     curve = _curve(true.sum(axis=0), false.sum(axis=0), sum(objects))
-    if settings.working_confidence == AUTOMATIC:
-        working_index = int(np.argmax(np.multiply(curve.precision, curve.recall)))
-    else:
-        working_index = threshold_index(settings.working_confidence, settings.score_steps)
+    recall, precision = np.array(curve.recall), np.array(curve.precision)
+    working_index = int(working_indices(recall, precision, settings))
 
     pairs = (counts.pair_class == label) & matches.pair_holds[:, working_index]
     matched = true[:, working_index]
@@ -172,7 +208,7 @@ def _class_scores(
     center, size, yaw, pitch_roll = (
         _mean_over_depth([getattr(each, name) for each in filled]) for name in SIMILARITIES
     )
-    score = curve.ap * (center + size + yaw + pitch_roll) / 4
+    score = detection_score(curve.ap, center, size, yaw, pitch_roll)
     confidence = float(thresholds(settings.score_steps)[working_index])
     return Box3dClassScores(
         score, curve.ap, center, size, yaw, pitch_roll, sum(objects), confidence, curve, per_depth
@@ -180,7 +216,7 @@ def _class_scores(
 
 
 def class_scores(matches: BoxMatches, settings: Box3dSettings) -> dict[str, Box3dClassScores]:
-    counts = _Counts(matches, settings)
+    counts = DepthCounts(matches, settings)
     return {
         name: _class_scores(label, counts, matches, settings)
         for label, name in enumerate(settings.labels)

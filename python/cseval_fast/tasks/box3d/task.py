@@ -20,6 +20,7 @@ from cseval_fast.tasks.work import Work
 if TYPE_CHECKING:
     import argparse
 
+    from cseval_fast.tasks.analysis import Analysis
     from cseval_fast.tasks.submitting import SubmissionReceipt, SubmissionRequest
 
 
@@ -67,6 +68,11 @@ class Box3dTask(Task[Box3dOptions, Box3dTruth, Box3dResult]):
         from cseval_fast.tasks.box3d import storage
 
         return storage.restore(stored)
+
+    def analysis(self) -> "Analysis[Box3dResult]":
+        from cseval_fast.tasks.box3d.analysis import Box3dAnalysis
+
+        return Box3dAnalysis()
 
     def submit(self, request: "SubmissionRequest") -> "SubmissionReceipt":
         from cseval_fast.tasks.box3d import submission

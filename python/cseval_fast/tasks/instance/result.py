@@ -23,7 +23,8 @@ from cseval_fast.tasks.result import (
 MEANS = ("ap", "ap50")
 DISTANCE_MEANS = ("ap_100m", "ap_50m", "ap50_50m")
 
-_KEY_ENDINGS = ("", "50%", "100m", "50m", "50%50m")
+KEY_ENDINGS = ("", "50%", "100m", "50m", "50%50m")
+"""The reference's keys for `MEANS` and `DISTANCE_MEANS` end in these."""
 
 
 class InstanceClassScores(NamedTuple):
@@ -176,7 +177,7 @@ class InstanceResult(Result, StatesIds):
 
 
 def _plain_and_by_distance(scores: Mapping[str, float], start: str) -> list[float]:
-    return [float(scores.get(start + ending, nan)) for ending in _KEY_ENDINGS]
+    return [float(scores.get(start + ending, nan)) for ending in KEY_ENDINGS]
 
 
 def _with_plain_floats(scores: Mapping[str, Any]) -> dict[str, Any]:

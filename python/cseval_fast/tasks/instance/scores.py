@@ -8,8 +8,9 @@ from math import inf, nan
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cseval_fast.base.numbers import Floats
+from cseval_fast.base.numbers import Floats, Ints
 from cseval_fast.labels import IDS_PER_CLASS
 from cseval_fast.tasks.instance.counting import InstanceFrameCounts
 
@@ -45,7 +46,7 @@ class _ClassRows(NamedTuple):
     """For Boundary AP, the IoU of each pair's bands. It is empty for plain AP."""
 
 
-def _rows_by_class(
+def rows_by_class(
     frames: Iterable[InstanceFrameCounts], classes: Sequence[int], with_bands: bool
 ) -> list[_ClassRows]:
     rows = {label: _ClassRows([], [], [], []) for label in classes}
@@ -69,8 +70,19 @@ def _rows_by_class(
     return [rows[label] for label in classes]
 
 
-def _class_ap(rows: _ClassRows, limits: Limits, overlaps: Iterable[float]) -> list[float]:
-    """Return one class's AP at each IoU threshold in `overlaps`."""
+class ClassMatches(NamedTuple):
+    """The outcome of matching one class's masks to its true regions."""
+
+    is_valid: NDArray[np.bool_]
+    """Whether each region is an instance that counts."""
+    scores: Floats
+    """The score of each mask."""
+    masks_by_overlap: list[tuple[Ints, Ints]]
+    """For each IoU threshold, the indices of the true positives and those of all positives."""
+
+
+def class_matches(rows: _ClassRows, limits: Limits, overlaps: Iterable[float]) -> ClassMatches:
+    """Match one class's masks at each IoU threshold in `overlaps`."""
     value, size, distance, density = np.array(rows.regions, float).reshape(-1, 4).T
     score, pixels, void_pixels = np.array(rows.masks, float).reshape(-1, 3).T
     mask, region, shared = np.array(rows.pairs, np.intp).reshape(-1, 3).T
@@ -91,18 +103,45 @@ def _class_ap(rows: _ClassRows, limits: Limits, overlaps: Iterable[float]) -> li
     if rows.band_ious:
         iou = np.minimum(iou, np.array(rows.band_ious)[order])
 
-    scores = []
+    by_overlap = []
     for threshold in overlaps:
         is_match = iou > threshold
         # An unmatched mask is a false positive unless enough of it lies on ignored pixels.
         is_false_alarm = ignored / pixels <= threshold
         is_false_alarm[mask[is_match]] = False
         counted = np.flatnonzero(is_match & is_valid[region])
-        matching = score[mask[counted]]
+        matching = mask[counted]
         best = matching[np.unique(region[counted], return_index=True)[1]]
-        all_scores = np.concatenate([matching, score[is_false_alarm]])
-        scores.append(_average_precision(best, all_scores, np.count_nonzero(is_valid)))
-    return scores
+        by_overlap.append((best, np.concatenate([matching, np.flatnonzero(is_false_alarm)])))
+    return ClassMatches(is_valid, score, by_overlap)
+
+
+def _class_ap(rows: _ClassRows, limits: Limits, overlaps: Iterable[float]) -> list[float]:
+    """Return one class's AP at each IoU threshold in `overlaps`."""
+    is_valid, scores, by_overlap = class_matches(rows, limits, overlaps)
+    instances = int(np.count_nonzero(is_valid))
+    return [
+        _average_precision(scores[true], scores[every], instances) for true, every in by_overlap
+    ]
+
+
+def curve_terms(
+    hits: NDArray[Any], positives: NDArray[Any], instances: int
+) -> tuple[Floats, Floats]:
+    """Return the precisions and their weights, whose dot product is the AP.
+
+    The last axis of `hits` and `positives` counts the true positives and all positives that reach
+    each score level, from the lowest level up. Above the highest positive, precision is 1.
+    """
+    *samples, levels = hits.shape
+    precision = np.ones((*samples, levels + 1))
+    np.divide(hits, positives, out=precision[..., :-1], where=positives > 0)
+    # Each precision is weighted by half the step in recall between its two neighbours. For that,
+    # the recalls are padded with a copy of the first and with zeros.
+    recall = np.zeros((*samples, levels + 3))
+    np.divide(hits, instances, out=recall[..., 1:-2])
+    recall[..., 0] = recall[..., 1]
+    return precision, (recall[..., :-2] - recall[..., 2:]) * 0.5
 
 
 def _average_precision(true_scores: Floats, all_scores: Floats, instances: int) -> float:
@@ -112,11 +151,7 @@ def _average_precision(true_scores: Floats, all_scores: Floats, instances: int) 
     levels = np.unique(all_scores)
     hits = len(true_scores) - np.searchsorted(np.sort(true_scores), levels)
     positives = len(all_scores) - np.searchsorted(np.sort(all_scores), levels)
-    precision = np.append(hits / positives, 1.0)
-    recall = np.append(hits / instances, 0.0)
-    # Each precision is weighted by half the step in recall between its two neighbours.
-    padded = np.concatenate([recall[:1], recall, [0.0]])
-    return float(np.dot(precision, (padded[:-2] - padded[2:]) / 2))
+    return float(np.dot(*curve_terms(hits, positives, instances)))
 
 
 def ap_matrix(
@@ -127,9 +162,23 @@ def ap_matrix(
     with_bands: bool = False,
 ) -> Floats:
     """Return the AP, or the Boundary AP, as an array of limits × classes × IoU thresholds."""
-    by_class = _rows_by_class(frames, classes, with_bands)
+    by_class = rows_by_class(frames, classes, with_bands)
     matrix = [[_class_ap(rows, each, overlaps) for rows in by_class] for each in limits]
     return np.array(matrix, float).reshape(len(limits), len(classes), len(overlaps))
+
+
+def averaged_parts(
+    matrix: Floats, limits: Sequence[Limits], overlaps: Sequence[float], has_distances: bool
+) -> dict[str, Floats]:
+    """Return the part of an `ap_matrix` that each mean is over, by the ending of the mean's key."""
+    distances = [each.max_distance for each in limits]
+    at_half = np.isclose(overlaps, 0.5)
+    plain = matrix[[np.argmax(distances)]]
+    parts = {"": plain, "50%": plain[..., at_half]}
+    if has_distances:
+        near, far = (matrix[np.isclose(distances, metres)] for metres in (50, 100))
+        parts |= {"50m": near, "100m": far, "50%50m": near[..., at_half]}
+    return parts
 
 
 def averages(
@@ -140,13 +189,7 @@ def averages(
     has_distances: bool,
 ) -> dict[str, Any]:
     """Return the means of an `ap_matrix`, overall and by class, under the reference's keys."""
-    distances = [each.max_distance for each in limits]
-    at_half = np.isclose(overlaps, 0.5)
-    plain = matrix[[np.argmax(distances)]]
-    parts = {"": plain, "50%": plain[..., at_half]}
-    if has_distances:
-        near, far = (matrix[np.isclose(distances, metres)] for metres in (50, 100))
-        parts |= {"50m": near, "100m": far, "50%50m": near[..., at_half]}
+    parts = averaged_parts(matrix, limits, overlaps, has_distances)
     undefined = np.float64(nan)
     result: dict[str, Any] = {
         f"allAp{key}": undefined if np.isnan(part).all() else np.nanmean(part)

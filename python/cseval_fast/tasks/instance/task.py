@@ -11,6 +11,7 @@ from cseval_fast.datasets.truth_files import find_truth
 from cseval_fast.labels.choosing import optional_table
 from cseval_fast.labels.numberings import MASK_NUMBERINGS, plain_ids
 from cseval_fast.tasks.arguments import add_pred_ids, add_shared_options
+from cseval_fast.tasks.conditions import conditions_of
 from cseval_fast.tasks.instance.classes import MaskLabels
 from cseval_fast.tasks.instance.coco_results import names_in_file
 from cseval_fast.tasks.instance.counting import count_and_check, is_blank
@@ -31,6 +32,7 @@ from cseval_fast.tasks.work import Work
 if TYPE_CHECKING:
     import argparse
 
+    from cseval_fast.tasks.analysis import Analysis
     from cseval_fast.tasks.submitting import SubmissionReceipt, SubmissionRequest
 
 
@@ -106,7 +108,9 @@ class InstanceTask(Task[InstanceOptions, InstanceTruth, InstanceResult]):
             resized=sum(frame.resized for frame in counts),
             left_out=found.left_out,
         )
-        return InstanceResult(counts, truth.labels, reading, measures)
+        result = InstanceResult(counts, truth.labels, reading, measures)
+        result.conditions = conditions_of(truth.frames)
+        return result
 
     def was_counted_against(self, result: InstanceResult, truth: InstanceTruth) -> bool:
         frames = {frame.frame: frame for frame in truth.frames}
@@ -150,6 +154,11 @@ class InstanceTask(Task[InstanceOptions, InstanceTruth, InstanceResult]):
         from cseval_fast.tasks.instance import storage
 
         return storage.restore(stored)
+
+    def analysis(self) -> "Analysis[InstanceResult]":
+        from cseval_fast.tasks.instance.analysis import InstanceAnalysis
+
+        return InstanceAnalysis()
 
     def submit(self, request: "SubmissionRequest") -> "SubmissionReceipt":
         from cseval_fast.tasks.instance import submission

@@ -56,17 +56,23 @@ def tally_frames(
     return tallies
 
 
+def quality_fractions(iou: Any, tp: Any, fp: Any, fn: Any) -> list[tuple[Any, Any]]:
+    """Return the numerators and denominators of PQ, SQ and RQ, for numbers or for arrays."""
+    segments = tp + (fp + fn) / 2
+    return [(iou, segments), (iou, tp), (tp, segments)]
+
+
 def class_quality(tally: SegmentTally) -> Quality:
     """Return one class's quality.
 
     A class without segments scores 0, as in the reference. Its `n` is 0, so the means leave it out.
     """
-    segments = tally.tp + (tally.fp + tally.fn) / 2
-    if not segments:
+    if not (tally.tp or tally.fp or tally.fn):
         return Quality(0.0, 0.0, 0.0, 0)
-    # The 0 is an integer because the reference writes it to JSON as one.
-    sq = tally.iou / tally.tp if tally.tp else 0
-    return Quality(tally.iou / segments, sq, tally.tp / segments, 1)
+    fractions = quality_fractions(tally.iou, tally.tp, tally.fp, tally.fn)
+    # Without a match, SQ is the integer 0, because the reference writes it to JSON as one.
+    pq, sq, rq = (part / whole if whole else 0 for part, whole in fractions)
+    return Quality(pq, sq, rq, 1)
 
 
 def mean_quality(classes: Iterable[Quality]) -> Quality:

@@ -25,6 +25,7 @@ from cseval_fast.tasks.work import Work
 if TYPE_CHECKING:
     import argparse
 
+    from cseval_fast.tasks.analysis import Analysis
     from cseval_fast.tasks.submitting import SubmissionReceipt, SubmissionRequest
 
 
@@ -99,7 +100,9 @@ class PanopticTask(Task[PanopticOptions, PanopticTruth, PanopticResult]):
             raise blank_truth_error(truth, self.name)
         categories.judge(counted.check, work.findings)
         reading = PanopticReading(categories.gt_ids, categories.name, counted.resized, left_out)
-        return PanopticResult(counted.frames, truth.categories, reading, measures)
+        result = PanopticResult(counted.frames, truth.categories, reading, measures)
+        result.conditions = truth.conditions()
+        return result
 
     def truth_settings(self, options: PanopticOptions) -> list[object]:
         is_default = options.labels in (None, CITYSCAPES) and not options.dataset
@@ -117,6 +120,11 @@ class PanopticTask(Task[PanopticOptions, PanopticTruth, PanopticResult]):
         from cseval_fast.tasks.panoptic import storage
 
         return storage.restore(stored)
+
+    def analysis(self) -> "Analysis[PanopticResult]":
+        from cseval_fast.tasks.panoptic.analysis import PanopticAnalysis
+
+        return PanopticAnalysis()
 
     def submit(self, request: "SubmissionRequest") -> "SubmissionReceipt":
         from cseval_fast.tasks.panoptic import submission

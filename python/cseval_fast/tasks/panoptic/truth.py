@@ -13,6 +13,7 @@ from cseval_fast.labels.instance_ids import (
     refuse_instances_of_class_zero,
     renumbering,
 )
+from cseval_fast.tasks.conditions import condition_in, conditions_of
 from cseval_fast.tasks.panoptic.documents import (
     AnnotationEntry,
     Document,
@@ -34,6 +35,10 @@ class PanopticTruth(Truth[SegmentImage]):
         decoded.runs.shrink()
         return decoded
 
+    def conditions(self) -> dict[str, str]:
+        """Return the condition of each frame that has one, by the frame's name."""
+        return conditions_of(self.frames)
+
 
 class ConvertedTruth(PanopticTruth):
     """A JSON file in COCO's panoptic format, with its images."""
@@ -50,6 +55,13 @@ class ConvertedTruth(PanopticTruth):
         is_cityscapes = all(map(is_cityscapes_frame, self._entries))
         dataset = CITYSCAPES_DATASET if is_cityscapes else OTHER_DATASET
         super().__init__(found_truth([File(document.path)], frames, dataset, None))
+
+    def conditions(self) -> dict[str, str]:
+        return {
+            frame: condition
+            for frame, entries in self._entries.items()
+            if (condition := condition_in(f"{self.path}/{entries[0].get('file_name')}"))
+        }
 
     def _decode(self, frame: FrameFiles, problems: Problems) -> SegmentImage:
         # The annotation is checked here, so that this overlaps with other threads' decoding.

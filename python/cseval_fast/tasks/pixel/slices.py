@@ -1,22 +1,22 @@
 """Scores of part of a run: some frames, some classes, or instances of some sizes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
-from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
 from cseval_fast.base.errors import listing, refusal
-from cseval_fast.datasets.names import FrameNames
 from cseval_fast.datasets.records import CONDITIONS
 from cseval_fast.labels import IDS_PER_CLASS, Label
 from cseval_fast.labels.subsets import Classes, class_subsets
 from cseval_fast.tasks.analysis import Slicing
+from cseval_fast.tasks.conditions import condition_in
 from cseval_fast.tasks.pixel.result import PixelFrameCounts, PixelResult
 from cseval_fast.tasks.pixel.scores import mean_of_defined, ratio
 from cseval_fast.tasks.pixel.storage import table_rows
 from cseval_fast.tasks.result import class_column
+from cseval_fast.tasks.slices import frame_slice_rows, listed_frames
 
 SIZE_EDGES = (32**2, 96**2)
 """COCO's bounds between small, medium and large."""
@@ -32,49 +32,30 @@ def subset_row(
     return result.metrics() if void_except is None else result.void_except(void_except)
 
 
-def listed_frames(frames: Sequence[str], wanted: Iterable[str]) -> list[int]:
-    """The places of the `wanted` frames, which may be given as the paths of their files."""
-    names = FrameNames(frames)
-    found = {each: names.frame_of(each.replace("\\", "/").rpartition("/")[2]) for each in wanted}
-    if unknown := [each for each, frame in found.items() if frame is None]:
-        raise refusal(None, f"the run has no frame {listing(unknown)}; check the list")
-    if not found:
-        raise refusal(None, "the list of frames is empty")
-    chosen = set(found.values())
-    return [index for index, frame in enumerate(frames) if frame in chosen]
-
-
 def slice_rows(result: PixelResult, slicing: Slicing) -> list[dict[str, Any]]:
     by, wanted, mean_over, void_except, sizes = slicing
-    frames = list(result.counts)
-    if wanted is not None:
-        places = listed_frames([frame.frame or "" for frame in frames], wanted)
-        frames = [frames[place] for place in places]
     if by == "size":
         if result.reading.no_instances:
             raise refusal(None, f"there are no instance sizes: {result.reading.no_instances}")
         chosen = class_subsets(mean_over or void_except or list(result.per_class), result.labels)
         names = {name for members in chosen.values() for name in members}
         classes = [label for label in result.labels.instance_classes if label.name in names]
+        frames = [result.counts[place] for place in listed_frames(result.frame_names, wanted)]
         return _size_rows(frames, classes, sizes or SIZE_EDGES)
 
-    def row_of(some: list[PixelFrameCounts]) -> dict[str, Any]:
+    def scores_of(places: list[int]) -> dict[str, float]:
+        some = [result.counts[place] for place in places]
         part = PixelResult(some, result.labels, result.reading, result.measures)
-        return {"frames": len(some), **subset_row(part, mean_over, void_except)}
+        return subset_row(part, mean_over, void_except)
 
-    if by is None:
-        return [row_of(frames)]
-    parts: dict[str, list[PixelFrameCounts]] = {}
-    for frame in frames:
-        name = _condition(frame) if by == "condition" else str(frame.frame).partition("_")[0]
-        parts.setdefault(name, []).append(frame)
-    return [{"slice": name, **row_of(parts[name])} for name in sorted(parts)]
+    return frame_slice_rows(
+        result.frame_names, slicing, lambda place: _condition(result.counts[place]), scores_of
+    )
 
 
 def _condition(frame: PixelFrameCounts) -> str:
-    for part in PurePath(frame.gt_path or "").parts:
-        if part in CONDITIONS:
-            return part
+    if condition := condition_in(frame.gt_path or ""):
+        return condition
     raise refusal(frame.gt_path, f"lies in no folder named for a condition: {listing(CONDITIONS)}")
 
 
