@@ -12,6 +12,7 @@ from cseval_fast.base.guard import check_format, guard_outputs
 from cseval_fast.base.output import write_text
 from cseval_fast.base.terminal import frames_of_size, percent, plural
 from cseval_fast.report.page_ranking import Ranking
+from cseval_fast.report.page_runs import PageRuns, SingleRun
 from cseval_fast.sweeps.analysis import Sweep
 
 
@@ -27,8 +28,8 @@ def write_report(folder: StrPath, out: StrPath | None = None, *, run: str | None
         The path of the page.
 
     Raises:
-        InputError: if `folder` is not an undamaged sweep of the pixel task, if it has no such run,
-            or if `out` is not an HTML file that can be written.
+        InputError: if `folder` is not an undamaged sweep, if it has no such run, or if `out` is
+            not an HTML file that can be written.
     """
     sweep = Sweep(folder)
     sweep.task.analysis()  # This refuses a task that has no report.
@@ -36,7 +37,7 @@ def write_report(folder: StrPath, out: StrPath | None = None, *, run: str | None
     guard_outputs(
         [path], [*sweep.own_files(), sweep.truth_path(), *map(sweep.run_path, sweep.runs)]
     )
-    check_format(path, ["html", "htm"], only_these=True)
+    check_page_format(path)
     pictured = None if run is None else sweep.name_of(run)
     content = _content(sweep, pictured) if sweep.runs else {"ranking": None}
     title = os.path.basename(os.path.abspath(folder))
@@ -44,7 +45,18 @@ def write_report(folder: StrPath, out: StrPath | None = None, *, run: str | None
     return path
 
 
-def _content(sweep: Sweep, pictured: str | None) -> dict[str, Any]:
+def check_page_format(path: str) -> None:
+    """Raise InputError if the extension of `path` is not one for HTML."""
+    check_format(path, ["html", "htm"], only_these=True)
+
+
+def write_run_report(run: SingleRun, path: str) -> None:
+    """Write the page for one result, which belongs to no sweep."""
+    content = _content(run, None)
+    write_text(path, _template().render(content, title=run.name, kind="Run", version=version))
+
+
+def _content(sweep: PageRuns, pictured: str | None) -> dict[str, Any]:
     """Gather the template's variables. `pictured` is the run whose worst frames are shown."""
     names = [row["run"] for row in sweep.table()]
     pictured = pictured or names[0]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cseval_fast.base.numbers import Floats
-from cseval_fast.sweeps.analysis import Sweep
+from cseval_fast.report.page_runs import PageRuns
 from cseval_fast.sweeps.bootstrap import interval, resamples
 from cseval_fast.tasks.result import Result
 
@@ -38,7 +38,7 @@ class Ranking:
 
     samples, level, seed = 2000, 0.95, 0
 
-    def __init__(self, sweep: Sweep, names: Sequence[str]) -> None:
+    def __init__(self, sweep: PageRuns, names: Sequence[str]) -> None:
         self.rows: list[RankedRun] = []
         self._records = sweep.runs
         self._analysis = sweep.task.analysis()
@@ -46,7 +46,8 @@ class Ranking:
         self.columns = [
             mean
             for mean in (*sweep.task.means, *sweep.task.measure_means)
-            if not all(isnan(sweep.runs[n].scores.get(mean, nan)) for n in names)
+            if mean == self._ranked_by
+            or not all(isnan(sweep.runs[n].scores.get(mean, nan)) for n in names)
         ]
         self.measure_lines: dict[str, list[str]] = {}
         """The runs to which each description of a further measure applies."""

@@ -95,7 +95,9 @@ document.getElementById("show-gaps")?.addEventListener("change", (event) => {
 });
 showClasses(false);
 
-const matrices = JSON.parse(document.getElementById("confusion-cells").textContent);
 const picker = document.getElementById("confusion-run");
-picker.addEventListener("change", () => showConfusion(matrices[picker.selectedIndex]));
-showConfusion(matrices[picker.selectedIndex]);
+if (picker) {
+  const matrices = JSON.parse(document.getElementById("confusion-cells").textContent);
+  picker.addEventListener("change", () => showConfusion(matrices[picker.selectedIndex]));
+  showConfusion(matrices[picker.selectedIndex]);
+}
