@@ -11,7 +11,7 @@ from unittest.mock import MagicMock
 import pytest
 
 from baselines import reference
-from cseval_fast import InstanceScorer, evaluate_instance
+from cseval_fast import InstanceScorer, compare, evaluate_instance
 from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.base.terminal import plural
 from cseval_fast.tasks.instance.synthetic import write_instance_frame
@@ -221,3 +221,14 @@ def test_boundary_ap(race, masks):
     rivals = {"plain AP": Rival(result_of(masks.few), within=3, is_floor=True)}
     answers = race("Boundary AP", ours, rivals)
     assert 0 < answers["ours"].boundary_ap < answers["ours"].ap == answers["plain AP"].ap
+
+
+def test_bootstrap(race, masks):
+    def score():
+        return evaluate_instance(gt=masks.many.root, pred=masks.many.pred)
+
+    result = score()
+    rivals = {"scoring the pair": Rival(score, within=2, is_floor=True, scale=2)}
+    ours = lambda: compare(a=result, b=result, samples=2000)  # noqa: E731
+    answers = race("compare instance, 2,000 samples", ours, rivals, rounds=2, warm_up=False)
+    assert answers["ours"].scores["ap"] == (result.ap, result.ap, 0, 0, 0)

@@ -12,7 +12,7 @@ from cityscapesscripts.preparation.createPanopticImgs import convert2panoptic
 from hotcoco.panoptic import pq_compute
 
 from baselines import reference
-from cseval_fast import PanopticScorer, evaluate_panoptic
+from cseval_fast import PanopticScorer, compare, evaluate_panoptic
 from cseval_fast.tasks.panoptic.synthetic import write_panoptic_predictions
 from racing import Rival, cseval, peak_megabytes, record_memory
 from workloads import frame_of, pixels
@@ -154,3 +154,16 @@ def test_boundary_pq(race, data, rounds):
     rivals = {"plain PQ": Rival(score(), within=3, is_floor=True)}
     answers = race("Boundary PQ", score(measures=["boundary_pq"]), rivals, rounds=3)
     assert 0 < answers["ours"].boundary_pq < answers["ours"].pq == answers["plain PQ"].pq
+
+
+def test_bootstrap(race, data, rounds):
+    files = repeated(data, rounds * DISTINCT_FRAMES)
+
+    def score():
+        return evaluate_panoptic(gt=files.gt, pred=files.pred)
+
+    result = score()
+    rivals = {"scoring the pair": Rival(score, within=2, is_floor=True, scale=2)}
+    ours = lambda: compare(a=result, b=result, samples=2000)  # noqa: E731
+    answers = race("compare panoptic, 2,000 samples", ours, rivals, rounds=3)
+    assert answers["ours"].scores["pq"] == (result.pq, result.pq, 0, 0, 0)
