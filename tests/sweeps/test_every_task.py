@@ -180,6 +180,15 @@ def test_a_frames_effect_is_that_of_swapping_it(project, tmp_path):
     assert same.scores[mean][2:] == (0, 0, 0) and not any(each.effect for each in same.frames)
 
 
+@pytest.mark.parametrize("project", ["instance", "panoptic"], indirect=True)
+def test_bands_of_different_widths_are_not_compared(project):
+    a = Sweep(project.out).result("a")
+    evaluate = getattr(cseval_fast, f"evaluate_{project.task}")
+    b = evaluate(gt=project.gt, pred=project.run("a"), boundary_ratio=0.02, **OPTIONS[project.task])
+    scores = compare(a=a, b=b, samples=5).scores
+    assert list(scores) == [name for name in a.metrics() if not name.startswith("boundary_")]
+
+
 def test_the_commands(project):
     sweep = Sweep(project.out)
     mean = sweep.task.means[0]

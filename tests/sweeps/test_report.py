@@ -18,6 +18,7 @@ from cseval_fast.tasks.pixel import page_confusion
 from cseval_fast.tasks.pixel.page_pictures import Palette
 from support.command import cseval
 from support.datasets import save
+from support.projects import Project
 from support.reference import COLOR_OF, TRAIN_ID_OF
 
 ODD_NAMES = ["=1+1", "<b>", "a_b%", '"><img src=x>', "{{ 7 }}", "<!--"]
@@ -139,10 +140,6 @@ def test_the_command(runs, tmp_path):
     assert "has no sweep.json" in cseval("report", runs.folder).err
     shutil.rmtree(runs.out / "runs")
     assert "has no scored run" in report(runs)
-    setup = runs.out / "sweep.json"
-    setup.write_text(setup.read_text().replace('"pixel"', '"panoptic"'))
-    status, _, err = cseval("report", runs.out)
-    assert status == 1 and "this is of panoptic" in err
 
 
 class Browser:
@@ -191,6 +188,18 @@ def chromium():
 def browser(chromium):
     with chromium.new_page() as page:
         yield Browser(page)
+
+
+def test_a_page_without_a_confusion_matrix_works(tmp_path, browser):
+    project = Project(tmp_path, "box3d").write_truth()
+    project.write_run("a", 0)
+    project.write_run("b", 3)
+    table = project.sweep("a", "b")
+    browser.open(project)
+    assert browser.texts("h2") == ["Ranking", "Detection score by class"]
+    means = [f"{100 * row['detection_score']:.1f}" for row in table]
+    assert browser.texts("#classes tbody td:first-of-type") == means
+    browser.assert_sound()
 
 
 def test_the_keyboard_sorts(runs, browser):

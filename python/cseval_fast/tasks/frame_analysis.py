@@ -22,11 +22,6 @@ _ROWS_AT_ONCE = 256
 """Frames are scored in batches of this size, so that no array is as large as frames × frames."""
 
 
-def have_like_measures(a: Result, b: Result) -> bool:
-    """Return False if both results have further measures, but with different settings."""
-    return not (a.measures.names and b.measures.names) or a.measures == b.measures
-
-
 class FrameAnalysis(Analysis[Analysed]):
     """Derives the rest of `Analysis` from a task's `resampler`, `selected` and `joined`."""
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from cseval_fast.base.numbers import Floats, means
 from cseval_fast.tasks.analysis import Resampler
-from cseval_fast.tasks.frame_analysis import UNKNOWN_SIZE, FrameAnalysis, have_like_measures
+from cseval_fast.tasks.frame_analysis import UNKNOWN_SIZE, FrameAnalysis
 from cseval_fast.tasks.instance.resampling import ResampledAp
 from cseval_fast.tasks.instance.result import (
     DISTANCE_MEANS,
@@ -37,7 +37,7 @@ class InstanceAnalysis(FrameAnalysis[InstanceResult]):
 
     def are_comparable(self, a: InstanceResult, b: InstanceResult) -> bool:
         first, second = ([(c.name, c.id) for c in each.labels.instance_classes] for each in (a, b))
-        return first == second and have_like_measures(a, b)
+        return first == second
 
     def resampler(self, result: InstanceResult, *, with_classes: bool) -> Resampler:
         ids = [label.id for label in result.labels.instance_classes]

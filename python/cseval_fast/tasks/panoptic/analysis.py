@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from cseval_fast.base.numbers import Floats, divided, means
 from cseval_fast.tasks.analysis import Resampler
-from cseval_fast.tasks.frame_analysis import UNKNOWN_SIZE, FrameAnalysis, have_like_measures
+from cseval_fast.tasks.frame_analysis import UNKNOWN_SIZE, FrameAnalysis
 from cseval_fast.tasks.panoptic.result import MEANS, PanopticResult
 from cseval_fast.tasks.panoptic.scores import quality_fractions, tally_frames
 from cseval_fast.tasks.result import class_column
@@ -25,7 +25,7 @@ class PanopticAnalysis(FrameAnalysis[PanopticResult]):
     score_title = "PQ"
 
     def are_comparable(self, a: PanopticResult, b: PanopticResult) -> bool:
-        return a.categories == b.categories and have_like_measures(a, b)
+        return a.categories == b.categories
 
     def resampler(self, result: PanopticResult, *, with_classes: bool) -> Resampler:
         tallies = _frame_tallies(result)
