@@ -14,6 +14,8 @@ from cseval_fast.base.terminal import percent, text_table
 FORMATS = ("text", "csv", "json", "markdown", "latex")
 SPREAD = "_std"
 """A column with this ending holds the standard deviation of the column without it."""
+UNRANKED = "not ranked"
+"""A row with this among its deviations was scored unlike the others, and is never the best."""
 
 _LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -28,12 +30,20 @@ _LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
 }
 
 
+def is_ranked(row: dict[str, Any]) -> bool:
+    """Return whether the row competes with the others for the best score."""
+    return UNRANKED not in str(row.get("deviations", "")).split("; ")
+
+
 class Table(list[dict[str, Any]]):
     """A list of rows, each a dict from column name to value.
 
     `pandas.DataFrame(table)` accepts it directly. Every float is a score. CSV and JSON give scores
     as fractions at full precision; the other formats show them in percent.
     """
+
+    notes: Sequence[str] = ()
+    """Sentences that a reader of the table should know, such as how checkpoints were chosen."""
 
     @property
     def columns(self) -> list[str]:
@@ -46,9 +56,11 @@ class Table(list[dict[str, Any]]):
         Their standard deviations are kept too, as is every column that is not a score.
         """
         kept = {name for column in columns for name in (column, column + SPREAD)}
-        return Table(
+        table = Table(
             {k: v for k, v in row.items() if k in kept or not isinstance(v, float)} for row in self
         )
+        table.notes = self.notes
+        return table
 
     def to_csv(self) -> str:
         """Return the table as CSV.
@@ -122,7 +134,7 @@ class Table(list[dict[str, Any]]):
             if not (c.endswith(SPREAD) and c.removesuffix(SPREAD) in all_columns)
         ]
         best: dict[tuple[str, Any], float] = {}
-        for row in self:
+        for row in filter(is_ranked, self):
             for column, value in row.items():
                 if isinstance(value, float) and value > best.get((column, row.get("slice")), -1):
                     best[column, row.get("slice")] = value
@@ -133,7 +145,7 @@ class Table(list[dict[str, Any]]):
                 return escaped(printable(str(value)))
             text = (
                 bold(percent(value))
-                if value == best.get((column, row.get("slice")))
+                if is_ranked(row) and value == best.get((column, row.get("slice")))
                 else percent(value)
             )
             spread = row.get(column + SPREAD, float("nan"))

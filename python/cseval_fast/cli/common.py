@@ -23,6 +23,30 @@ def positive_int(text: str) -> int:
     return int(text)
 
 
+def add_fields(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--fields",
+        metavar="PATTERN",
+        help="read fields from the runs' paths, such as '{method}/seed{seed}/iter_{step}'; "
+        "the pattern that `cseval sweep` was given is remembered",
+    )
+
+
+def add_ablation_options(parser: argparse.ArgumentParser, over_help: str) -> None:
+    """Add --fields, and the options that choose and merge runs by their fields."""
+    add_fields(parser)
+    option, keep = parser.add_argument, "of the runs that differ only in this field, keep the"
+    option("--best", metavar="FIELD", help=f"{keep} one with the best first mean")
+    option("--last", metavar="FIELD", help=f"{keep} one in which it is highest")
+    option("--over", metavar="FIELD", help=over_help)
+
+
+def ablation_keywords(args: argparse.Namespace) -> dict[str, Any]:
+    """Return the options of `add_ablation_options` that were given."""
+    names = "fields", "best", "last", "over"
+    return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+
+
 def add_threads(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--threads", type=positive_int, metavar="N", help="threads to use; default: every core"

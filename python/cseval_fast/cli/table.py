@@ -35,6 +35,9 @@ def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
         action="store_true",
         help="add each class's scores; CSV and JSON always have them",
     )
+    common.add_ablation_options(
+        parser, "give the mean and standard deviation of runs that differ only in this field"
+    )
     option(
         "--group",
         metavar="REGEX",
@@ -89,6 +92,7 @@ def run(args: argparse.Namespace) -> None:
         void_except=args.void_except,
         sizes=args.sizes,
         group=args.group,
+        **common.ablation_keywords(args),
     )
     suffix = split_name(os.path.basename(args.out or ""))[1]
     form = args.format or _FORMAT_OF_SUFFIX.get(suffix, "text")
@@ -96,7 +100,7 @@ def run(args: argparse.Namespace) -> None:
         means = [*sweep.task.means, *sweep.task.measure_means]
         subset_means = [c for c in table.columns if is_subset_mean(c)]
         table = table.select([*means, *subset_means, "instance_recall"])
-    for remark in sweep.remarks:
+    for remark in (*sweep.remarks, *table.notes):
         common.complain(printable(remark))
     common.save_text(args.out or "-", getattr(table, f"to_{form}")())
     if sweep.damaged:

@@ -1,20 +1,28 @@
 """Tables and comparisons from a sweep's stored counts."""
 
 import os
-import re
-import statistics
 from collections.abc import Iterable, Sequence
-from math import inf, isnan, nan
 from typing import Any
 
 from cseval_fast.base.errors import InputError, listing, refusal
 from cseval_fast.base.files import StrPath
-from cseval_fast.base.tables import SPREAD, Table
+from cseval_fast.base.tables import Table
 from cseval_fast.base.terminal import plural
 from cseval_fast.labels.subsets import Classes
+from cseval_fast.sweeps.ablation import Ablation
 from cseval_fast.sweeps.comparing import Comparison, compare
+from cseval_fast.sweeps.fields import FieldPattern
 from cseval_fast.sweeps.moves import present_path
 from cseval_fast.sweeps.names import full_names, name_runs
+from cseval_fast.sweeps.ranking import (
+    Entry,
+    add_deviation,
+    group_names,
+    in_order,
+    merged,
+    ranked,
+    standing_of,
+)
 from cseval_fast.sweeps.records import Setup
 from cseval_fast.sweeps.store import Store
 from cseval_fast.sweeps.versions import as_shown
@@ -37,6 +45,7 @@ class Sweep:
 
     Attributes:
         runs: each run's record, by name.
+        fields: the pattern of fields that the sweep remembers, or None.
         setup: the task's name, and the path and digest of the ground truth.
         task: the object that implements that task, for internal use.
         damaged: a `Problem` for each stored run that cannot be read.
@@ -56,6 +65,7 @@ class Sweep:
             message = "is not the output folder of a sweep: it has no sweep.json"
             raise refusal(store.folder, f"{message}; name the folder that a sweep wrote")
         self._recorded_folder = index.folder
+        self.fields = index.fields
         self.setup = setup or index.setup
         records, damaged = store.read_records(self.setup.truth_digest)
         self.damaged = [each.problem for each in damaged]
@@ -151,6 +161,30 @@ class Sweep:
         result.outdated = record.outdated
         return result
 
+    def field_values(self, fields: str | None = None) -> dict[str, dict[str, str | int]]:
+        """Return each run's fields, by the run's name. A run whose path does not match has none.
+
+        A field holds integers if all its values are whole numbers. Otherwise it holds text, which
+        sorts by the numbers in it.
+
+        Args:
+            fields: a pattern such as "{method}/seed{seed}/iter_{step}". The default is the one
+                that the sweep remembers, and "" gives no fields.
+
+        Raises:
+            InputError: if the pattern is invalid or matches no run.
+        """
+        if not (text := self.fields if fields is None else fields):
+            return {name: {} for name in self.runs}
+        pattern, paths = FieldPattern(text), {name: run.path for name, run in self.runs.items()}
+        for field in pattern.names:
+            if any(field in run.scores for run in self.runs.values()):
+                raise refusal(None, f"the field '{field}' has the name of a score; rename it")
+        values = pattern.values(paths)
+        if fields and not any(values.values()):
+            pattern.require_match(paths)
+        return values
+
     def compare(self, *, a: str, b: str, **options: Any) -> Comparison:
         """Compare two stored runs with `cseval_fast.compare`.
 
@@ -167,6 +201,10 @@ class Sweep:
     def table(
         self,
         *,
+        fields: str | None = None,
+        best: str | None = None,
+        last: str | None = None,
+        over: str | None = None,
         by: str | None = None,
         frames: Iterable[str] | None = None,
         mean_over: Classes | None = None,
@@ -178,7 +216,16 @@ class Sweep:
 
         `by="size"`, `mean_over` and `void_except` need a sweep of the pixel task.
 
+        Runs on other frames or with other deviations than the most complete ones come after those,
+        marked "not ranked". They are never averaged with them, nor chosen in their place.
+
         Args:
+            fields: turn parts of the runs' paths into columns, as for `field_values`.
+            best: a field such as "step". Of the runs that differ only in it, keep the one with the
+                highest first mean over all its frames.
+            last: like `best`, but keep the run with the highest value of that field.
+            over: a field such as "seed". Merge the runs that differ only in it. Each score's column
+                then has the mean, its name with "_std" the deviation, and "runs" the count.
             by: "city", "condition" or "size". Each run then gets one row for each such slice.
             frames: score only these frames.
             mean_over: average the usual scores over some classes only. Give "synthia16",
@@ -205,60 +252,33 @@ class Sweep:
         slicing = Slicing(
             by, None if frames is None else list(frames), mean_over, void_except, sizes
         )
-        rows = []
-        for name, record in self.runs.items():
+        if group is not None and over:
+            raise refusal(None, "`group=` and `over=` each merge runs; give only one")
+        # The groups of `group` cut across the fields, so the remembered ones are left out.
+        is_plain = group is not None and not (fields or best or last)
+        values = self.field_values("" if is_plain else fields)
+        ablation = Ablation(self.runs, values, self.task.means[0], best=best, last=last, over=over)
+        entries = []
+        for name in ablation.runs:
+            record = self.runs[name]
             parts: list[dict[str, Any]] = [record.scores]
             if slicing != Slicing():
                 parts = self.task.analysis().slice_rows(self.result(name), slicing)
+            start = {"run": name} | {k: v for k, v in values[name].items() if k != over}
             note = {"deviations": "; ".join(record.notes)} if record.notes else {}
-            rows += [{"run": name, **part, **note} for part in parts]
-        if group is not None:
-            # Group by full names. By their short names, base/seed0 and wide/seed1 would look like
-            # two seeds of one setting.
-            names = full_names(self.runs)
-            rows = _grouped([row | {"run": names[row["run"]]} for row in rows], group)
-            if self.damaged:
-                caution = f"may lack {plural(len(self.damaged), 'damaged run')}"
-                for row in rows:
-                    row["deviations"] = "; ".join(filter(None, [row.get("deviations"), caution]))
-        order = list(dict.fromkeys(row.get("slice") for row in rows))
-        return Table(
-            sorted(rows, key=lambda row: (order.index(row.get("slice")), -_ranking_score(row)))
-        )
-
-
-def _ranking_score(row: dict[str, Any]) -> float:
-    """Return the row's first score, by which it is ranked. An undefined score ranks last."""
-    first = next((value for value in row.values() if isinstance(value, float)), nan)
-    return -inf if isnan(first) else first
-
-
-def _grouped(rows: list[dict[str, Any]], pattern: str) -> list[dict[str, Any]]:
-    """Merge the rows that `pattern` puts in one group into their mean and standard deviation."""
-    try:
-        expression = re.compile(pattern)
-    except re.error as error:
-        message = f"'{pattern}' is not a regular expression: {error}"
-        raise refusal(None, f"{message}; correct `group=`") from None
-    if not any(expression.search(row["run"]) for row in rows):
-        raise refusal(None, rf"'{pattern}' is in no run's name; give one such as '_seed\d+'")
-    groups: dict[tuple[str, Any], list[dict[str, Any]]] = {}
-    for row in rows:
-        name = row["run"]
-        if found := expression.search(name):
-            name = " ".join(found.groups("")) if expression.groups else expression.sub("", name)
-        groups.setdefault((name.strip("/") or "all", row.get("slice")), []).append(row)
-    merged = []
-    for (name, _), members in groups.items():
-        row = {"run": name, "runs": len(members)}
-        for column in Table(members).columns[1:]:
-            values = [member[column] for member in members if column in member]
-            if not isinstance(values[0], float):
-                distinct = list(dict.fromkeys(values))
-                row[column] = "; ".join(map(str, distinct)) if len(distinct) > 1 else distinct[0]
-                continue
-            defined = [value for value in values if not isnan(value)]
-            row[column] = statistics.fmean(defined) if defined else nan
-            row[column + SPREAD] = statistics.stdev(defined) if len(defined) > 1 else nan
-        merged.append(row)
-    return merged
+            entries += [Entry(start | part | note, standing_of(record)) for part in parts]
+        standings = in_order(entry.standing for entry in entries)
+        if over or group is not None:
+            if group is None:
+                groups = {name: ablation.setting_name(name) for name in ablation.runs}
+            else:
+                # By their short names, base/seed0 and wide/seed1 would look like two seeds of one
+                # setting.
+                groups = group_names(full_names(self.runs), group)
+            entries = merged(entries, groups, next(filter(None, values.values()), {}))
+        if self.damaged and (best or last or over or group is not None):
+            for entry in entries:
+                add_deviation(entry.row, f"may lack {plural(len(self.damaged), 'damaged run')}")
+        table = ranked(entries, standings)
+        table.notes = ablation.notes
+        return table

@@ -42,6 +42,12 @@ class Record(NamedTuple):
     """The reason why scoring the run now might give other numbers, if there is one."""
     link_target: str | None = None
     """The target of `path`, if that is a symbolic link such as "latest"."""
+    name: str | None = None
+    """The name that the user gave the run, if any."""
+    frames: int = 0
+    """The number of scored frames. The store fills this in when it reads the run."""
+    frames_digest: str = ""
+    """A digest of those frames' names, which the store fills in too."""
     file: str | None = None
     """The name of the run's file in the store, or None if it is not stored yet."""
 

@@ -44,6 +44,10 @@ class Index(NamedTuple):
     """The run that each stored file holds. This lets us name the run if its file is damaged."""
     scores_digest: str | None = None
     """The digest of the scores.csv that was written last, to detect the user's edits."""
+    fields: str | None = None
+    """The pattern of fields that a sweep was given last."""
+    names: Mapping[str, str] = {}
+    """The name under which each stored file's run was shown, so that it keeps that name."""
 
 
 class Store:
@@ -74,7 +78,11 @@ class Store:
             if not all(name.startswith(setup.truth_digest[:8]) for name in runs):
                 raise ValueError("its truth_digest is not that of its runs")
             folder = data.get("folder")
-            return Index(setup, folder and os.fspath(folder), runs, data.get("scores_digest"))
+            fields, names = data.get("fields"), data.get("names", {})
+            if not all(isinstance(each, str) for each in (fields or "", *names.values())):
+                raise ValueError("its fields and names are not all text")
+            digest = data.get("scores_digest")
+            return Index(setup, folder and os.fspath(folder), runs, digest, fields, names)
         except _LaterFormat as error:
             raise refusal(self.index_path, str(error)) from None
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
@@ -167,7 +175,9 @@ class Store:
             whose = f"holds the counts of {owner.path}, but " if owner else ""
             remedy = "restore it, score its run again, or delete it to drop the run"
             raise refusal(path, f"{whose}cannot be read ({_reason(error)}); {remedy}") from None
-        return record._replace(file=name), counts
+        frames = sorted(counts["frame"].tolist())
+        digest = digest_of([repr(frames)])
+        return record._replace(file=name, frames=len(frames), frames_digest=digest), counts
 
     def _owner_of(self, name: str) -> Record | None:
         """Return a blank record of the run that sweep.json lists for this file, if it lists one."""
@@ -193,7 +203,7 @@ class Store:
         if update_sweep_folder:
             about["sweep_folder"] = os.path.abspath(self.folder)
         about["arrays"] = list(counts)
-        del about["file"]
+        del about["file"], about["frames"], about["frames_digest"]
         with replacing(self._path(name)) as file:
             np.savez(file, about=np.frombuffer(json.dumps(about).encode(), np.uint8), **counts)
 
