@@ -25,8 +25,11 @@ def _seed(text: str) -> int:
 def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
     parser.usage = "%(prog)s DIR A B [options]\n       %(prog)s --gt GT A B [options]"
     option = parser.add_argument
-    option("runs", nargs="+", metavar="DIR A B", help="a sweep and two of its runs")
+    option("runs", nargs="+", metavar="DIR A B", help="a sweep and two of its runs or settings")
     option("--gt", help="score two prediction folders against this truth, without a sweep")
+    common.add_ablation_options(
+        parser, "the field in which the runs of one setting differ; default: seed"
+    )
     option(
         "--samples",
         type=common.positive_int,
@@ -62,14 +65,22 @@ def run(args: argparse.Namespace) -> None:
     if len(args.runs) != (2 if args.gt else 3):
         raise refusal(None, "give a sweep's folder and two runs, or --gt and two folders")
     names = args.runs[-2:]
-    problems = Problems()
+    choice = common.ablation_keywords(args)
+    bootstrap = {"samples": args.samples, "level": args.level, "seed": args.seed}
     if args.gt:
+        if choice:
+            message = f"`{next(iter(choice))}=` has no effect on two folders"
+            raise refusal(None, f"{message}; leave it out, or compare the runs of a sweep")
+        problems = Problems()
         task = task_named(args.task)
         common.guard_json(args.json, common.paths_read(task, args, args.gt, *names), task.suffixes)
         options = task.make_options(**common.task_keywords(args))
         a, b = (
             problems.attempt(None, evaluate, task, args.gt, n, options, args.threads) for n in names
         )
+        problems.raise_if_any()
+        assert a and b
+        comparison = compare(a=a, b=b, **bootstrap)
     else:
         unused = list(common.task_keywords(args))
         if args.threads:
@@ -82,10 +93,7 @@ def run(args: argparse.Namespace) -> None:
         if args.task not in ("pixel", sweep.task.name):  # The first is the default.
             raise refusal(args.runs[0], f"is a sweep of {sweep.task.name}; leave --task out")
         common.guard_json(args.json, sweep.own_files(), ())
-        a, b = (problems.attempt(None, sweep.result, name) for name in names)
-    problems.raise_if_any()
-    assert a and b
-    comparison = compare(a=a, b=b, samples=args.samples, level=args.level, seed=args.seed)
+        comparison = sweep.compare(a=names[0], b=names[1], **choice, **bootstrap)
     first, second = (
         "; ".join([name, *notes])
         for name, notes in zip(names, comparison.deviations.values(), strict=True)

@@ -17,13 +17,19 @@ from cseval_fast.tasks import task_named
 def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
     option = parser.add_argument
     option("gt", metavar="GT", help="the ground truth for all runs")
-    option("runs", metavar="RUN", nargs="+", help="a folder or zip of predictions")
+    option(
+        "runs",
+        metavar="RUN",
+        nargs="+",
+        help="a folder or zip of predictions; NAME=PATH also names it",
+    )
     option(
         "--out",
         required=True,
         metavar="DIR",
         help="the folder for scores.csv and each run's counts",
     )
+    common.add_fields(parser)
     option("--scheduler", metavar="ADDRESS", help="score on this Dask cluster")
     common.add_threads(parser)
     common.add_task(parser)
@@ -44,6 +50,23 @@ def _dask_executor(address: str | None) -> Iterator[Any]:
         yield client.get_executor()
 
 
+def _runs(arguments: list[str]) -> list[str] | dict[str, str]:
+    """Return the runs, by name if they are given as NAME=PATH. A path may contain "=" itself."""
+    splits = [_name_and_path(each) for each in arguments]
+    if not any(splits):
+        return arguments
+    named = dict(filter(None, splits))
+    if len(named) < len(arguments):
+        found = "some runs have no name of their own"
+        raise refusal(None, f"{found}; give each as NAME=PATH, or sweep the unnamed ones apart")
+    return named
+
+
+def _name_and_path(argument: str) -> tuple[str, str] | None:
+    name, _, path = argument.partition("=")
+    return (name, path) if os.path.lexists(path) and not os.path.lexists(argument) else None
+
+
 def run(args: argparse.Namespace) -> int:
     from cseval_fast.sweeps.running import FailedRunWarning, sweep
 
@@ -55,7 +78,8 @@ def run(args: argparse.Namespace) -> int:
         warnings.simplefilter("ignore", FailedRunWarning)  # They are listed below.
         result = sweep(
             gt=args.gt,
-            runs=args.runs,
+            runs=_runs(args.runs),
+            fields=args.fields,
             out=args.out,
             executor=executor,
             threads=args.threads,

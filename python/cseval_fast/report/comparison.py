@@ -1,4 +1,4 @@
-"""Formatting the comparison of two runs for a terminal."""
+"""Formatting the comparison of two runs or settings for a terminal."""
 
 from math import isnan
 
@@ -16,7 +16,7 @@ def format_comparison(comparison: Comparison, a: str, b: str, frames: int) -> st
     rows = [["score", "A", "B", "B - A", f"{100 * comparison.level:g}% interval", ""]]
     for name, each in comparison.scores.items():
         bounds = f"{_signed(each.low)} to {_signed(each.high)}"
-        mark = "*" if each.excludes_zero else ""
+        mark = "*" if name in comparison.marked else ""
         rows.append(
             [name, percent(each.a), percent(each.b), _signed(each.difference), bounds, mark]
         )
@@ -27,10 +27,16 @@ def format_comparison(comparison: Comparison, a: str, b: str, frames: int) -> st
     for frame in comparison.frames[:frames]:
         moved.append([frame.frame, percent(frame.a), percent(frame.b), _signed(frame.effect, 3)])
     drawn = f"{plural(len(comparison.frames), 'frame')}, {comparison.samples:,} samples"
-    method = (
-        f"* The interval excludes zero. Paired bootstrap over {drawn}, seed {comparison.seed}.\n"
-        "It covers the sampling of frames, not the noise of training."
-    )
+    method = [
+        "* The interval excludes zero, for a class even when corrected for the number of classes.",
+        f"Paired bootstrap over {drawn}, seed {comparison.seed}.",
+        *map(printable, comparison.notes),
+        *comparison.measures,
+    ]
+    if max(comparison.runs.values()) > 1:
+        a, b = (
+            f"{title} ({plural(runs, 'run')})"
+            for title, runs in zip((a, b), comparison.runs.values(), strict=True)
+        )
     heading = f"A: {printable(a)}\nB: {printable(b)}\nScores are in percent."
-    notes = "\n".join([method, *comparison.measures])
-    return "\n\n".join([heading, text_table(rows), text_table(moved), notes])
+    return "\n\n".join([heading, text_table(rows), text_table(moved), "\n".join(method)])

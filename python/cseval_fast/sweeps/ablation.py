@@ -6,7 +6,7 @@ from typing import Any
 from cseval_fast.base.errors import listing, refusal
 from cseval_fast.base.terminal import plural
 from cseval_fast.sweeps.fields import EXAMPLE, FieldValues
-from cseval_fast.sweeps.ranking import ranking_value, standing_of
+from cseval_fast.sweeps.ranking import in_order, ranking_value, standing_of
 from cseval_fast.sweeps.records import Record
 
 
@@ -65,6 +65,36 @@ class Ablation:
         if not self._values[run]:
             return run
         return "/".join(map(str, self.setting_of(run).values())) or "all"
+
+    def has(self, setting: str) -> bool:
+        """Return whether there is a setting of this name."""
+        return setting in map(self.setting_name, self.runs)
+
+    def runs_of(self, setting: str) -> list[str]:
+        """Return the runs of a setting, which is given by its name or as "field=value,...".
+
+        Of runs that were not scored alike, only the most complete are returned, with a note.
+        """
+        runs = [run for run in self.runs if self.setting_name(run) == setting]
+        if not runs:
+            wanted = dict(part.strip().partition("=")[::2] for part in setting.split(","))
+            runs = [
+                run
+                for run in self.runs
+                if wanted.items() <= {k: str(v) for k, v in self._values[run].items()}.items()
+            ]
+        names = dict.fromkeys(map(self.setting_name, runs or self.runs))
+        if not runs:
+            found = f"the sweep has no run or setting '{setting}'"
+            raise refusal(None, f"{found}; its settings are {listing(names, 12)}")
+        if len(names) > 1:
+            found = f"'{setting}' fits several settings: {listing(names, 12)}"
+            raise refusal(None, f"{found}; name one, or choose checkpoints with `best=` or `last=`")
+        standings = {run: standing_of(self._records[run]) for run in runs}
+        first = in_order(standings.values())[0]
+        if others := [run for run in runs if standings[run] != first]:
+            self.notes.append(f"Left out for other frames or deviations: {listing(others, 5)}.")
+        return [run for run in runs if standings[run] == first]
 
     def _others(self, run: str, fields: Iterable[str | None]) -> FieldValues:
         return {name: value for name, value in self._values[run].items() if name not in fields}

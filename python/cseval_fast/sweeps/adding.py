@@ -6,7 +6,7 @@ from pathlib import PurePath
 from cseval_fast.base.digests import digest_of
 from cseval_fast.base.errors import refusal
 from cseval_fast.base.files import StrPath
-from cseval_fast.sweeps.names import name_runs
+from cseval_fast.sweeps.names import name_stored_runs
 from cseval_fast.sweeps.records import Setup
 from cseval_fast.sweeps.running import guard_sweep_folder, write_scores
 from cseval_fast.sweeps.scores_file import guard_scores_file
@@ -61,7 +61,7 @@ def add_to_sweep(result: Result, *, out: StrPath, name: str, replace: bool = Fal
         predictions_digest=digest,
     )
     stored = store.read_records(setup.truth_digest)[0]
-    shown_names = name_runs(old.key for old in stored)
+    shown_names = name_stored_runs(stored, index.names if index else {})
     for old in stored:
         # The name is compared, because the path is out of date if the sweep has moved.
         if old.options.get("added_as") == name:

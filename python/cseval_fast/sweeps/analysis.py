@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, cast
 
-from cseval_fast.base.errors import InputError, listing, refusal
+from cseval_fast.base.errors import InputError, Problems, listing, refusal
 from cseval_fast.base.files import StrPath
 from cseval_fast.base.tables import Table
 from cseval_fast.base.terminal import plural
@@ -13,7 +13,7 @@ from cseval_fast.sweeps.ablation import Ablation
 from cseval_fast.sweeps.comparing import Comparison, compare
 from cseval_fast.sweeps.fields import FieldPattern
 from cseval_fast.sweeps.moves import present_path
-from cseval_fast.sweeps.names import full_names, name_runs
+from cseval_fast.sweeps.names import full_names, name_stored_runs
 from cseval_fast.sweeps.ranking import (
     Entry,
     add_deviation,
@@ -30,6 +30,7 @@ from cseval_fast.tasks import task_named
 from cseval_fast.tasks.analysis import Slicing
 from cseval_fast.tasks.measures import stored_measures
 from cseval_fast.tasks.protocol import StoredCounts, restored_result
+from cseval_fast.tasks.result import Result
 
 
 class Sweep:
@@ -67,12 +68,12 @@ class Sweep:
         self._recorded_folder = index.folder
         self.fields = index.fields
         self.setup = setup or index.setup
-        records, damaged = store.read_records(self.setup.truth_digest)
+        records, damaged = store.read_records(self.setup.truth_digest, use_cache=True)
         self.damaged = [each.problem for each in damaged]
         if damaged and not allow_damage:  # Leaving a run out would change every mean over seeds.
             raise InputError(self.damaged)
         self.task = task_named(self.setup.task)
-        names = name_runs(record.key for record in records)
+        names = name_stored_runs(records, index.names)
         self.runs = {
             names[each.key]: as_shown(each, store, self.task, self.setup.gt)
             for each in sorted(records, key=lambda record: names[record.key])
@@ -118,11 +119,14 @@ class Sweep:
         """
         if run in self.runs:
             return run
-        real_path = os.path.realpath(run)
-        found = [name for name in self.runs if os.path.realpath(self.run_path(name)) == real_path]
+        found = self._runs_at(run)
         if len(found) != 1:
             raise refusal(None, f"the sweep has no run '{run}'; it has {listing(self.runs, 12)}")
         return found[0]
+
+    def _runs_at(self, path: str) -> list[str]:
+        real_path = os.path.realpath(path)
+        return [name for name in self.runs if os.path.realpath(self.run_path(name)) == real_path]
 
     def __repr__(self) -> str:
         return f"<Sweep of {len(self.runs)} {self.setup.task} runs in {self._store.folder!r}>"
@@ -177,26 +181,66 @@ class Sweep:
         if not (text := self.fields if fields is None else fields):
             return {name: {} for name in self.runs}
         pattern, paths = FieldPattern(text), {name: run.path for name, run in self.runs.items()}
-        for field in pattern.names:
-            if any(field in run.scores for run in self.runs.values()):
-                raise refusal(None, f"the field '{field}' has the name of a score; rename it")
+        pattern.require_scores_differ(set().union(*(run.scores for run in self.runs.values())))
         values = pattern.values(paths)
         if fields and not any(values.values()):
             pattern.require_match(paths)
         return values
 
-    def compare(self, *, a: str, b: str, **options: Any) -> Comparison:
-        """Compare two stored runs with `cseval_fast.compare`.
+    def compare(
+        self,
+        *,
+        a: str,
+        b: str,
+        fields: str | None = None,
+        best: str | None = None,
+        last: str | None = None,
+        over: str | None = None,
+        **options: Any,
+    ) -> Comparison:
+        """Compare two stored runs, or two settings with their seeds, with `cseval_fast.compare`.
 
         Args:
-            a: the name or path of the baseline run.
-            b: the name or path of the other run. Differences are b - a.
+            a: the baseline. Give a run's name or path, a setting's name as a table with `over`
+                shows it, or a setting's fields as in "method=base,lr=1e-4".
+            b: the other run or setting. Differences are b - a.
+            fields: the pattern of fields, as for `table`.
+            best: the field by which each seed's best checkpoint is chosen, as for `table`.
+            last: the field by which each seed's last checkpoint is chosen, as for `table`.
+            over: the field in which the runs of a setting differ. The default is "seed".
             options: `samples`, `level` and `seed`, as for `cseval_fast.compare`.
 
         Raises:
-            InputError: if a run cannot be loaded, or if the two cannot be compared.
+            InputError: if a run or setting cannot be found or loaded, or if the two cannot be
+                compared.
         """
-        return compare(a=self.result(a), b=self.result(b), **options)
+        values = self.field_values(fields)
+        has_seeds = any("seed" in each for each in values.values()) and "seed" not in (best, last)
+        ablation: Ablation | None = None
+        problems, sides = Problems(), []
+        for side in (a, b):
+            is_run = side in self.runs or self._runs_at(side)
+            if not (best or last or over) and (is_run or not any(values.values())):
+                sides.append([side])
+                continue
+            ablation = ablation or Ablation(
+                self.runs,
+                values,
+                self.task.means[0],
+                best=best,
+                last=last,
+                over=over or ("seed" if has_seeds else None),
+            )
+            sides.append([side] if is_run and not ablation.has(side) else ablation.runs_of(side))
+        first, second = (
+            [problems.attempt(None, self.result, run) for run in runs] for runs in sides
+        )
+        problems.raise_if_any()
+        comparison = compare(a=cast(list[Result], first), b=cast(list[Result], second), **options)
+        notes = list(dict.fromkeys(ablation.notes)) if ablation else []
+        if ablation and self.damaged:
+            notes.append(f"The settings may lack {plural(len(self.damaged), 'damaged run')}.")
+        return comparison._replace(notes=[*comparison.notes, *notes])
 
     def table(
         self,

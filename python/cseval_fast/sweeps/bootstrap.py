@@ -30,10 +30,14 @@ def resamples(frames: int, samples: int, seed: int) -> Iterator[Floats]:
         yield times.reshape(count, frames).astype(np.float64)
 
 
-def interval(samples: Floats, level: float) -> tuple[float, float]:
-    """Return the bounds of the central fraction `level` of `samples`, leaving out NaN."""
+def check_level(level: float) -> None:
     if not 0 < level < 1:
         raise ValueError(f"level must lie between 0 and 1, not {level}")
+
+
+def interval(samples: Floats, level: float) -> tuple[float, float]:
+    """Return the bounds of the central fraction `level` of `samples`, leaving out NaN."""
+    check_level(level)
     defined = np.sort(samples[~np.isnan(samples)])
     if not len(defined):
         return np.nan, np.nan

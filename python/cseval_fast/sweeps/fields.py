@@ -4,7 +4,7 @@ The `parse` library has the same syntax, but its fields span slashes and it take
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import PurePath
 from string import Formatter
 from typing import Any
@@ -95,6 +95,12 @@ class FieldPattern:
             run: {k: int(v) if is_whole[k] else FieldText(v) for k, v in texts.items()}
             for run, texts in found.items()
         }
+
+    def require_scores_differ(self, scores: Container[str]) -> None:
+        """Raise InputError if a field has the name of one of `scores`."""
+        for name in self.names:
+            if name in scores:
+                raise refusal(None, f"the field '{name}' has the name of a score; rename it")
 
     def require_match(self, paths: Mapping[str, str]) -> None:
         """Raise InputError if there are paths and the pattern matches none of them."""

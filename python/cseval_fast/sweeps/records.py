@@ -43,7 +43,7 @@ class Record(NamedTuple):
     link_target: str | None = None
     """The target of `path`, if that is a symbolic link such as "latest"."""
     name: str | None = None
-    """The name that the user gave the run, if any."""
+    """The name that the user gave the run in a sweep, if any."""
     frames: int = 0
     """The number of scored frames. The store fills this in when it reads the run."""
     frames_digest: str = ""
@@ -54,6 +54,11 @@ class Record(NamedTuple):
     @property
     def key(self) -> RunKey:
         return self.path, self.options.get("match")
+
+    @property
+    def given_name(self) -> str | None:
+        """The name that the user gave the run, in a sweep or when adding it."""
+        return self.name or self.options.get("added_as")
 
     @property
     def notes(self) -> list[str]:

@@ -16,8 +16,11 @@ from cseval_fast.base.own_files import belongs_to_a_sweep, is_sweep_folder
 from cseval_fast.base.parallel import Progress
 from cseval_fast.base.tables import Table
 from cseval_fast.sweeps.analysis import Sweep
+from cseval_fast.sweeps.fields import FieldPattern
+from cseval_fast.sweeps.given_names import checked_names, give_names
 from cseval_fast.sweeps.migration import adopt_format_1_runs
 from cseval_fast.sweeps.names import name_runs
+from cseval_fast.sweeps.parent_folders import with_advice
 from cseval_fast.sweeps.records import Setup
 from cseval_fast.sweeps.scores_file import digest_of_scores, guard_scores_file
 from cseval_fast.sweeps.store import Index, Store
@@ -50,8 +53,9 @@ class FailedRunWarning(InputWarning):
 def sweep(
     *,
     gt: StrPath | GroundTruth,
-    runs: Iterable[StrPath],
+    runs: Iterable[StrPath] | Mapping[str, StrPath],
     out: StrPath,
+    fields: str | None = None,
     task: str = "pixel",
     executor: Executor | None = None,
     threads: int | None = None,
@@ -65,8 +69,11 @@ def sweep(
 
     Args:
         gt: the ground truth, as a folder, a zip archive or a `GroundTruth`.
-        runs: the predictions of each run, as a folder or zip archive.
+        runs: the predictions of each run, as a folder or zip archive. A dict also gives each run
+            its name, which the sweep remembers.
         out: the sweep's folder. It may hold the runs of earlier sweeps, which stay in the table.
+        fields: a pattern such as "{method}/seed{seed}", which the sweep remembers for its tables
+            and comparisons. "" makes it forget the pattern.
         task: "pixel", "instance", "panoptic" or "box3d".
         executor: a `concurrent.futures` executor, which is given one job for each run. Its workers
             must see the same files at the same paths. By default, runs are scored one by one.
@@ -89,8 +96,15 @@ def sweep(
     """
     scoring = task_named(task)
     _check_option_names(scoring, options)
-    paths, store = _run_paths(runs, out), Store(out)
+    given_names = checked_names(runs) if isinstance(runs, Mapping) else {}
+    paths, store = _run_paths(given_names.values() or runs, out), Store(out)
     index = store.read_index()
+    if fields:
+        pattern = FieldPattern(fields)
+        pattern.require_scores_differ(scoring.means)
+        earlier = [path for path, _ in index.runs.values()] if index else []
+        if fields != (index and index.fields):
+            pattern.require_match({path: path for path in (*paths, *earlier)})
     files = [os.fspath(each) for each in options.values() if isinstance(each, str | os.PathLike)]
     source = as_ground_truth(gt)
     guard_sweep_folder(store, paths, [source.path, *files])
@@ -105,6 +119,8 @@ def sweep(
         # Write the index first, so that the folder can be opened even if the sweep is killed.
         if index is None:
             store.write_index(index := Index(setup, os.path.abspath(out)))
+        if fields is not None:
+            store.write_index(index := index._replace(fields=fields or None))
         remove_abandoned_drafts(store.runs_folder)
         if folders:
             adopt_format_1_runs(store, scoring, setup, truth)
@@ -116,6 +132,10 @@ def sweep(
         _do_jobs(jobs, update, executor, progress)
     finally:
         forget_truth()
+    for key, status in update.statuses.items():
+        if isinstance(status, Exception):
+            update.statuses[key] = with_advice(status, key[0], scoring.suffixes)
+    remarks += give_names(store, setup, given_names, held.options.match)
     try:
         stored = write_scores(store, setup)
     except InputError as damage:
@@ -124,9 +144,13 @@ def sweep(
         )
         others = [Problem(path, f"was not scored: {error}") for path, error in failed]
         raise InputError([*damage.problems, *others]) from None
-    names = name_runs({*update.statuses, *(record.key for record in stored.runs.values())})
+    settled = {record.key: name for name, record in stored.runs.items()}
+    for name, path in given_names.items():
+        if name not in stored.runs:  # The run has failed.
+            settled.setdefault((path, held.options.match), name)
+    names = name_runs({*update.statuses, *settled}, settled)
     by_name = {names[key]: status for key, status in update.statuses.items()}
-    result = SweepResult(stored.table())
+    result = SweepResult(stored.table(fields=""))
     result.scored, result.reused, result.kept = (
         [name for name, status in by_name.items() if status is wanted]
         for wanted in (Status.SCORED, Status.UNCHANGED, Status.KEPT)
@@ -198,12 +222,17 @@ def write_scores(store: Store, setup: Setup) -> Sweep:
     while True:
         state = store.state()
         stored = Sweep(store.folder, setup)
-        text = stored.table().to_csv()
+        text = stored.table(fields="").to_csv()
         owners = {str(record.file): record.key for record in stored.runs.values()}
         digest = digest_of_scores(encoded(text))
         write_text(store.scores_path, text)
-        store.write_index(Index(setup, os.path.abspath(store.folder), owners, digest))
+        # The names of runs for another truth are kept, as is a pattern that was given meanwhile.
+        index = store.read_index() or Index(setup)
+        names = {**index.names, **{str(run.file): name for name, run in stored.runs.items()}}
+        folder = os.path.abspath(store.folder)
+        store.write_index(Index(setup, folder, owners, digest, index.fields, names))
         if state == store.state():
+            stored._store.write_cache()
             return stored
 
 

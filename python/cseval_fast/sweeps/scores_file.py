@@ -30,7 +30,7 @@ def guard_scores_file(store: Store, index: Index | None) -> list[str]:
     if index and index.folder is None:
         # Format 1 stored no digest of scores.csv. If the file differs from the stored runs, the
         # user may have edited it or merely dropped a run, so keep a copy and go on.
-        table = Sweep(store.folder, allow_damage=True).table()
+        table = Sweep(store.folder, allow_damage=True).table(fields="")
         if data == encoded(table.select(header).to_csv()):  # Later releases have more columns.
             return []
         if any(header[:2] == ["run", task_named(name).means[0]] for name in SUMMARIES):

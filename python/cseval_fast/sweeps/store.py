@@ -17,6 +17,13 @@ from cseval_fast.base.errors import InputError, Problem, refusal
 from cseval_fast.base.files import File, StrPath, is_absent, unreadable
 from cseval_fast.base.output import replacing, write_text
 from cseval_fast.base.own_files import RUNS_FOLDER, SCORES_FILE, SWEEP_FILE
+from cseval_fast.sweeps.record_cache import (
+    CACHE_FILE,
+    FileStamp,
+    file_stamp,
+    read_cache,
+    write_cache,
+)
 from cseval_fast.sweeps.records import DamagedFile, Record, RunKey, Setup
 from cseval_fast.tasks import task_named
 from cseval_fast.tasks.protocol import Arrays
@@ -58,6 +65,8 @@ class Store:
         self.index_path = os.path.join(self.folder, SWEEP_FILE)
         self.scores_path = os.path.join(self.folder, SCORES_FILE)
         self.runs_folder = os.path.join(self.folder, RUNS_FOLDER)
+        self._cache_path = os.path.join(self.folder, CACHE_FILE)
+        self._verified: dict[str, tuple[FileStamp, Record]] = {}
 
     def read_index(self) -> Index | None:
         """Read sweep.json. Return None if no sweep has written to the folder."""
@@ -118,18 +127,24 @@ class Store:
                 state.add((name, status.st_ino, status.st_mtime_ns))
         return state
 
-    def read_records(self, truth_digest: str) -> tuple[list[Record], list[DamagedFile]]:
+    def read_records(
+        self, truth_digest: str, *, use_cache: bool = False
+    ) -> tuple[list[Record], list[DamagedFile]]:
         """Read the runs whose truth digest starts with `truth_digest`, verifying every checksum.
 
-        Return their records, and the files that turned out to be damaged.
+        Return their records, and the files that turned out to be damaged. With `use_cache`, a file
+        is not read again if it has not been written to since a sweep verified it.
         """
+        known = {**read_cache(self._cache_path), **self._verified} if use_cache else {}
         records: dict[tuple[str, RunKey], Record] = {}
         damaged = []
         for name in self.file_names():
             if not name.startswith(truth_digest[:8]):
                 continue
+            stamp = file_stamp(self._path(name))
+            is_known = name in known and known[name][0] == stamp
             try:
-                record = self._read(name)[0]
+                record = known[name][1] if is_known else self._read(name)[0]
             except InputError as error:
                 if not is_absent(self._path(name)):  # If not, it was deleted a moment ago.
                     damaged.append(DamagedFile(name, error.problems[0], self._owner_of(name)))
@@ -137,10 +152,16 @@ class Store:
             if not record.truth_digest.startswith(truth_digest):
                 message = f"is damaged: its truth_digest is not that of {name}; restore it"
                 raise refusal(self.index_path, message)
+            if stamp:
+                self._verified[name] = stamp, record
             # Two sweeps at once, or a copied file, can give one run two files.
             other = records.get((record.truth_digest, record.key), record)
             records[record.truth_digest, record.key] = max(other, record, key=_scored_at)
         return list(records.values()), damaged
+
+    def write_cache(self) -> None:
+        """Save the records that have been read, for `read_records` with `use_cache`."""
+        write_cache(self._cache_path, self._verified)
 
     def counts(self, record: Record) -> Arrays:
         """Read a run's arrays. Raise ReplacedMeanwhile if they no longer belong to `record`."""
@@ -171,12 +192,17 @@ class Store:
         except MemoryError:
             raise
         except Exception as error:  # Damage makes zipfile and NumPy raise nearly any type.
+            # Damage to the disk leaves a file's stamp as it was, so the cache would still hide it.
+            self._verified.pop(name, None)
+            if name in read_cache(self._cache_path):
+                with suppress(OSError):
+                    os.unlink(self._cache_path)
             owner = self._owner_of(name)
             whose = f"holds the counts of {owner.path}, but " if owner else ""
             remedy = "restore it, score its run again, or delete it to drop the run"
             raise refusal(path, f"{whose}cannot be read ({_reason(error)}); {remedy}") from None
         frames = sorted(counts["frame"].tolist())
-        digest = digest_of([repr(frames)])
+        digest = digest_of(frames)
         return record._replace(file=name, frames=len(frames), frames_digest=digest), counts
 
     def _owner_of(self, name: str) -> Record | None:
@@ -258,6 +284,7 @@ def _check_types(record: Record, counts: Arrays) -> None:
     texts = record.path, record.truth_digest, record.content_digest, *record.deviations
     if not (
         all(isinstance(each, str) for each in texts)
+        and isinstance(record.name, str | None)
         and all(isinstance(each, dict) for each in (record.options, record.details))
         and all(isinstance(each, float) for each in record.scores.values())
         and len(counts["frame"])

@@ -160,8 +160,8 @@ class Update:
             (r for r in candidates if was_renamed(r, new, counts, self._store, self._task)), None
         )
         replaced = former or stored
-        file = replaced.file if replaced else None
-        self._store.save(new := new._replace(file=file), counts)
+        file, name = (replaced.file, replaced.name) if replaced else (None, None)
+        self._store.save(new := new._replace(file=file, name=name), counts)
         if stored:
             self._stored[new.key] = new
         if former:
