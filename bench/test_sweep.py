@@ -7,6 +7,9 @@ import pytest
 
 import cseval_fast
 from baselines import reference
+from cseval_fast.sweeps.record_cache import SETTLING_SECONDS
+from cseval_fast.sweeps.running import write_scores
+from cseval_fast.sweeps.store import Store
 from racing import Rival, cseval, peak_megabytes, record_memory
 
 
@@ -68,3 +71,20 @@ def test_bootstrap(race, data, runs, tmp_path):
     compare = lambda: cseval_fast.Sweep(tmp_path).compare(a="run000", b="run001")  # noqa: E731
     comparison = race("compare, 10,000 samples", compare, rivals)["ours"]
     assert comparison.samples == 10_000 and comparison.scores["iou_class"][2:] == (0, 0, 0)
+
+
+def test_table_of_a_thousand_runs(race, data, runs, tmp_path):
+    each = seconds_for_each_further_run(data, runs[:3], tmp_path)
+    store, setup = Store(tmp_path), cseval_fast.Sweep(tmp_path).setup
+    record = store.read_records(setup.truth_digest)[0][0]
+    counts = store.counts(record)
+    for index in range(997):
+        path = f"/runs/method{index // 50}/seed{index // 10 % 5}/iter_{index % 10}"
+        store.save(record._replace(path=path, file=None), counts)
+    time.sleep(SETTLING_SECONDS)
+    write_scores(store, setup)
+    options = {"fields": "{method}/seed{seed}/iter_{step}", "best": "step", "over": "seed"}
+    rivals = {"scoring 5 runs": Rival(lambda: 5 * each, 1, is_self_timed=True)}
+    plain = race("table of 1,000 runs", lambda: cseval_fast.Sweep(tmp_path).table(), rivals)
+    merged = race("its ablation", lambda: cseval_fast.Sweep(tmp_path).table(**options), rivals)
+    assert (len(plain["ours"]), len(merged["ours"])) == (1000, 23)
