@@ -55,6 +55,7 @@ if TYPE_CHECKING:
     from cseval_fast.tasks.panoptic.scorer import PanopticScorer as PanopticScorer
     from cseval_fast.tasks.panoptic.scores import Quality as Quality
     from cseval_fast.tasks.panoptic.writer import PanopticWriter as PanopticWriter
+    from cseval_fast.tasks.pixel.confusion import ConfusionMatrix as ConfusionMatrix
     from cseval_fast.tasks.pixel.evaluation import evaluate_pixel as evaluate_pixel
     from cseval_fast.tasks.pixel.result import PixelCategoryScores as PixelCategoryScores
     from cseval_fast.tasks.pixel.result import PixelClassScores as PixelClassScores
@@ -75,6 +76,7 @@ _HOMES = {
     "BoxWarning": "tasks.box3d.reading",
     "CITYSCAPES": "labels",
     "Comparison": "sweeps.comparing",
+    "ConfusionMatrix": "tasks.pixel.confusion",
     "Curve": "tasks.box3d.scores",
     "DepthScores": "tasks.box3d.scores",
     "Difference": "sweeps.comparing",

@@ -10,6 +10,7 @@ import pytest
 REASONS = {
     "gpu": r"no GPU",
     "data": r"\.\./shared/data is absent",
+    "tex": r"no TeX",
     # The first is what `pytest.importorskip` says.
     "frameworks": r"could not import .*|needs the frameworks extra",
 }

@@ -1,45 +1,23 @@
-"""Tables of scores, and their output as text, CSV, JSON, Markdown and LaTeX."""
+"""Tables of scores."""
 
-import csv
-import io
 import json
-import re
-from collections.abc import Callable, Iterable, Sequence
-from math import isnan
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from cseval_fast.base.errors import printable
-from cseval_fast.base.terminal import percent, text_table
+from cseval_fast.base import table_formats, table_layout
+from cseval_fast.base.table_cells import SPREAD as SPREAD
+from cseval_fast.base.table_cells import UNRANKED as UNRANKED
+from cseval_fast.base.table_cells import Rows
+from cseval_fast.base.table_cells import is_ranked as is_ranked
 
 FORMATS = ("text", "csv", "json", "markdown", "latex")
-SPREAD = "_std"
-"""A column with this ending holds the standard deviation of the column without it."""
-UNRANKED = "not ranked"
-"""A row with this among its deviations was scored unlike the others, and is never the best."""
-
-_LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "-": "-{}",  # LaTeX would join two hyphens into a dash.
-    "[": "{[}",  # At the start of a row, [ and * would be read as part of the row break.
-    "*": "{*}",
-}
-
-
-def is_ranked(row: dict[str, Any]) -> bool:
-    """Return whether the row competes with the others for the best score."""
-    return UNRANKED not in str(row.get("deviations", "")).split("; ")
 
 
 class Table(list[dict[str, Any]]):
     """A list of rows, each a dict from column name to value.
 
-    `pandas.DataFrame(table)` accepts it directly. Every float is a score. CSV and JSON give scores
-    as fractions at full precision; the other formats show them in percent.
+    Every float is a score. CSV, JSON and pandas give scores as fractions at full precision. The
+    other formats show them in percent, and leave out empty columns. A notebook shows it as HTML.
     """
 
     notes: Sequence[str] = ()
@@ -50,17 +28,74 @@ class Table(list[dict[str, Any]]):
         """The names of all columns, in the order in which they first appear."""
         return list(dict.fromkeys(column for row in self for column in row))
 
+    def _with(self, rows: Iterable[dict[str, Any]]) -> "Table":
+        table = Table(rows)
+        table.notes = self.notes
+        return table
+
     def select(self, columns: Iterable[str]) -> "Table":
         """Return a table with only the scores that `columns` names.
 
         Their standard deviations are kept too, as is every column that is not a score.
         """
         kept = {name for column in columns for name in (column, column + SPREAD)}
-        table = Table(
+        return self._with(
             {k: v for k, v in row.items() if k in kept or not isinstance(v, float)} for row in self
         )
-        table.notes = self.notes
-        return table
+
+    def arrange(
+        self,
+        *,
+        columns: Sequence[str] | None = None,
+        rows: Sequence[str] | None = None,
+        sort: str | None = None,
+        names: Mapping[str, str] | None = None,
+    ) -> "Table":
+        """Return a table with chosen rows and columns, under chosen names.
+
+        Args:
+            columns: the columns to keep, in order, with wildcards such as "iiou_*". If all are
+                scores, the other columns stay in front. Slices and deviations always stay.
+            rows: the rows to keep, in order, each named by its run, its slice or a field's value.
+            sort: a column to sort by. The best score comes first; other columns rise.
+            names: new names for rows and columns, by their old ones. They are applied last.
+
+        Raises:
+            InputError: if the table has no such row or column.
+        """
+        table: Rows = self
+        if sort is not None:
+            table = table_layout.sorted_by(table, sort)
+        if rows is not None:
+            table = table_layout.with_rows(table, [rows] if isinstance(rows, str) else rows)
+        if columns is not None:
+            wanted = [columns] if isinstance(columns, str) else columns
+            table = table_layout.with_columns(table, wanted)
+        return self._with(table_layout.renamed(table, names) if names else table)
+
+    def per_class(self, score: str | None = None) -> "Table":
+        """Return a table with one score of each class, followed by its mean, as papers have it.
+
+        Args:
+            score: such as "iiou" or "ap50". The default is the task's first: IoU, AP, PQ or DS.
+
+        Raises:
+            InputError: if the classes have no such score.
+        """
+        return self.arrange(columns=table_layout.class_columns(self, score) if self else None)
+
+    def slices_as_columns(self, overall: "Table | None" = None) -> "Table":
+        """Return a table with one row for each run, and its slices side by side.
+
+        If there is one score, the columns are named "fog" and so on, or else "fog iou_class".
+
+        Args:
+            overall: the same table without slices. It gives the columns "all" and the row order.
+
+        Raises:
+            InputError: if the table has no slices.
+        """
+        return self._with(table_layout.pivoted(self, overall or ()))
 
     def to_csv(self) -> str:
         """Return the table as CSV.
@@ -68,89 +103,64 @@ class Table(list[dict[str, Any]]):
         Text that starts with `=`, `+`, `-` or `@` gets a leading apostrophe, so that a spreadsheet
         does not run it as a formula.
         """
-
-        def cell(value: Any) -> Any:
-            if isinstance(value, str):
-                return f"'{value}" if value.lstrip().startswith(tuple("=+-@")) else value
-            return "NaN" if isinstance(value, float) and isnan(value) else value
-
-        text, columns = io.StringIO(), self.columns or ["run"]
-        rows = [columns, *([row.get(column, "") for column in columns] for row in self)]
-        # Spreadsheets that split at semicolons or tabs must still see each name as one cell.
-        needs_quotes = any(
-            isinstance(v, str) and re.search(r"[;\t\r]", v) for row in rows for v in row
-        )
-        quoting: Any = csv.QUOTE_ALL if needs_quotes else csv.QUOTE_MINIMAL
-        csv.writer(text, lineterminator="\n", quoting=quoting).writerows(
-            map(cell, row) for row in rows
-        )
-        return text.getvalue()
+        return table_formats.as_csv(self, self.columns or ["run"])
 
     def to_json(self) -> str:
         """Return the table as a JSON list of rows. An undefined score becomes null."""
         rows = [{k: None if v != v else v for k, v in row.items()} for row in self]
         return json.dumps(rows, indent=2) + "\n"
 
-    def to_text(self) -> str:
+    def to_text(self, decimals: int = 2) -> str:
         """Return the table in aligned columns, for a terminal."""
-        rows, is_text = self._cells(str, str, " +- ")
-        return text_table(rows, {index for index, each in enumerate(is_text) if each}) + "\n"
+        return table_formats.as_text(self, decimals)
 
-    def to_markdown(self) -> str:
+    def to_markdown(self, decimals: int = 2) -> str:
         """Return the table as Markdown, with the best value of each score in bold."""
+        return table_formats.as_markdown(self, decimals)
 
-        def escaped(text: str) -> str:
-            # An underscore inside a word is not markup, so only the others are escaped.
-            text = re.sub(r"[\\`*\[\]|~$#!]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
-            return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    def to_latex(self, decimals: int | None = None) -> str:
+        """Return a LaTeX tabular for booktabs and graphicx, with the best scores in bold.
 
-        (header, *rows), is_text = self._cells(escaped, "**{}**".format, " ± ")
-        rule = [":--" if each else "--:" for each in is_text]
-        return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
-
-    def to_latex(self) -> str:
-        """Return a LaTeX tabular for the booktabs package, with the best scores in bold."""
-
-        def escaped(text: str) -> str:
-            return "".join(_LATEX.get(c, c) for c in text)
-
-        rows, is_text = self._cells(escaped, "\\textbf{{{}}}".format, r" $\pm$ ")
-        header, *body = (" & ".join(row) + r" \\" for row in rows)
-        start = rf"\begin{{tabular}}{{{''.join('l' if each else 'r' for each in is_text)}}}"
-        lines = [start, r"\toprule", header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
-        return "\n".join(lines) + "\n"
-
-    def _cells(
-        self, escaped: Callable[[str], str], bold: Callable[[str], str], plus_minus: str
-    ) -> tuple[list[Sequence[str]], list[bool]]:
-        """Return the formatted header and rows, and for each column whether it holds text.
-
-        The best value of each score is set in bold, separately for each slice.
+        A wide table shrinks to the width of the line. A table from `per_class` gets short, rotated
+        class names, and by default one decimal instead of two.
         """
-        all_columns = self.columns or ["run"]
-        columns = [
-            c
-            for c in all_columns
-            if not (c.endswith(SPREAD) and c.removesuffix(SPREAD) in all_columns)
-        ]
-        best: dict[tuple[str, Any], float] = {}
-        for row in filter(is_ranked, self):
-            for column, value in row.items():
-                if isinstance(value, float) and value > best.get((column, row.get("slice")), -1):
-                    best[column, row.get("slice")] = value
+        from cseval_fast.base.table_latex import as_latex
 
-        def cell(row: dict[str, Any], column: str) -> str:
-            value = row.get(column, "")
-            if not isinstance(value, float):
-                return escaped(printable(str(value)))
-            text = (
-                bold(percent(value))
-                if is_ranked(row) and value == best.get((column, row.get("slice")))
-                else percent(value)
-            )
-            spread = row.get(column + SPREAD, float("nan"))
-            return text if isnan(spread) else f"{text}{plus_minus}{percent(spread)}"
+        return as_latex(self, decimals)
 
-        header = [escaped(printable(column)) for column in columns]
-        is_text = [any(isinstance(row.get(column), str) for row in self) for column in columns]
-        return [header, *([cell(row, column) for column in columns] for row in self)], is_text
+    def to_pandas(self) -> Any:
+        """Return a `pandas.DataFrame`, indexed by the run and the slice if the table has them."""
+        from cseval_fast.base.extras import data_frame
+
+        frame = data_frame(list(self))
+        frame.attrs["notes"] = list(self.notes)
+        index = [column for column in ("run", "slice") if column in frame]
+        return frame.set_index(index) if index else frame
+
+    def plot(
+        self,
+        x: str,
+        score: str | None = None,
+        *,
+        lines: Sequence[str] | None = None,
+        axes: Any = None,
+    ) -> Any:
+        """Plot a score with its standard deviation, and return the matplotlib figure.
+
+        Args:
+            x: the field on the horizontal axis, such as "step".
+            score: the column to plot. The default is the first score.
+            lines: the columns that tell the lines apart. The default is all other fields, and the
+                slice. Rows with different deviations never share a line.
+            axes: matplotlib axes to draw into, instead of a new figure.
+
+        Raises:
+            InputError: if a column is missing, if a line would have two points at one `x`, or if
+                matplotlib is not installed.
+        """
+        from cseval_fast.base.table_plot import plotted
+
+        return plotted(self, x, score, None if lines is None else list(lines), axes)
+
+    def _repr_html_(self) -> str:
+        return table_formats.as_html(self, 2, ["Scores are in percent.", *self.notes])

@@ -6,9 +6,9 @@ from math import isnan
 from cseval_fast.base.errors import listing, printable
 
 
-def percent(score: float) -> str:
+def percent(score: float, decimals: int = 2) -> str:
     """Format a fraction in percent, without the sign, or as "-" if it is undefined."""
-    return "-" if isnan(score) else f"{100 * score:.2f}"
+    return "-" if isnan(score) else f"{100 * score:.{decimals}f}"
 
 
 def plural(count: int, noun: str) -> str:

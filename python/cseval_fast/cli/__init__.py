@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _COMMANDS = {
     "sweep": "score many runs against one ground truth",
     "table": "show a sweep's scores as text, CSV, JSON, Markdown or LaTeX",
+    "plot": "draw a sweep's score by step or by another field",
     "compare": "test whether two runs really differ",
     "report": "write a sweep as one HTML page",
     "submit": "pack predictions for the evaluation server",

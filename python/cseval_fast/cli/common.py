@@ -14,6 +14,7 @@ from cseval_fast.base.parallel import Progress
 from cseval_fast.tasks import SUMMARIES
 
 if TYPE_CHECKING:
+    from cseval_fast.sweeps.analysis import Sweep
     from cseval_fast.tasks.protocol import AnyTask
 
 
@@ -117,6 +118,15 @@ def guard_json(
     guard_outputs([path, *also], inputs, suffixes)
     if path is not None:
         check_format(path, ["json"])
+
+
+def guard_sweep_output(path: str, sweep: "Sweep", *other_inputs: str | None) -> None:
+    """Refuse an output that is one of the sweep's files, or a file that the sweep has scored."""
+    from cseval_fast.base.guard import guard_outputs
+
+    sources = [sweep.truth_path(), *map(sweep.run_path, sweep.runs)]
+    scored = [each for source in sources for each in sweep.task.paths_read(source)]
+    guard_outputs([path], [*sweep.own_files(), *other_inputs, *scored], sweep.task.suffixes)
 
 
 def deliver(

@@ -5,12 +5,12 @@ import os
 
 from cseval_fast.base.errors import InputError, printable
 from cseval_fast.base.files import File
-from cseval_fast.base.guard import check_format, guard_outputs
+from cseval_fast.base.guard import check_format
 from cseval_fast.base.sources import split_name
-from cseval_fast.base.tables import FORMATS
+from cseval_fast.base.tables import FORMATS, Table
 from cseval_fast.base.text_files import read_text
-from cseval_fast.cli import common
-from cseval_fast.tasks.arguments import add_subset_options, is_subset_mean
+from cseval_fast.cli import common, table_layout
+from cseval_fast.tasks.arguments import add_subset_options
 
 _FORMAT_OF_SUFFIX = {
     "csv": "csv",
@@ -30,11 +30,6 @@ def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
         "--format", choices=FORMATS, help="default: chosen by the extension of --out, or else text"
     )
     option("--out", metavar="FILE", help="write the table to this file")
-    option(
-        "--per-class",
-        action="store_true",
-        help="add each class's scores; CSV and JSON always have them",
-    )
     common.add_ablation_options(
         parser, "give the mean and standard deviation of runs that differ only in this field"
     )
@@ -61,6 +56,7 @@ def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
         "--frames", metavar="FILE", help="score only the frames that this file lists, one a line"
     )
     add_subset_options(parser)
+    table_layout.add_options(parser)
 
 
 def _listed_frames(path: str) -> list[str]:
@@ -81,27 +77,28 @@ def run(args: argparse.Namespace) -> None:
     if sweep.damaged and not sweep.runs:
         raise InputError(sweep.damaged)
     if args.out is not None:
-        sources = [sweep.truth_path(), *map(sweep.run_path, sweep.runs)]
-        scored = [path for source in sources for path in sweep.task.paths_read(source)]
-        guard_outputs([args.out], [*sweep.own_files(), args.frames, *scored], sweep.task.suffixes)
+        common.guard_sweep_output(args.out, sweep, args.frames)
         check_format(args.out, _FORMAT_OF_SUFFIX, only_these=not args.format)
-    table = sweep.table(
-        by=args.by,
-        frames=_listed_frames(args.frames) if args.frames else None,
-        mean_over=args.mean_over,
-        void_except=args.void_except,
-        sizes=args.sizes,
-        group=args.group,
-        **common.ablation_keywords(args),
-    )
+    frames = _listed_frames(args.frames) if args.frames else None
+
+    def table_by(by: str | None) -> Table:
+        return sweep.table(
+            by=by,
+            frames=frames,
+            mean_over=args.mean_over,
+            void_except=args.void_except,
+            sizes=args.sizes,
+            group=args.group,
+            **common.ablation_keywords(args),
+        )
+
     suffix = split_name(os.path.basename(args.out or ""))[1]
     form = args.format or _FORMAT_OF_SUFFIX.get(suffix, "text")
-    if form not in ("csv", "json") and not args.per_class:
-        means = [*sweep.task.means, *sweep.task.measure_means]
-        subset_means = [c for c in table.columns if is_subset_mean(c)]
-        table = table.select([*means, *subset_means, "instance_recall"])
+    means = [*sweep.task.means, *sweep.task.measure_means]
+    table = table_layout.laid_out(table_by, args, form, means)
     for remark in (*sweep.remarks, *table.notes):
         common.complain(printable(remark))
-    common.save_text(args.out or "-", getattr(table, f"to_{form}")())
+    options = {} if args.decimals is None else {"decimals": args.decimals}
+    common.save_text(args.out or "-", getattr(table, f"to_{form}")(**options))
     if sweep.damaged:
         raise InputError(sweep.damaged)

@@ -75,6 +75,17 @@ class Comparison(NamedTuple):
             "frames": [each._asdict() for each in self.frames],
         }
 
+    def to_pandas(self) -> Any:
+        """Return `scores` as a `pandas.DataFrame`, with a row for each score."""
+        from cseval_fast.sweeps.comparison_table import comparison_frame
+
+        return comparison_frame(self)
+
+    def _repr_html_(self) -> str:
+        from cseval_fast.sweeps.comparison_table import comparison_html
+
+        return comparison_html(self)
+
     def __repr__(self) -> str:
         means = (
             f"{n}={d.difference:+.4f} [{d.low:+.4f}, {d.high:+.4f}]"

@@ -145,6 +145,17 @@ class Result(ABC):
         counts |= {each.key: each.amount for each in self.findings if each.key}
         return scores | {"deviations": counts} if any(counts.values()) else scores
 
+    def to_pandas(self) -> Any:
+        """Return `per_class` as a `pandas.DataFrame` by class. Its `attrs` hold the means."""
+        from cseval_fast.tasks.notebook import result_frame
+
+        return result_frame(self)
+
+    def _repr_html_(self) -> str:
+        from cseval_fast.tasks.notebook import result_html
+
+        return result_html(self)
+
     def __repr__(self) -> str:
         fields = [f"{name}={score:.4f}" for name, score in self.means().items()]
         fields.append(f"frames={self.frames}")

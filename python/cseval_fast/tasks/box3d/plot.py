@@ -1,13 +1,10 @@
 """Plots the 3D detection scores by depth."""
 
-import os
 from math import nan
 from typing import Any
 
-from cseval_fast.base.errors import missing_extra, printable, refusal
+from cseval_fast.base.extras import new_figure, plain_label, save_figure
 from cseval_fast.base.files import StrPath
-from cseval_fast.base.output import replacing
-from cseval_fast.base.sources import split_name
 from cseval_fast.base.terminal import percent, plural
 from cseval_fast.tasks.box3d.result import Box3dResult
 
@@ -45,8 +42,7 @@ def draw(result: Box3dResult, figure: Any) -> None:
         style = {"color": f"C{index}", "marker": _MARKERS[index % len(_MARKERS)], "markersize": 3.5}
         points = zip(scores.curve.recall, scores.curve.precision, strict=True)
         hits = [(100 * recall, 100 * precision) for recall, precision in points if recall]
-        name = printable(label).replace("$", r"\$")
-        legend = f"{name}: DS {percent(scores.detection_score)}"
+        legend = f"{plain_label(label)}: DS {percent(scores.detection_score)}"
         curves.plot([x for x, _ in hits], [y for _, y in hits], label=legend, **style)
         for axes, score in zip(by_depth, _TITLES, strict=True):
             axes.plot(*_series(result, label, score), **style)
@@ -66,26 +62,7 @@ def draw(result: Box3dResult, figure: Any) -> None:
     figure.suptitle(f"{title} ({deviations})" if deviations else title, parse_math=False)
 
 
-def plot_format(path: StrPath) -> str:
-    """Return the format that the path's suffix names, or "png" if it has none.
-
-    Raises InputError if matplotlib is missing or cannot write that format.
-    """
-    from cseval_fast.base.guard import check_format
-
-    try:
-        from matplotlib.backend_bases import FigureCanvasBase
-    except ImportError:
-        raise refusal(None, missing_extra("a plot", "matplotlib", "plot")) from None
-    check_format(path, sorted(FigureCanvasBase.get_supported_filetypes()), only_these=True)
-    return split_name(os.path.basename(path))[1] or "png"
-
-
 def save_plot(result: Box3dResult, path: StrPath) -> None:
-    suffix = plot_format(path)
-    from matplotlib.figure import Figure
-
-    figure = Figure()
+    figure = new_figure()
     draw(result, figure)
-    with replacing(path) as file:
-        figure.savefig(file, format=suffix, dpi=120)
+    save_figure(figure, path, dpi=120)

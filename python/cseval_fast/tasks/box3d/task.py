@@ -4,13 +4,14 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from cseval_fast.base.errors import Problems
+from cseval_fast.base.extras import plot_format
 from cseval_fast.base.sources import Files
 from cseval_fast.tasks.arguments import add_shared_options
 from cseval_fast.tasks.box3d.arguments import add_settings
 from cseval_fast.tasks.box3d.counting import Box3dTruth, score_pairs
 from cseval_fast.tasks.box3d.files import SUFFIXES
 from cseval_fast.tasks.box3d.options import Box3dOptions
-from cseval_fast.tasks.box3d.plot import plot_format, save_plot
+from cseval_fast.tasks.box3d.plot import save_plot
 from cseval_fast.tasks.box3d.result import MEANS, Box3dResult
 from cseval_fast.tasks.box3d.settings import OFFICIAL, checked_settings
 from cseval_fast.tasks.box3d.text import format_box3d

@@ -31,6 +31,7 @@ from cseval_fast.tasks.result import (
 )
 
 if TYPE_CHECKING:
+    from cseval_fast.tasks.pixel.confusion import ConfusionMatrix
     from cseval_fast.tasks.pixel.measures.protocol import Fraction
 
 _FURTHER_MEANS = (
@@ -339,6 +340,13 @@ class PixelResult(Result, StatesIds):
         for gt, pred, pixels in sum_pairs(self.tables):
             matrix[gt][pred] = pixels
         return matrix
+
+    @property
+    def confusion(self) -> "ConfusionMatrix":
+        """The confusion matrix of the evaluated classes, with names, `plot` and `to_pandas`."""
+        from cseval_fast.tasks.pixel.confusion import ConfusionMatrix
+
+        return ConfusionMatrix(self.tables, self.labels)
 
     @property
     def priors(self) -> dict[str, float]:
