@@ -8,8 +8,9 @@ from math import nan
 import numpy as np
 import pytest
 
-from cseval_fast import CITYSCAPES, InputError, Table
+from cseval_fast import CITYSCAPES, InputError, Sweep, Table
 from support.command import cseval
+from support.projects import Project
 
 FIELDS = "{method}/seed{seed}/iter_{step}"
 CLASSES = [label.name for label in CITYSCAPES.evaluated]
@@ -117,6 +118,28 @@ def test_a_plot_shows_means_and_deviations(ablation):
     assert axes.lines[0].get_ydata() == pytest.approx(base.mean(axis=1))
     bars = [high[1] - low[1] for low, high in axes.collections[0].get_segments()]
     assert bars == pytest.approx(2 * base.std(axis=1, ddof=1))
+
+
+def test_an_unfinished_run_is_not_joined_to_the_others():
+    pytest.importorskip("matplotlib")
+    notes = ["", "a caution", "a subset; not ranked"]
+    table = Table({"step": step, "ap": 0.5, "deviations": note} for step, note in enumerate(notes))
+    lines = [line for line in table.plot("step").axes[0].lines if line.get_marker() in "os"]
+    assert sorted(list(line.get_xdata()) for line in lines) == [[0, 1], [2]]
+
+
+@pytest.mark.parametrize("task", ["instance", "panoptic", "box3d"])
+def test_every_task_has_a_class_table_and_html(tmp_path, task):
+    project = Project(tmp_path, task)
+    project.write_truth()
+    project.write_run("a", 0)
+    project.sweep("a")
+    stored = Sweep(project.out)
+    result = stored.result("a")
+    table = stored.table().per_class()
+    assert len(table.columns) == 1 + len(result.per_class) + 1
+    assert table.columns[-1] == next(iter(result.means()))
+    assert ">car<" in result._repr_html_()
 
 
 def test_the_plot_command(ablation, tmp_path):

@@ -6,7 +6,7 @@ from typing import Any
 from cseval_fast.base.errors import listing, refusal
 from cseval_fast.base.extras import new_figure, plain_label
 from cseval_fast.base.score_names import class_of, paper_heading
-from cseval_fast.base.table_cells import SPREAD, Rows, column_names, score_names
+from cseval_fast.base.table_cells import SPREAD, Rows, column_names, is_ranked, score_names
 from cseval_fast.base.table_layout import natural_key
 
 _MARKERS = "os^Dv<>"
@@ -37,7 +37,9 @@ def plotted(rows: Rows, x: str, score: str | None, lines: list[str] | None, axes
         raise refusal(None, f"no run has a value of {score}; choose another score")
     if lines is None:
         lines = [c for c in labels if c not in ("run", "runs", "frames", "instances")]
-    # A run with deviations is never joined to the complete ones.
+    common_notes = {row.get("deviations") for row in rows}
+    # A run that was scored unlike the others gets its own line, but one with a caution does not.
+    rows = [row | {"deviations": None} if is_ranked(row) else row for row in rows]
     groups = _lines(rows, x, [c for c in dict.fromkeys([*lines, "deviations"]) if c != x])
     if any(len({row[x] for row in line}) < len(line) for line in groups.values()):
         message = f"several rows of one line have the same {x}; tell them apart with `fields=`"
@@ -76,6 +78,6 @@ def plotted(rows: Rows, x: str, score: str | None, lines: list[str] | None, axes
         # Older versions of matplotlib drop a label that starts with an underscore.
         names = [f" {plain_label(name or 'complete runs')}" for name in groups]
         axes.legend(handles, names, fontsize="small", ncols=1 + len(groups) // 10)
-    if len(shared := {row.get("deviations") for row in rows}) == 1 and any(shared):
-        axes.set_title(plain_label(*shared), fontsize="small", wrap=True)
+    if len(common_notes) == 1 and any(common_notes):
+        axes.set_title(plain_label(*common_notes), fontsize="small", wrap=True)
     return axes.figure

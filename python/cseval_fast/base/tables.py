@@ -151,7 +151,7 @@ class Table(list[dict[str, Any]]):
             x: the field on the horizontal axis, such as "step".
             score: the column to plot. The default is the first score.
             lines: the columns that tell the lines apart. The default is all other fields, and the
-                slice. Rows with different deviations never share a line.
+                slice. Rows that are not ranked get lines of their own.
             axes: matplotlib axes to draw into, instead of a new figure.
 
         Raises:
