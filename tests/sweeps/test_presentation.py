@@ -1,5 +1,6 @@
 """The layout of tables, their plots, and what a notebook shows."""
 
+import html
 import json
 import shutil
 import subprocess
@@ -161,6 +162,7 @@ def test_notebooks_show_html(ablation):
     result, comparison = stored.result(a), stored.compare(a=a, b=b, samples=10)
     assert f">{100 * result.per_class['road'].iou:.2f}<" in result._repr_html_()
     assert f">{100 * comparison.scores['iou_class'].low:.2f}<" in comparison._repr_html_()
+    assert f"<p>{html.escape(comparison.notes[0])}</p>" in comparison._repr_html_()
     assert f">{100 * result.per_class['road'].recall:.1f}<" in result.confusion._repr_html_()
 
 

@@ -8,12 +8,17 @@ from cseval_fast.sweeps.comparing import Comparison
 
 
 def _rows(comparison: Comparison) -> list[dict[str, Any]]:
-    return [{"score": name, **each._asdict()} for name, each in comparison.scores.items()]
+    return [
+        {"score": name, **each._asdict(), "marked": name in comparison.marked}
+        for name, each in comparison.scores.items()
+    ]
 
 
 def comparison_frame(comparison: Comparison) -> Any:
     frame = data_frame(_rows(comparison)).set_index("score")
-    frame.attrs.update(level=comparison.level, deviations=comparison.deviations)
+    frame.attrs.update(
+        level=comparison.level, deviations=comparison.deviations, notes=comparison.notes
+    )
     return frame
 
 
@@ -22,5 +27,8 @@ def comparison_html(comparison: Comparison) -> str:
         "Scores are in percent. The difference is b - a, and its "
         f"{100 * comparison.level:g}% interval runs from low to high.",
         *(f"{side}: {note}" for side, each in comparison.deviations.items() for note in each),
+        *comparison.notes,
+        *comparison.measures,
     ]
-    return as_html(_rows(comparison), 2, notes, bold=False)
+    rows = [row | {"marked": "*" if row["marked"] else ""} for row in _rows(comparison)]
+    return as_html(rows, 2, notes, bold=False)
