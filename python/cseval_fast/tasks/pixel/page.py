@@ -31,6 +31,9 @@ class PixelPageDetails(PageDetails):
             "no_instances": result.reading.no_instances,
             "matrices": self._matrices,
             "frames": frames,
+            "frame_classes": [
+                each.name for each in classes if any(each.name in frame.reasons for frame in frames)
+            ],
             "palette": palette,
             "legend": [each for each in classes if any(each.id in frame.ids for frame in frames)],
         }

@@ -1,12 +1,15 @@
 """A run's worst frames, read again and checked against its stored counts."""
 
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Callable, Iterator, Sequence
+from heapq import nlargest
 from itertools import product
 from typing import NamedTuple
 
 from cseval_fast._core import OverlapTable, overlap, relabel, sum_pairs, sum_values
 from cseval_fast.base.errors import InputError
 from cseval_fast.base.files import File, below
+from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.base.sources import open_folder
 from cseval_fast.datasets.pairing import list_files
 from cseval_fast.datasets.records import dataset_named
@@ -17,10 +20,12 @@ from cseval_fast.images.sizes import fitted
 from cseval_fast.labels import LabelTable
 from cseval_fast.labels.colors import Colors
 from cseval_fast.labels.numberings import CLASS_NUMBERINGS, Numberings, numbering_names
-from cseval_fast.tasks.pixel.page_pictures import Labelled, Palette, Pictures, draw
+from cseval_fast.tasks.pixel.page_pictures import Labelled, Palette, Pictures, draw, photograph_of
 from cseval_fast.tasks.pixel.result import PixelFrameCounts, PixelFrameScores, PixelResult
 
-_FRAMES_SHOWN = 6
+_FRAMES_SHOWN, _FRAMES_OF_A_CLASS = 6, 2
+_MOST_FRAMES = 32
+"""Each adds about 0.3 MB to the page."""
 
 
 class WorstFrame(NamedTuple):
@@ -30,12 +35,15 @@ class WorstFrame(NamedTuple):
     """The labels in the pictures."""
     unreadable: str | None = None
     """The image that is gone. None, without pictures, means that the counts differ."""
+    photograph: str | None = None
+    reasons: Sequence[str | None] = ()
+    """The classes for which it is among the worst frames. None stands for the mean."""
 
 
 def worst_frames(
     result: PixelResult, gt_root: str, pred_root: str, palette: Palette
 ) -> list[WorstFrame]:
-    """The frames with the lowest mean IoU. The paths in `result` lie below the two roots."""
+    """The frames with the lowest IoU, overall or in a class. Paths are below the two roots."""
     counts, scores = result.counts, result.per_frame
     truths, predictions = _files_below(gt_root), _files_below(pred_root)
 
@@ -51,11 +59,36 @@ def worst_frames(
         if not images:
             return WorstFrame(scores[place])
         ids = frozenset(each for image in images for each in image.label_ids.values())
-        return WorstFrame(scores[place], draw(*images, palette), ids)
+        truth_path = os.path.join(gt_root, counts[place].gt_path or "")
+        photograph = photograph_of(truth_path, str(counts[place].frame))
+        return WorstFrame(scores[place], draw(*images, palette), ids, photograph=photograph)
 
+    reasons = _worst_places(result)
+    places = sorted(reasons, key=lambda place: scores[place].iou_class)
+    return map_in_threads(lambda place: frame_at(place)._replace(reasons=reasons[place]), places)
+
+
+def _worst_places(result: PixelResult) -> dict[int, list[str | None]]:
+    """The places of the frames to show, each with the classes that it is shown for."""
+    scores = result.per_frame
     scored = (place for place, frame in enumerate(scores) if frame.evaluated_pixels)
     worst = sorted(scored, key=lambda place: scores[place].iou_class)[:_FRAMES_SHOWN]
-    return [frame_at(place) for place in worst]
+    reasons: dict[int, list[str | None]] = {place: [None] for place in worst}
+    tallies = result.groupings["iou_class"].by_frame(result.tables)
+    # A class's worst frames are those with the most wrong pixels. Its lowest IoU would be in frames
+    # where a few pixels of it were missed, which show nothing.
+    by_class = {
+        name: nlargest(
+            _FRAMES_OF_A_CLASS, ((t[name].fp + t[name].fn, p) for p, t in enumerate(tallies))
+        )
+        for name in result.per_class
+    }
+    for turn in range(_FRAMES_OF_A_CLASS):  # Each class gets one frame before any gets a second.
+        for name, found in by_class.items():
+            for wrong, place in found[turn : turn + 1]:
+                if wrong and (place in reasons or len(reasons) < _MOST_FRAMES):
+                    reasons.setdefault(place, []).append(name)
+    return reasons
 
 
 def _files_below(path: str) -> dict[str, File]:

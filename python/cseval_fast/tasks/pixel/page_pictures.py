@@ -2,19 +2,21 @@
 
 import base64
 import colorsys
+import io
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from PIL import Image
 
-from cseval_fast._core import LabelMap
+from cseval_fast._core import LabelMap, renumbered
 from cseval_fast.images.png_writing import RGB, encode_png
 from cseval_fast.labels import LabelTable
 from cseval_fast.labels.table import pack_color
 
 Color = tuple[int, int, int]
 
-_LONGEST_SIDE = 768
+_LONGEST_SIDE, _PHOTOGRAPH_SIDE = 2048, 1536
 # Steps of the golden angle, given here as a share of the circle, keep any number of hues apart.
 _GOLDEN_TURN = 0.381966
 
@@ -57,30 +59,50 @@ def _distinct_color(place: int) -> Color:
 
 
 def draw(truth: Labelled, pred: Labelled, palette: Palette) -> Pictures:
-    width, height = truth.runs.size
-    scale = min(1, _LONGEST_SIDE / max(width, height))
-    size = max(1, round(width * scale)), max(1, round(height * scale))
-    true_ids, pred_ids = _label_ids(truth, size), _label_ids(pred, size)
+    """At full size, so that a pole of a few pixels shows when a picture is enlarged."""
+    size = _fitted(truth.runs.size, _LONGEST_SIDE)
+    true, predicted = (
+        renumbered(each.runs.resized(*size), each.label_ids) for each in (truth, pred)
+    )
     ids = {*truth.label_ids.values(), *pred.label_ids.values()}
     colors = {label_id: palette.classes.get(label_id, palette.void) for label_id in ids}
-    # 0 is void, 1 is right and 2 is wrong.
-    verdicts = np.where(np.isin(true_ids, list(palette.classes)), 1 + (true_ids != pred_ids), 0)
-    return Pictures(
-        _data_uri(true_ids, colors),
-        _data_uri(pred_ids, colors),
-        _data_uri(verdicts, dict(enumerate([palette.void, palette.right, palette.wrong]))),
-    )
+    true_ids, pred_ids = (np.frombuffer(each.expand(), np.uint32) for each in (true, predicted))
+    # Each value is twice the true label id, plus one if the prediction is wrong.
+    verdicts = LabelMap((2 * true_ids + (true_ids != pred_ids)).reshape(size[::-1]))
+    verdict_colors = {
+        2 * label_id + is_wrong: color if label_id in palette.classes else palette.void
+        for label_id in ids
+        for is_wrong, color in enumerate((palette.right, palette.wrong))
+    }
+    return Pictures(_png(true, colors), _png(predicted, colors), _png(verdicts, verdict_colors))
 
 
-def _label_ids(image: Labelled, size: tuple[int, int]) -> NDArray[np.int64]:
-    """Resize the image to `size`, and return the label id of each pixel."""
-    raws = np.frombuffer(image.runs.resized(*size).expand(), np.uint32).reshape(size[::-1])
-    known, ids = np.array(sorted(image.label_ids.items()), np.int64).T
-    found: NDArray[np.int64] = ids[np.searchsorted(known, raws)]
-    return found
+def photograph_of(truth_path: str, frame: str) -> str | None:
+    """The frame's photograph as a data URI, if leftImg8bit lies beside the truth's folder."""
+    parts = list(Path(truth_path).absolute().parent.parts)
+    places = [place for place, name in enumerate(parts) if name in ("gtFine", "gtCoarse")]
+    if not places:
+        return None
+    parts[places[-1]] = "leftImg8bit"
+    content = io.BytesIO()
+    try:
+        with Image.open(Path(*parts, f"{frame}_leftImg8bit.png")) as image:
+            small = image.convert("RGB").resize(_fitted(image.size, _PHOTOGRAPH_SIDE))
+    except OSError:  # The pictures are useful without it.
+        return None
+    small.save(content, "JPEG", quality=60)
+    return _data_uri("jpeg", content.getvalue())
 
 
-def _data_uri(values: NDArray[np.int64], colors: dict[int, Color]) -> str:
+def _fitted(size: tuple[int, int], longest_side: int) -> tuple[int, int]:
+    scale = min(1, longest_side / max(size))
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def _png(runs: LabelMap, colors: dict[int, Color]) -> str:
     packed = {value: pack_color(color) for value, color in colors.items()}
-    png = encode_png(LabelMap(values), packed, RGB)
-    return f"data:image/png;base64,{base64.b64encode(png).decode()}"
+    return _data_uri("png", encode_png(runs, packed, RGB))
+
+
+def _data_uri(kind: str, content: bytes) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
