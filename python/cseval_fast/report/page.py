@@ -13,6 +13,7 @@ from cseval_fast.base.output import write_text
 from cseval_fast.base.terminal import frames_of_size, percent, plural
 from cseval_fast.report.page_ranking import Ranking
 from cseval_fast.report.page_runs import PageRuns, SingleRun
+from cseval_fast.report.page_settings import SettingsView
 from cseval_fast.sweeps.analysis import Sweep
 
 
@@ -68,7 +69,8 @@ def _content(sweep: PageRuns, pictured: str | None) -> dict[str, Any]:
         ranking.add(name, result)
         details.add(name, result)
     task_content = details.content(sweep.truth_path(), sweep.run_path(pictured))
-    return {"ranking": ranking, "pictured": pictured, **task_content}
+    settings = SettingsView(sweep) if isinstance(sweep, Sweep) else None
+    return {"ranking": ranking, "settings": settings, "pictured": pictured, **task_content}
 
 
 def _template() -> jinja2.Template:
