@@ -265,3 +265,77 @@ def test_one_perfect_run(runs, browser):
     assert browser.texts("#ranking .lead") == ["100.00 100.00 to 100.00"]
     assert not browser.texts("#mistakes li")
     browser.assert_sound()
+
+
+def ablation(runs):
+    """Two methods with two seeds and two steps each. One method's name is not harmless in HTML."""
+    paths = [
+        runs.make(f"{method}/seed{seed}/iter_{step}", quality + step / 1000 + seed / 20)
+        for method, quality in (("<b>'", 0.1), ("wide", 0.6))
+        for seed in (0, 1)
+        for step in (90, 200)
+    ]
+    runs.sweep(*paths, fields="{method}/seed{seed}/iter_{step}")
+
+
+def test_settings_and_their_curves(runs, browser):
+    ablation(runs)
+    browser.open(runs, width=380)
+    best = runs.stored().table(over="seed", last="step")[0]
+    mean = f"{100 * best['iou_class']:.2f} ± {100 * best['iou_class_std']:.2f}"
+    assert browser.texts("#settings tbody th") == browser.texts("#curves li") == ["wide", "<b>'"]
+    assert browser.texts("#settings tbody tr:first-child td")[:3] == ["200", "2", mean]
+    assert browser.texts("#curves g:first-of-type title")[-1] == f"wide: {mean.split()[0]}"
+    assert not browser.texts("b")
+    browser.assert_sound()
+
+
+def test_a_number_that_counts_no_checkpoints_keeps_all_its_rows(runs, browser):
+    runs.sweep(runs.make("lr1e-4", 0.8), runs.make("lr5e-5", 0.2), fields="lr{lr}")
+    browser.open(runs)
+    assert browser.texts("#settings td:first-of-type") == ["1e-4", "5e-5"]
+    assert browser.texts("#curves text")[-2:] == ["5e-5", "1e-4"]
+    browser.assert_sound()
+
+
+def test_the_filter(runs, browser):
+    ablation(runs)
+    browser.open(runs)
+
+    def shown():
+        places = ("#ranking tbody tr", "#classes tbody tr", "#settings tbody tr", "#curves li")
+        return [browser.page.locator(f"{place}:visible").count() for place in places]
+
+    assert shown() == [8, 8, 2, 2]
+    browser.press("#filter [value='200']")
+    assert shown() == [4, 4, 2, 2]
+    browser.page.fill("#filter input", "WIDE")
+    assert shown() == [2, 2, 1, 1]
+    browser.press("#filter [value='200']")
+    assert shown() == [4, 4, 1, 1]
+    browser.assert_sound()
+
+
+def test_a_class_shows_its_own_worst_frames_over_the_photograph(runs, dataset, browser):
+    dataset.resave(
+        lambda path, ids: save(path, dataset.frames[dataset.pred_paths.index(path)].labels)
+    )
+    truth, name = dataset.frames[1].labels, dataset.names[1]
+    save(dataset.pred_paths[1], np.where(truth == 17, 11, truth).astype(np.uint8))
+    folder = dataset.root / "leftImg8bit" / "val" / name.partition("_")[0]
+    save(folder / f"{name}_leftImg8bit.png", COLOR_OF[truth])
+    runs.sweep(dataset.pred)
+    browser.open(runs)
+    assert browser.texts("#frame-classes button") == ["mean of classes", "building", "pole"]
+    browser.page.click("#frame-classes :text('pole')")
+    assert browser.texts("#frames article:visible h3") == [name]
+    browser.page.click(f"[alt='Errors of {name}']")
+    picture = browser.page.locator("#viewer img")
+    width = picture.bounding_box()["width"]
+    picture.click()
+    assert picture.bounding_box()["width"] == pytest.approx(2 * width, rel=0.05)
+    style = "getComputedStyle(document.querySelector('#viewer figure')).backgroundImage"
+    assert "data:image/jpeg" in browser.page.evaluate(style)
+    browser.page.click("#viewer :text('Truth')")
+    assert browser.texts("#viewer h3") == [f"Truth of {name}"]
+    browser.assert_sound()

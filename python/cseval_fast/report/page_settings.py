@@ -1,5 +1,6 @@
 """The parts of the report that come from a sweep's fields: its settings and their curves."""
 
+import re
 from collections.abc import Mapping, Sequence
 from math import isfinite, isnan, nan
 from typing import Any, NamedTuple
@@ -30,7 +31,8 @@ class SettingsView:
         choices: the values of each field, in order.
         seed: the field with "seed" in its name, if there is one. Means are taken over it.
         step: the last other field that holds several numbers, if there is one. Curves run along it.
-        rows: one for each setting, at its last step.
+        last: `step`, if its name shows that it counts checkpoints. A learning rate does not.
+        rows: one for each setting, at its last checkpoint.
     """
 
     def __init__(self, sweep: Sweep) -> None:
@@ -46,7 +48,9 @@ class SettingsView:
         numeric = (f for f, each in reversed(self.choices.items()) if _are_several_numbers(each))
         self.step = next((field for field in numeric if field != self.seed), None)
         self.setting_fields = [f for f in self.choices if f not in (self.seed, self.step)]
-        self.rows = sweep.table(over=self.seed, last=self.step) if self.seed or self.step else []
+        is_checkpoint = re.search("step|iter|epoch|ckpt|checkpoint", (self.step or "").lower())
+        self.last = self.step if is_checkpoint else None
+        self.rows = sweep.table(over=self.seed, last=self.last) if self.seed or self.step else []
         self.curves = self._curves(sweep.table(over=self.seed)) if self.step else []
 
     def fields_of(self, row: Mapping[str, Any]) -> dict[str, str]:
