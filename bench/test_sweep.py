@@ -73,7 +73,11 @@ def test_bootstrap(race, data, runs, tmp_path):
     assert comparison.samples == 10_000 and comparison.scores["iou_class"][2:] == (0, 0, 0)
 
 
-def test_table_of_a_thousand_runs(race, data, runs, tmp_path):
+ABLATION = {"fields": "{method}/seed{seed}/iter_{step}", "best": "step", "over": "seed"}
+
+
+@pytest.mark.parametrize("options", [{}, ABLATION], ids=["table", "ablation"])
+def test_table_of_a_thousand_runs(race, data, runs, tmp_path, options):
     each = seconds_for_each_further_run(data, runs[:3], tmp_path)
     store, setup = Store(tmp_path), cseval_fast.Sweep(tmp_path).setup
     record = store.read_records(setup.truth_digest)[0][0]
@@ -83,8 +87,7 @@ def test_table_of_a_thousand_runs(race, data, runs, tmp_path):
         store.save(record._replace(path=path, file=None), counts)
     time.sleep(SETTLING_SECONDS)
     write_scores(store, setup)
-    options = {"fields": "{method}/seed{seed}/iter_{step}", "best": "step", "over": "seed"}
     rivals = {"scoring 5 runs": Rival(lambda: 5 * each, 1, is_self_timed=True)}
-    plain = race("table of 1,000 runs", lambda: cseval_fast.Sweep(tmp_path).table(), rivals)
-    merged = race("its ablation", lambda: cseval_fast.Sweep(tmp_path).table(**options), rivals)
-    assert (len(plain["ours"]), len(merged["ours"])) == (1000, 23)
+    case = f"{'ablation' if options else 'table'} of 1,000 runs"
+    table = race(case, lambda: cseval_fast.Sweep(tmp_path).table(**options), rivals)["ours"]
+    assert len(table) == (23 if options else 1000)

@@ -158,8 +158,8 @@ def test_a_sweep_that_is_moved_alone_keeps_its_runs_apart_from_namesakes(project
     shutil.rmtree(project.run("a"))
     project.out.rename(other.out)
     sweep(gt=project.gt, runs=[other.run("a")], out=other.out)
-    assert table(other).keys() == {"project/runs/a", "other/runs/a", "b"}
-    assert table(other)["project/runs/a"] == before["a"]
+    assert table(other).keys() == {"a", "other/runs/a", "b"}
+    assert table(other)["a"] == before["a"]
 
 
 def test_renamed_runs_keep_one_row_each(any_project):

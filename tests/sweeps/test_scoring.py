@@ -103,7 +103,7 @@ def test_one_folder_with_several_predictions_a_frame(runs):
 def test_equal_folder_names_stay_distinct(runs):
     runs.sweep(runs.make("x/results"), runs.make("other"))
     runs.sweep(runs.make("y/results", seed=1), runs.make("z/y/results", seed=2))
-    assert runs.csv().keys() == {"x/results", "runs/y/results", "z/y/results", "other"}
+    assert runs.csv().keys() == {"results", "runs/y/results", "z/y/results", "other"}
     runs.assert_current("z/y/results")
 
 
