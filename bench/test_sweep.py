@@ -1,5 +1,6 @@
 """Sweeps, and what is computed from their counts."""
 
+import os
 import shutil
 import time
 
@@ -15,11 +16,11 @@ from racing import Rival, cseval, peak_megabytes, record_memory
 
 @pytest.fixture(scope="module")
 def runs(data, tmp_path_factory):
-    """Links that go round the three encodings. A sweep shares nothing between runs."""
+    """Hard-linked copies that go round the three encodings. A sweep shares nothing between runs."""
     folder = tmp_path_factory.mktemp("runs")
     encodings = [data.streets(name).pred for name in ("pillow", "opencv", "palette")]
     for index in range(200):
-        (folder / f"run{index:03d}").symlink_to(encodings[index % 3])
+        shutil.copytree(encodings[index % 3], folder / f"run{index:03d}", copy_function=os.link)
     return sorted(folder.iterdir())
 
 

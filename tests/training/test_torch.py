@@ -83,7 +83,7 @@ def test_the_examples_in_the_docs(dataset, expected, monkeypatch):
     names = {"loader": loader, "model": torch.nn.Embedding.from_pretrained(torch.eye(19))}
     exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
     assert names["scorer"].compute().to_dict()["confMatrix"] == expected["confMatrix"]
-    assert list(Sweep("ablation").runs) == ["seed1"]
+    assert list(Sweep("ablation").runs) == ["baseline/seed1"]
     trainer = lightning.Trainer(accelerator="cpu", logger=False, enable_progress_bar=False)
     (logged,) = trainer.validate(names["Segmenter"](), loader, verbose=False)
     for field, key in MEANS.items():

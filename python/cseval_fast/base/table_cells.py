@@ -14,6 +14,9 @@ SPREAD = "_std"
 UNRANKED = "not ranked"
 """A row with this among its deviations was scored unlike the others, and is never the best."""
 
+_NEITHER_GOOD_NOR_BAD = "errors_near_boundary"
+"""This score says where errors lie, so no value of it is the best."""
+
 
 class TableCell(NamedTuple):
     text: str
@@ -56,7 +59,8 @@ def shown_columns(rows: Rows, decimals: int) -> list[TableColumn]:
     for row in filter(is_ranked, rows):
         for name, value in row.items():
             place = name, row.get("slice")
-            if isinstance(value, float) and value > best.get(place, -inf):
+            has_best = isinstance(value, float) and not name.startswith(_NEITHER_GOOD_NOR_BAD)
+            if has_best and value > best.get(place, -inf):
                 best[place] = value
 
     def cell(row: dict[str, Any], name: str) -> TableCell:
