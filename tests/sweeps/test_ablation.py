@@ -111,6 +111,7 @@ def test_an_unfinished_run_is_kept_apart(ablation):
 def test_comparing_settings(ablation):
     arguments = "compare", ablation.out, "base", "method=wide", "--samples", 200
     assert "fits several settings" in cseval(*arguments[:2], "method=base", *arguments[3:]).err
+    assert "--best" in cseval(*arguments).err
     done = cseval(*arguments, "--best", "step", "--json", "-")
     found = json.loads(done.out)["scores"]["iou_class"]
     a, b = (statistics.mean(seed_scores(ablation, method, 900)) for method in ("base", "wide"))

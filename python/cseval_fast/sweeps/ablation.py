@@ -83,6 +83,10 @@ class Ablation:
                 for run in self.runs
                 if wanted.items() <= {k: str(v) for k, v in self._values[run].items()}.items()
             ]
+        # A name without its step, such as "ours" for "ours/20000", fits each of its checkpoints.
+        runs = runs or [
+            run for run in self.runs if self.setting_name(run).startswith(f"{setting}/")
+        ]
         names = dict.fromkeys(map(self.setting_name, runs or self.runs))
         if not runs:
             found = f"the sweep has no run or setting '{setting}'"
