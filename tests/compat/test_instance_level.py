@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from support.instances import MaskSet, street_frames
+from support.instances import MaskSet, street_frames, strip
 
 START = """
 import glob, json, os, pickle
@@ -50,6 +50,23 @@ E.labels[31] = E.labels[31]._replace(hasInstances=False)
 for i in (7, 24, 29):
     E.labels[i] = E.labels[i]._replace(ignoreInEval=not E.labels[i].ignoreInEval)
 score()
+"""
+    )
+
+
+def test_groups_of_a_class_that_shares_its_id_with_an_ignored_label(bench, tmp_path):
+    regions = [(26000, 0, 200), (24000, 200, 400), (26, 500, 900)]
+    hits = [(26, 0, 200, 0.5), (24, 200, 400, 0.5)]
+    # The group is void too: it counts twice under the car's mask, and once under the person's.
+    frame = strip(regions, [*hits, (26, 860, 960, 1), (24, 500, 600, 1)])
+    bench.environment["CITYSCAPES_DATASET"] = str(MaskSet(tmp_path / "groups", [frame]).root)
+    bench.assert_same(
+        START
+        + """
+E.labels.insert(0, E.labels[26]._replace(name="toy car", ignoreInEval=True))
+score()
+instances = without_side_files(E.getGtInstances(truths, args))
+print(json.dumps(without_side_files(E.matchGtWithPreds(predictions, truths, instances, args))))
 """
     )
 

@@ -89,7 +89,7 @@ def match_frame(
     predicted: ByClass = {name: [] for name in classes}
     found = [(entry, covered) for entry, covered in zip(entries, covers, strict=True) if covered]
     for number, ((file, label, score), covered) in enumerate(found):
-        name, counts = labels.by_id[label].name, mask_counts(covered, label, score)
+        name, counts = labels.by_id[label].name, mask_counts(truth, covered, label, score)
         mask = {
             "imgName": file.path,
             "predID": number,

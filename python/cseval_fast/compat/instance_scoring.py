@@ -39,12 +39,14 @@ def table_of(module: Mapping[str, Any], classes: Collection[str] | None = None) 
         return table
     # To the reference, an id is void if any of the labels that share it is ignored.
     void = {label.id for label in module["labels"] if label.ignoreInEval}
-    return LabelTable(
+    table = LabelTable(
         label._replace(has_instances=True)
         if label.name in classes
         else label._replace(has_instances=False, ignored=label.id in void)
         for label in table
     )
+    table.void_groups = [label.id for label in table.instance_classes if label.id in void]
+    return table
 
 
 def truth_of(path: str) -> FrameFiles:

@@ -16,7 +16,7 @@ from cseval_fast.labels import IDS_PER_CLASS, LabelTable
 from cseval_fast.labels.checking import NumberingCheck, in_values
 from cseval_fast.tasks.instance.classes import FrameMasks, MaskLabels
 from cseval_fast.tasks.instance.masks import PredictedMask, inside_values, read_mask
-from cseval_fast.tasks.instance.truth import VOID, InstanceTruth, Region, RegionImage, label_of
+from cseval_fast.tasks.instance.truth import InstanceTruth, Region, RegionImage, label_of
 from cseval_fast.tasks.measures import NO_MEASURES, MeasureChoice
 from cseval_fast.tasks.work import Work
 
@@ -64,9 +64,12 @@ def pixels_under(
     return covered
 
 
-def mask_counts(covered: dict[int, int], label: int, score: float) -> MaskCounts:
+def mask_counts(
+    truth: RegionImage, covered: dict[int, int], label: int, score: float
+) -> MaskCounts:
     overlaps = tuple(pair for pair in covered.items() if label_of(pair[0]) == label)
-    return MaskCounts(label, score, sum(covered.values()), covered.get(VOID, 0), overlaps)
+    void_pixels = sum(covered.get(value, 0) for value in truth.voids)
+    return MaskCounts(label, score, sum(covered.values()), void_pixels, overlaps)
 
 
 def true_bands(truth: RegionImage, measures: MeasureChoice) -> "TrueBands | None":
@@ -128,7 +131,7 @@ def count_frame(
             return
         resized += image.runs.size != truth.runs.size
         if covered := pixels_under(truth, image, path, resize):
-            counts = mask_counts(covered, entry.label, entry.score)
+            counts = mask_counts(truth, covered, entry.label, entry.score)
             masks.append(with_band(counts, image, path, bands))
             guesses.add(covered, entry.label, entry.score)
 

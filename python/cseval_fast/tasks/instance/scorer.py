@@ -116,7 +116,8 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
             image = mask_image(masks[index], where)
             if not (covered := pixels_under(truth, image, where)):
                 return None
-            return covered, with_band(mask_counts(covered, *checked[index]), image, where, bands)
+            counts = mask_counts(truth, covered, *checked[index])
+            return covered, with_band(counts, image, where, bands)
 
         found = map_in_threads(lambda i: problems.attempt(name, count, i), wanted, self._threads)
         problems.raise_if_any()
