@@ -93,6 +93,7 @@ class _Script(SourceFileLoader):
 
 
 def _script_hook(path: str) -> _Script:
+    path = os.fsdecode(path)  # Python 3.10's runpy hands a Path on as it is.
     if path.endswith(".py") and _code_for_copy(path, "__main__"):
         return _Script("__main__", path)
     raise ImportError("not a copy of the reference")
@@ -136,7 +137,8 @@ class _FirstFinder:
     ) -> ModuleSpec | None:
         if name == "__main__" and sys.path and isinstance(sys.path[0], os.PathLike):
             # `runpy.run_path` was given a Path, which Python's own finder would skip.
-            finder = sys.path_importer_cache.get(os.fspath(sys.path[0]))
+            finders = sys.path_importer_cache
+            finder = finders.get(sys.path[0]) or finders.get(os.fspath(sys.path[0]))
             return finder.find_spec(name) if isinstance(finder, _Script) else None
         if name in REPLACED:
             spec = PathFinder.find_spec(name, path)
