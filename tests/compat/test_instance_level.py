@@ -67,6 +67,9 @@ E.labels.insert(0, E.labels[26]._replace(name="toy car", ignoreInEval=True))
 score()
 instances = without_side_files(E.getGtInstances(truths, args))
 print(json.dumps(without_side_files(E.matchGtWithPreds(predictions, truths, instances, args))))
+own = E.filterGtInstances(instances[os.path.abspath(truths[0])], args)
+image, info = E.readGTImage(truths[0], args), E.readPredInfo(predictions[0], args)
+print(json.dumps(E.assignGt2Preds(own, image, info, args)))
 """
     )
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from cseval_fast.base.errors import Problems, refusal
 from cseval_fast.base.parallel import map_in_threads
-from cseval_fast.compat.instance_scoring import entries_of, truth_for, truth_of
+from cseval_fast.compat.instance_scoring import ReferenceTable, entries_of, truth_for, truth_of
 from cseval_fast.compat.namespace import ImageCounter
 from cseval_fast.labels import LabelTable
 from cseval_fast.tasks.instance.counting import (
@@ -32,7 +32,7 @@ def region_dict(region: Region) -> dict[str, Any]:
 
 
 def instances_by_file(
-    paths: Sequence[str], names: Sequence[str], labels: LabelTable, args: Any, verbose: bool
+    paths: Sequence[str], names: Sequence[str], labels: ReferenceTable, args: Any, verbose: bool
 ) -> dict[str, ByClass]:
     """Return the true instances of each file by class, as `instances2dict` does.
 

@@ -24,26 +24,44 @@ from cseval_fast.tasks.instance.counting import (
 from cseval_fast.tasks.instance.masks import PredictedMask, checked_label, checked_score
 from cseval_fast.tasks.instance.options import InstanceOptions
 from cseval_fast.tasks.instance.predictions import from_text
-from cseval_fast.tasks.instance.truth import InstanceTruth
+from cseval_fast.tasks.instance.truth import InstanceTruth, RegionImage
 from cseval_fast.tasks.truth import note_blank_truth
 from cseval_fast.tasks.work import Work
 
 
-def table_of(module: Mapping[str, Any], classes: Collection[str] | None = None) -> LabelTable:
+class ReferenceTable(LabelTable):
+    """The reference's labels, among which an ignored one may share its id with a class."""
+
+    void_groups: Collection[int] = ()
+    """The ids of such classes. The reference counts their groups as void too."""
+
+    def with_void_groups(self, image: RegionImage) -> RegionImage:
+        return image._replace(voids=(*image.voids, *self.void_groups))
+
+
+class _ReferenceTruth(InstanceTruth):
+    labels: ReferenceTable
+
+    def _decode(self, frame: FrameFiles, problems: Problems) -> RegionImage | None:
+        image = super()._decode(frame, problems)
+        return image and self.labels.with_void_groups(image)
+
+
+def table_of(module: Mapping[str, Any], classes: Collection[str] | None = None) -> ReferenceTable:
     """Build the table from a stand-in's globals. If given, only `classes` have instances."""
     by_id = namespace.owners_of_ids(module["labels"], module["id2label"])
-    table = namespace.label_table(
+    labels = namespace.label_table(
         {"labels": by_id.values(), "id2label": by_id, "category2labels": {}}
     )
     if classes is None:
-        return table
+        return ReferenceTable(labels)
     # To the reference, an id is void if any of the labels that share it is ignored.
     void = {label.id for label in module["labels"] if label.ignoreInEval}
-    table = LabelTable(
+    table = ReferenceTable(
         label._replace(has_instances=True)
         if label.name in classes
         else label._replace(has_instances=False, ignored=label.id in void)
-        for label in table
+        for label in labels
     )
     table.void_groups = [label.id for label in table.instance_classes if label.id in void]
     return table
@@ -58,8 +76,8 @@ def root_of(args: Any) -> Folder | None:
     return DiskFolder(os.fspath(args.predictionPath)) if args.predictionPath else None
 
 
-def truth_for(frames: Sequence[FrameFiles], labels: LabelTable, args: Any) -> InstanceTruth:
-    """With distances if `args` asks for them. Their files are looked for beside gtFine."""
+def truth_for(frames: Sequence[FrameFiles], labels: ReferenceTable, args: Any) -> InstanceTruth:
+    """Open the truth. If `args` asks for distances, their files are looked for beside gtFine."""
     files = [frame.instances.file for frame in frames if frame.instances]
     options = InstanceOptions()
     if files and getattr(args, "distanceAvailable", False):
@@ -67,13 +85,13 @@ def truth_for(frames: Sequence[FrameFiles], labels: LabelTable, args: Any) -> In
         root = first.rpartition(f"{os.sep}gtFine{os.sep}")[0] or args.cityscapesPath
         disparity, camera = os.path.join(root, "disparity"), os.path.join(root, "camera")
         options = options._replace(disparity=disparity, camera=camera)
-    return InstanceTruth(FoundTruth("the ground truth", list(frames), labels=labels), options)
+    return _ReferenceTruth(FoundTruth("the ground truth", list(frames), labels=labels), options)
 
 
 def count_lists(
     predictions: Sequence[str],
     paths: Sequence[str],
-    labels: LabelTable,
+    labels: ReferenceTable,
     args: Any,
     progress: Progress | None,
 ) -> list[InstanceFrameCounts]:
@@ -86,10 +104,8 @@ def count_lists(
     }
     listed = from_text(Pairing(list(pairs.values())), root_of(args), problems)
     truth = truth_for(listed.truths, labels, args)
-    masks, work = (
-        MaskLabels(listed.listed, labels, assumed="label"),
-        Work(problems, Findings(), progress=progress),
-    )
+    masks = MaskLabels(listed.listed, labels, assumed="label")
+    work = Work(problems, Findings(), progress=progress)
     _refuse_train_ids(masks, problems)
     counts, check = count_and_check(truth, listed.truths, masks, None, work, needs_masks=False)
     assert masks.numbering
@@ -107,7 +123,7 @@ def count_lists(
 def entries_of(
     info: Mapping[str, Any], labels: LabelTable, problems: Problems
 ) -> list[PredictedMask]:
-    """From what `readPredInfo` returns, without the masks of other classes."""
+    """Convert what `readPredInfo` returns. Masks of classes without instances are left out."""
     entries = []
     for path, fields in info.items():
         try:

@@ -69,8 +69,6 @@ class LabelTable:
     file_name = ""
     columns: Collection[str] = ()
     """These two are set for a table that was read from a file. They show which dataset ships it."""
-    void_groups: Collection[int] = ()
-    """Classes whose groups are void too. In the reference, an ignored label may share their id."""
 
     def __init__(
         self, labels: Iterable[Label], categories: Mapping[str, Iterable[Label]] | None = None

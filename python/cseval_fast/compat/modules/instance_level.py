@@ -163,7 +163,7 @@ def assignGt2Preds(
     gtInstancesOrig: ByClass, gtImage: Any, predInfo: Mapping[str, Any], args: Any
 ) -> tuple[ByClass, ByClass]:
     table = table_of(globals(), args.instLabels)
-    truth = truth_of_array(gtImage, table, "gtImage")
+    truth = table.with_void_groups(truth_of_array(gtImage, table, "gtImage"))
     return instance_matches.match_frame(gtInstancesOrig, truth, predInfo, table, args.instLabels)
 
 

@@ -44,7 +44,7 @@ class RegionImage(NamedTuple):
     """
     regions: list[Region]
     """Of every class, by rising value."""
-    voids: tuple[int, ...]
+    voids: tuple[int, ...] = (VOID,)
     """The values in `runs` that count as void."""
 
 
@@ -96,7 +96,7 @@ def truth_image(
         raw: value if label_of(value) in classes else VOID if value in void else OTHER
         for raw, value in new_values.items()
     }
-    return RegionImage(renumbered(runs, kept), regions, (VOID, *labels.void_groups))
+    return RegionImage(renumbered(runs, kept), regions)
 
 
 def read_truth(source: TruthFile, labels: LabelTable, stereo: StereoFiles | None) -> RegionImage:
