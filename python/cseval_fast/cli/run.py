@@ -8,7 +8,6 @@ from collections.abc import Sequence
 
 from cseval_fast.base.errors import printable
 from cseval_fast.compat import names
-from cseval_fast.compat.startup.cseval_fast_notice import RUN_ID_VARIABLE
 
 _USAGE = f"""\
 usage: cseval run (SCRIPT.py | -m MODULE | COMMAND) [ARGS...]
@@ -42,7 +41,6 @@ def launch(argv: Sequence[str]) -> int:
     os.environ["PATH"] = os.pathsep.join([os.path.join(folder, "bin"), *os.get_exec_path()])
     python_path = os.path.join(folder, "startup"), os.environ.get("PYTHONPATH")
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, python_path))
-    os.environ.setdefault(RUN_ID_VARIABLE, os.urandom(8).hex())
     os.environ[names.RUN_VARIABLE] = sys.executable
     command = _command(argv[0], argv[1:])
     try:
