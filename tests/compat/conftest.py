@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pytest
 
 from cseval_fast import synthetic
+from support.clones import Clone
 
 CSEVAL_RUN = [sys.executable, "-m", "cseval_fast", "run"]
 
@@ -97,3 +98,8 @@ def streets(tmp_path_factory):
 @pytest.fixture
 def bench(streets, tmp_path):
     return Bench(shutil.copytree(streets, tmp_path / "dataset"), tmp_path)
+
+
+@pytest.fixture
+def clone(bench):
+    return Clone(bench)

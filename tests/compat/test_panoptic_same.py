@@ -102,3 +102,18 @@ def test_a_panopticapi_that_is_no_release_runs_as_it_is(bench):
         print(["cseval_fast" in module.__file__ for module in (evaluation, utils)])
     """
     assert bench.printed(source) == "[False, False]"
+
+
+def test_annotations_in_memory(bench):
+    bench.assert_same("""
+        from PIL import Image
+        from cityscapesscripts.evaluation.evalPanopticSemanticLabeling import pq_compute_single_core
+        Image.new("RGB", (4, 4), (1, 0, 0)).save("x.png")
+        def one(category):
+            segment = {"id": 1, "category_id": category, "area": 16, "iscrowd": 0}
+            return {"file_name": "x.png", "segments_info": [segment]}
+        categories = {k: {"id": k, "name": str(k), "isthing": 1} for k in range(1, 6)}
+        pairs = [(one(4), one(4)), (one(3), one(1)), (one(4), one(4))]
+        stat = pq_compute_single_core(0, pairs, ".", ".", categories)
+        print([(key, each.tp, each.fp, each.fn) for key, each in stat.pq_per_cat.items()])
+    """)

@@ -146,3 +146,19 @@ def test_star_import_and_helpers(bench):
         except SystemExit as error:
             print(error.code)
     """)
+
+
+def test_eval_labels_are_honoured(bench):
+    bench.assert_same("""
+        import cityscapesscripts.evaluation.evalPixelLevelSemanticLabeling as E
+        matrix = E.generateMatrix(E.args)
+        matrix[7, 7] = matrix[22, 7] = matrix[8, 8] = matrix[8, 26] = matrix[26, 26] = 10
+        stats = E.generateInstanceStats(E.args)
+        stats["classes"]["car"]["tpWeighted"] = stats["categories"]["vehicle"]["tpWeighted"] = 3.0
+        for label in (0, 22, 8):
+            E.args.evalLabels.remove(label)
+            print(E.getIouScoreForLabel(7, matrix, E.args))
+            print(E.getIouScoreForCategory("flat", matrix, E.args))
+            print(E.getInstanceIouScoreForLabel(26, matrix, stats, E.args))
+            print(E.getInstanceIouScoreForCategory("vehicle", matrix, stats, E.args))
+    """)

@@ -1,11 +1,16 @@
 """Where the replacement holds, and what it leaves alone."""
 
 import os
+import shutil
 import sys
+import venv
+from pathlib import Path
 
+import numpy as np
 import pytest
 
-MODULE = "cityscapesscripts.evaluation.evalPixelLevelSemanticLabeling"
+from support.clones import MODULE, PIXEL
+
 IS_FAST = f"import {MODULE} as E; print('cseval_fast' in E.__file__)"
 
 
@@ -99,3 +104,66 @@ def test_no_console_script_of_the_original_is_claimed():
     script = os.path.join(os.path.dirname(sys.executable), "csEvalPixelLevelSemanticLabeling")
     with open(script) as file:
         assert "cseval_fast" not in file.read()
+
+
+def test_another_environment_is_reported_once(clone):
+    other = clone.bench.scratch / "other"
+    venv.create(other)
+    # It sees our site-packages as a plain folder, so the hooks there do not run.
+    [packages] = other.glob("lib/*/site-packages")
+    (packages / "ours.pth").write_text(str(Path(np.__file__).parents[1]))
+    child = f"subprocess.run([sys.executable, '-c', 'import {MODULE}'], check=True)"
+    for arguments in ([clone.root / PIXEL], ["-c", f"import subprocess, sys, {MODULE}; {child}"]):
+        found = clone.bench.fast(other / "bin/python", *arguments)
+        [line] = found.stderr.splitlines()
+        assert found.status == 0 and "started without cseval-fast, so the reference runs" in line
+
+
+def test_what_cannot_be_replaced_is_reported(clone):
+    archive = shutil.make_archive(clone.bench.scratch / "packed", "zip", clone.root.parent)
+    clone.put_on_path(archive)
+    clone.bench.environment["TMPDIR"] = str(clone.bench.cwd)  # A report must leave no file behind.
+    [line] = clone.same("-m", MODULE)
+    assert "is not a plain source file" in line
+
+
+def test_the_start_file_names_the_hook(bench):
+    """Python 3.15 and later call the entry point in it, and ignore the .pth file."""
+    source = """
+        import os, pkgutil, sys, sysconfig
+        os.environ["CSEVAL_RUN"] = sys.executable
+        with open(os.path.join(sysconfig.get_path("purelib"), "cseval_fast_run.start")) as file:
+            pkgutil.resolve_name(file.read().strip())()
+        import cityscapesscripts.evaluation.instance as module
+        print("cseval_fast" in module.__file__)
+    """
+    assert bench.original(bench.script(source)).stdout == b"True\n"
+
+
+def test_what_the_reference_imports_can_be_taken_from_it(bench):
+    source = """
+        from cityscapesscripts.preparation.createTrainIdLabelImgs import *
+        print(os.sep, glob.glob.__name__)
+        from cityscapesscripts.evaluation.evalPanopticSemanticLabeling import defaultdict
+        from cityscapesscripts.evaluation.evalObjectDetection3d import *
+        print(defaultdict, Camera, Quaternion, Box3dEvaluator.__name__)
+        os.path.exists("eval.log") and os.remove("eval.log")
+    """
+    bench.assert_same(source, without_original=False)
+
+
+def test_other_programs_are_not_disturbed(bench):
+    bench.script("VALUE = 1", "plain.py")
+    bench.script("def broken(:", "faulty.py")
+    source = """
+        import sys, unittest.mock
+        with unittest.mock.patch("builtins.open", unittest.mock.mock_open(read_data="text")):
+            import plain
+        print(sys.path, plain.VALUE)
+        import faulty
+    """
+    expected, found = bench.original(bench.script(source)), bench.fast(bench.script(source))
+    if sys.version_info < (3, 11):  # It cannot take the hook's frame out of a traceback.
+        assert found.stderr.splitlines()[-4:] == expected.stderr.splitlines()[-4:]
+        found = found._replace(stderr=expected.stderr)
+    assert found == expected and b"] 1" in found.stdout
