@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from cseval_fast.base.output import replacing, write_text
+from cseval_fast.base.output import json_pieces, json_text, replacing, write_text
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and pipes")
 
@@ -45,3 +45,10 @@ def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
     with os.fdopen(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)) as reader:
         write_text(tmp_path / "pipe", "new")
         assert reader.read() == "new"
+
+
+@pytest.mark.parametrize("matrix", [[[7]], [[1, 0, 2], [0, 2**40, 3]]])
+def test_json_in_pieces_is_the_same_text(matrix):
+    data = {"z": {"b\n": [float("nan"), []], "ä": {}}, "matrix": matrix, "a": 0.1}
+    assert "".join(json_pieces(data | {"matrix": iter(matrix)})) == json_text(data)
+    assert "".join(json_pieces({})) == json_text({})

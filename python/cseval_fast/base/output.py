@@ -3,7 +3,7 @@
 import io
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
@@ -91,5 +91,27 @@ def json_text(data: object) -> str:
     return json.dumps(data, sort_keys=True, indent=4)
 
 
-def write_json(path: str | os.PathLike[str], data: object) -> None:
-    write_text(path, json_text(data))
+def json_pieces(data: Mapping[str, object]) -> Iterator[str]:
+    """Yield the `json_text` of `data` in pieces.
+
+    A value may be an iterator over the rows of a matrix. Only one row is then in memory at a time,
+    which matters because a confusion matrix can have millions of cells.
+    """
+    import json
+
+    for place, (key, value) in enumerate(sorted(data.items())):
+        yield f"{',' if place else '{'}\n    {json.dumps(key)}: "
+        if isinstance(value, Iterator):
+            for number, row in enumerate(value):
+                # With `indent`, json would use its slow encoder, which is written in Python.
+                cells = json.dumps(row, separators=(",\n            ", ": "))[1:-1]
+                yield f"{',' if number else '['}\n        [\n            {cells}\n        ]"
+            yield "\n    ]"
+        else:
+            yield json_text(value).replace("\n", "\n    ")
+    yield "\n}" if data else "{}"
+
+
+def write_json(path: str | os.PathLike[str], data: Mapping[str, object]) -> None:
+    with replacing(path) as file:
+        file.writelines(map(encoded, json_pieces(data)))

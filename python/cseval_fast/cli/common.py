@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from cseval_fast.base.errors import printable
 from cseval_fast.base.flags import with_flags
-from cseval_fast.base.output import is_standard_output, json_text, write_text
+from cseval_fast.base.output import is_standard_output, json_pieces, write_json, write_text
 from cseval_fast.base.parallel import Progress
 from cseval_fast.tasks import SUMMARIES
 
@@ -135,7 +135,12 @@ def deliver(
     """Save `result` and `more` as JSON if a path is given, and print `text` even if that fails."""
     try:
         if json_path:
-            save_text(json_path, json_text(result.to_dict() | (more or {})))
+            data = result._json_form() | (more or {})
+            if is_standard_output(json_path):
+                sys.stdout.writelines(json_pieces(data))
+                print()
+            else:
+                write_json(json_path, data)
     finally:
         show(text, beside=json_path)
 

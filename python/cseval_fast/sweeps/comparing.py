@@ -75,6 +75,9 @@ class Comparison(NamedTuple):
             "frames": [each._asdict() for each in self.frames],
         }
 
+    def _json_form(self) -> dict[str, Any]:
+        return self.to_dict()
+
     def to_pandas(self) -> Any:
         """Return `scores` as a `pandas.DataFrame`, with a row for each score."""
         from cseval_fast.sweeps.comparison_table import comparison_frame

@@ -136,6 +136,10 @@ class Result(ABC):
     def to_dict(self) -> dict[str, Any]:
         """The reference's result, under its keys."""
 
+    def _json_form(self) -> dict[str, Any]:
+        """`to_dict` for `json_pieces`, so a large matrix may be an iterator over its rows."""
+        return self.to_dict()
+
     def _with_deviations(self, scores: dict[str, Any]) -> dict[str, Any]:
         """A saved result must never pass for an official one that it is not."""
         if self.measures.names:  # They stand apart from the reference's keys.

@@ -1,7 +1,7 @@
 """The scores of a set of frames."""
 
 import struct
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from math import fsum, isnan, nan
 from operator import truediv
@@ -120,7 +120,7 @@ class PixelReading(NamedTuple):
 
 
 def reference_form(
-    matrix: list[list[int]],
+    matrix: Iterable[list[int]],
     priors: Mapping[str, float],
     ids: Mapping[str, int],
     scores: Sequence[Mapping[str, float]],
@@ -335,11 +335,18 @@ class PixelResult(Result, StatesIds):
     @property
     def confusion_matrix(self) -> list[list[int]]:
         """Pixels by true label id (rows) and predicted label id (columns)."""
+        return list(self._matrix_rows())
+
+    def _matrix_rows(self) -> Iterator[list[int]]:
         size = self.labels.id_count
-        matrix = [[0] * size for _ in range(size)]
+        cells_by_row: list[list[tuple[int, int]]] = [[] for _ in range(size)]
         for gt, pred, pixels in sum_pairs(self.tables):
-            matrix[gt][pred] = pixels
-        return matrix
+            cells_by_row[gt].append((pred, pixels))
+        for cells in cells_by_row:
+            row = [0] * size
+            for pred, pixels in cells:
+                row[pred] = pixels
+            yield row
 
     @property
     def confusion(self) -> "ConfusionMatrix":
@@ -384,23 +391,7 @@ class PixelResult(Result, StatesIds):
 
         A run that resized predictions or left frames out also has the key `deviations`.
         """
-        unscored_class, unscored_category = (
-            PixelClassScores(*[nan] * 4),
-            PixelCategoryScores(nan, nan),
-        )
-        classes = {each.name: self.per_class.get(each.name, unscored_class) for each in self.labels}
-        categories = {
-            name: self.per_category.get(name, unscored_category) for name in self.labels.categories
-        }
-        scores = [
-            {name: each[column] for name, each in table.items()}
-            for table in (classes, categories)
-            for column in (0, 1)
-        ]
-        ids = {label.name: label.id for label in self.labels}
-        result = reference_form(
-            self.confusion_matrix, self.priors, ids, scores, self.means().values()
-        )
+        result = self._json_form() | {"confMatrix": self.confusion_matrix}
         if per_frame:
             result["perImageScores"] = {
                 counts.pred_path or counts.frame or str(index): {
@@ -411,7 +402,20 @@ class PixelResult(Result, StatesIds):
                     zip(self.counts, self.per_frame, strict=True)
                 )
             }
-        return self._with_deviations(result)
+        return result
+
+    def _json_form(self) -> dict[str, Any]:
+        classes = {each.name: self.per_class.get(each.name) for each in self.labels}
+        categories = {name: self.per_category.get(name) for name in self.labels.categories}
+        scores = [
+            {name: getattr(each, score, nan) for name, each in table.items()}
+            for table in (classes, categories)
+            for score in ("iou", "iiou")
+        ]
+        ids = {label.name: label.id for label in self.labels}
+        return self._with_deviations(
+            reference_form(self._matrix_rows(), self.priors, ids, scores, self.means().values())
+        )
 
 
 def _evaluated_and_correct(classes: Mapping[str, PixelTally]) -> tuple[int, int]:
