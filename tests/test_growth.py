@@ -7,8 +7,9 @@ from contextlib import redirect_stdout
 import numpy as np
 import pytest
 
-from cseval_fast import Label, LabelTable, PixelScorer
+from cseval_fast import Label, LabelTable, PixelScorer, compare
 from cseval_fast.cli.common import deliver
+from cseval_fast.sweeps.bootstrap import Percentiles, resamples
 
 
 def peak_bytes(work):
@@ -38,3 +39,37 @@ def test_the_json_of_many_classes_is_never_whole_in_memory(tmp_path, to_stream):
         peak = peak_bytes(lambda: deliver("", "-" if to_stream else str(path), result))
     assert json.loads(path.read_text())["confMatrix"] == result.confusion_matrix
     assert peak < 4 * 600**2  # The matrix alone, as lists, takes 8 bytes a cell.
+
+
+def test_more_frames_make_no_more_chunks_of_resamples():
+    """Each chunk is a pass over all frames, so their number must not grow with the frames."""
+    few, many = (list(resamples(frames, 300, seed=0)) for frames in (10, 8000))
+    assert list(map(len, few)) == list(map(len, many))
+    drawn = np.random.default_rng(0).integers(8000, size=(300, 8000), dtype=np.uint32)
+    assert np.array_equal(np.vstack(many), [np.bincount(row, minlength=8000) for row in drawn])
+
+
+@pytest.mark.parametrize("seeds", [1, 2])
+def test_a_comparison_does_not_keep_every_sample_of_every_class(seeds):
+    classes, samples = 60, 30_000
+    a, b = ([scored(classes, 3, seed=side + seed) for seed in range(seeds)] for side in (0, 9))
+    compare(a=a, b=b, samples=1)  # What this imports is not to be counted.
+    assert peak_bytes(lambda: compare(a=a, b=b, samples=samples)) < 8 * classes * samples / 2
+
+
+@pytest.mark.parametrize("samples", [1, 7, 300, 3000])
+@pytest.mark.parametrize("level", [0.01, 0.95])
+def test_the_tails_give_the_percentiles_of_all_samples(samples, level):
+    random = np.random.default_rng(0)
+    values = random.normal(size=(3, samples)).round(2)
+    values[1, 1::3] = values[2] = np.nan
+    percentiles = Percentiles(samples, level)
+    for start in range(0, samples, 100):
+        percentiles.add(values[:, start : start + 100])
+    for asked in (level, 0.999):
+        *found, undefined = percentiles.bounds(asked)
+        for row, bounds in zip(values, found, strict=False):
+            defined = sorted(row[~np.isnan(row)])
+            outside = int((1 - asked) / 2 * len(defined))
+            assert bounds == (defined[outside], defined[-1 - outside])
+        assert np.isnan(undefined).all()

@@ -8,7 +8,7 @@ import numpy as np
 
 from cseval_fast.base.numbers import Floats
 from cseval_fast.report.page_runs import PageRuns
-from cseval_fast.sweeps.bootstrap import interval, resamples
+from cseval_fast.sweeps.bootstrap import Percentiles, resamples
 from cseval_fast.tasks.result import Result
 
 
@@ -82,20 +82,20 @@ class Ranking:
     def add(self, name: str, result: Result) -> None:
         """Append a run's row, with its intervals and its gap to the leader."""
         record, draws = self._records[name], self._resampled_means(result)
+        gaps = draws[self._ranked_by] - self._leader_means
+        percentiles = Percentiles(self.samples, self.level)
+        percentiles.add(np.array([*draws.values(), gaps]))
+        *bounds, gap_bounds = percentiles.bounds(self.level)
         estimates = {
-            mean: Estimate(record.scores.get(mean, nan), *interval(drawn, self.level))
-            for mean, drawn in draws.items()
+            mean: Estimate(record.scores.get(mean, nan), *own)
+            for mean, own in zip(draws, bounds, strict=True)
         }
         for line in result.measure_lines():
             self.measure_lines.setdefault(line, []).append(name)
         gap = None
         if name != self.leader and result.frame_names == self._leader_frames:
-            value = (
-                record.scores[self._ranked_by] - self._records[self.leader].scores[self._ranked_by]
-            )
-            gap = Estimate(
-                value, *interval(draws[self._ranked_by] - self._leader_means, self.level)
-            )
+            best = self._records[self.leader].scores[self._ranked_by]
+            gap = Estimate(record.scores[self._ranked_by] - best, *gap_bounds)
         self.rows.append(
             RankedRun(name, record.scores, record.deviations, record.outdated, estimates, gap)
         )

@@ -6,8 +6,10 @@ import numpy as np
 
 from cseval_fast.base.numbers import Floats
 
-# A chunk of this size stays in the processor's cache.
-_CHUNK_CELLS = 1 << 17
+_SAMPLES_AT_ONCE = 256
+"""Each chunk costs a pass over every frame's counts, so chunks must not shrink as frames grow."""
+_CACHED_CELLS = 1 << 15
+"""This many draws, and their counts, stay in the processor's cache."""
 
 
 def resamples(frames: int, samples: int, seed: int) -> Iterator[Floats]:
@@ -15,31 +17,43 @@ def resamples(frames: int, samples: int, seed: int) -> Iterator[Floats]:
 
     Each entry says how often that frame was drawn in that sample.
     """
-    if samples < 1:
-        raise ValueError(f"samples must be at least 1, not {samples}")
-    if seed < 0:
-        raise ValueError(f"seed must not be negative, but is {seed}")
     random = np.random.default_rng(seed)
-    step = max(1, _CHUNK_CELLS // frames)
-    for start in range(0, samples, step):
-        count = min(step, samples - start)
-        drawn = random.integers(frames, size=(count, frames), dtype=np.uint32)
-        # Give each sample its own range of bins, so that one bincount serves them all.
-        cells = drawn + np.arange(count)[:, None] * frames
-        times = np.bincount(cells.ravel(), minlength=count * frames)
-        yield times.reshape(count, frames).astype(np.float64)
+    step = max(1, _CACHED_CELLS // frames)
+    for done in range(0, samples, _SAMPLES_AT_ONCE):
+        chunk = np.empty((min(_SAMPLES_AT_ONCE, samples - done), frames))
+        for start in range(0, len(chunk), step):
+            rows = chunk[start : start + step]
+            drawn = random.integers(frames, size=rows.shape, dtype=np.uint32)
+            # Give each sample its own range of bins, so that one bincount serves them all.
+            cells = drawn + np.arange(len(rows))[:, None] * frames
+            rows[:] = np.bincount(cells.ravel(), minlength=rows.size).reshape(rows.shape)
+        yield chunk
 
 
-def check_level(level: float) -> None:
-    if not 0 < level < 1:
-        raise ValueError(f"level must lie between 0 and 1, not {level}")
+class Percentiles:
+    """The central intervals of many scores, over `samples` resamples that arrive in chunks.
 
+    Only the values in the two tails are kept, which is enough for `level` or any higher level.
+    """
 
-def interval(samples: Floats, level: float) -> tuple[float, float]:
-    """Return the bounds of the central fraction `level` of `samples`, leaving out NaN."""
-    check_level(level)
-    defined = np.sort(samples[~np.isnan(samples)])
-    if not len(defined):
-        return np.nan, np.nan
-    outside = int((1 - level) / 2 * len(defined))
-    return float(defined[outside]), float(defined[-1 - outside])
+    def __init__(self, samples: int, level: float) -> None:
+        self._tail_length = int((1 - level) / 2 * samples) + 1
+        self._defined: int | Floats = 0
+        self._tails: list[Floats] = []
+
+    def add(self, values: Floats) -> None:
+        """Take a chunk, as scores × samples. NaN is left out."""
+        self._defined += (~np.isnan(values)).sum(axis=1)
+        # Negating turns the upper tail into a lower one. NumPy sorts NaN last in both.
+        self._tails.append(np.stack([values, -values]))
+        if sum(each.shape[-1] for each in self._tails) > 2 * self._tail_length:
+            joined = np.concatenate(self._tails, axis=-1)
+            joined.partition(self._tail_length)
+            self._tails = [joined[..., : self._tail_length].copy()]
+
+    def bounds(self, level: float) -> list[tuple[float, float]]:
+        """Return the interval that holds the central fraction `level` of each score's values."""
+        tails = np.sort(np.concatenate(self._tails, axis=-1))
+        outside = np.asarray((1 - level) / 2 * self._defined, int)
+        low, negated_high = tails[:, np.arange(len(outside)), outside]
+        return list(zip(low.tolist(), (-negated_high).tolist(), strict=True))

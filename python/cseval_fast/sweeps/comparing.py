@@ -1,15 +1,17 @@
 """Testing whether two runs or settings really differ, with a paired bootstrap."""
 
-from collections.abc import Sequence
-from math import lcm
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from math import isnan, lcm
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from cseval_fast.base.errors import refusal
+from cseval_fast.base.numbers import Floats
 from cseval_fast.base.terminal import plural
-from cseval_fast.sweeps.bootstrap import interval, resamples
-from cseval_fast.sweeps.seeds import ResampledSetting, margin
+from cseval_fast.sweeps.bootstrap import Percentiles, resamples
+from cseval_fast.sweeps.seeds import Setting, WelchIntervals
 from cseval_fast.tasks import task_named
 from cseval_fast.tasks.analysis import FrameChange
 from cseval_fast.tasks.result import Result
@@ -124,38 +126,40 @@ def compare(
             have the same deviations.
         ValueError: if `samples` is below 1, `seed` is negative, or `level` is not between 0 and 1.
     """
+    _check_bootstrap(samples, level, seed)
     first, second = (list(each) if isinstance(each, Sequence) else [each] for each in (a, b))
     _check_comparable(first, second)
     frames, means = first[0].frames, tuple(first[0].means())
-    resampled = _resampled(first, second, samples, seed)
-    has_seeds = len(first) + len(second) > 2
-
-    def difference(name: str, level: float) -> Difference:
-        old, new = resampled[name]
-        change = new.mean - old.mean
-        if has_seeds:
-            half = margin(old, new, frames, level)
-            return Difference(old.mean, new.mean, change, change - half, change + half)
-        changes = new.resampled_means() - old.resampled_means()
-        return Difference(old.mean, new.mean, change, *interval(changes, level))
-
     forms, left_out = _measure_forms([*first, *second])
-    scores = {name: difference(name, level) for name in resampled if not name.startswith(left_out)}
+    names, old, new, intervals = _bootstrap(first, second, samples, level, seed)
+    scores = {
+        name: Difference(before, after, after - before, *bounds)
+        for name, before, after, bounds in zip(
+            names, old.mean.tolist(), new.mean.tolist(), intervals.bounds(level), strict=True
+        )
+        if not name.startswith(left_out)
+    }
     overall = {*means, *first[0].measure_means()}
     # Bonferroni's correction keeps the chance of any false mark among the classes at 1 - level.
-    classes = sum(name not in overall and not np.isnan(d.difference) for name, d in scores.items())
-    strict = 1 - (1 - level) / max(classes, 1)
-    marked = [
-        name
-        for name, each in scores.items()
-        if each.excludes_zero and (name in overall or difference(name, strict).excludes_zero)
-    ]
+    classes = sum(name not in overall and not isnan(d.difference) for name, d in scores.items())
+    strict = zip(names, intervals.bounds(1 - (1 - level) / max(classes, 1)), strict=True)
+    clear = overall | {name for name, (low, high) in strict if low > 0 or high < 0}
+    marked = [name for name, each in scores.items() if each.excludes_zero and name in clear]
     runs = {"a": len(first), "b": len(second)}
     deviations = {"a": _deviations(first), "b": _deviations(second)}
     moved, notes = _frame_changes(first, second), _notes(runs, frames)
     return Comparison(
         scores, moved, samples, level, seed, deviations, means, runs, marked, notes, forms
     )
+
+
+def _check_bootstrap(samples: int, level: float, seed: int) -> None:
+    if samples < 1:
+        raise ValueError(f"samples must be at least 1, not {samples}")
+    if not 0 < level < 1:
+        raise ValueError(f"level must lie between 0 and 1, not {level}")
+    if seed < 0:
+        raise ValueError(f"seed must not be negative, but is {seed}")
 
 
 def _check_comparable(first: list[Result], second: list[Result]) -> None:
@@ -184,25 +188,34 @@ def _measure_forms(runs: list[Result]) -> tuple[list[str], tuple[str, ...]]:
     return [line for line in lines[0] if all(line in each for each in lines)], ()
 
 
-def _resampled(
-    first: list[Result], second: list[Result], samples: int, seed: int
-) -> dict[str, list[ResampledSetting]]:
-    """Score all runs on the same resamples. Return both sides of each score that all runs have."""
-    analysis, sides = task_named(first[0].task).analysis(), (first, second)
-    resamplers = [[analysis.resampler(run, with_classes=True) for run in side] for side in sides]
-    metrics = [[run.metrics() for run in side] for side in sides]
-    scores: dict[str, list[ResampledSetting]] = {}
-    for weights in resamples(first[0].frames, samples, seed):
-        drawn = [[resampler(weights) for resampler in side] for side in resamplers]
-        scores = scores or {
-            name: [ResampledSetting([run[name] for run in side]) for side in metrics]
-            for name in metrics[0][0]
-            if all(name in run for side in drawn for run in side)
-        }
-        for name, settings in scores.items():
-            for setting, side in zip(settings, drawn, strict=True):
-                setting.add([run[name] for run in side])
-    return scores
+def _bootstrap(
+    first: list[Result], second: list[Result], samples: int, level: float, seed: int
+) -> tuple[list[str], Setting, Setting, Percentiles | WelchIntervals]:
+    """Score all runs on the same resamples.
+
+    Return the names of the scores that all runs have, both sides' scores, and their intervals.
+    """
+    runs, frames = [*first, *second], first[0].frames
+    analysis = task_named(runs[0].task).analysis()
+    resamplers = [analysis.resampler(run, with_classes=True) for run in runs]
+    chunks = ([each(drawn) for each in resamplers] for drawn in resamples(frames, samples, seed))
+    first_chunk, metrics = next(chunks), [run.metrics() for run in runs]
+    names = [name for name in metrics[0] if all(name in run for run in first_chunk)]
+
+    def by_side(scores: Sequence[Mapping[str, Any]]) -> list[Floats]:
+        return np.split(np.array([[run[name] for name in names] for run in scores]), [len(first)])
+
+    old, new = map(Setting, by_side(metrics))
+    resampled = map(by_side, chain([first_chunk], chunks))
+    if len(runs) > 2:
+        intervals = WelchIntervals(old, new, frames)
+        for a, b in resampled:
+            intervals.add(a, b)
+        return names, old, new, intervals
+    percentiles = Percentiles(samples, level)
+    for (a,), (b,) in resampled:
+        percentiles.add(b - a)
+    return names, old, new, percentiles
 
 
 def _frame_changes(first: list[Result], second: list[Result]) -> list[FrameChange]:
