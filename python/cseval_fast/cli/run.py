@@ -1,13 +1,15 @@
 """`cseval run`."""
 
+import gc
+import importlib
 import os
 import signal
 import site
 import sys
 from collections.abc import Sequence
 
-from cseval_fast.base.errors import printable
-from cseval_fast.compat import names
+from cseval_fast.compat import install, names
+from cseval_fast.compat.importing import python_adds_a_folder
 
 _USAGE = f"""\
 usage: cseval run (SCRIPT.py | -m MODULE | COMMAND) [ARGS...]
@@ -23,10 +25,9 @@ _HOOK = "cseval_fast_run.start" if sys.version_info >= (3, 15) else "cseval_fast
 
 
 def launch(argv: Sequence[str]) -> int:
-    """Replace this process with the program that `argv` names.
+    """Run the program that `argv` names, and return its status unless it replaces this process.
 
-    Return a status if that fails. The arguments belong to that program, so they do not go through
-    argparse. On Windows the program runs as a child, and its status is returned.
+    The arguments belong to that program, so they do not go through argparse.
     """
     argv = argv[1:] if argv[:1] == ["--"] else argv
     if not argv or argv[0] in ("-h", "--help"):
@@ -42,6 +43,9 @@ def launch(argv: Sequence[str]) -> int:
     python_path = os.path.join(folder, "startup"), os.environ.get("PYTHONPATH")
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, python_path))
     os.environ[names.RUN_VARIABLE] = sys.executable
+    if argv[0] in names.COMMANDS:
+        _call_reference_command(argv)
+        return 0
     command = _command(argv[0], argv[1:])
     try:
         if os.name == "nt":  # On Windows, exec would return to the shell at once.
@@ -52,18 +56,25 @@ def launch(argv: Sequence[str]) -> int:
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
         os.execvp(command[0], command)
     except OSError as error:
+        from cseval_fast.base.errors import printable  # Every other run is quicker without it.
+
         print(f"cseval: cannot run {printable(argv[0])}: {error.strerror}", file=sys.stderr)
         return 127
 
 
+def _call_reference_command(argv: Sequence[str]) -> None:
+    """Run one of the reference's commands in this process, which saves starting Python again."""
+    if python_adds_a_folder():
+        # After `python -m`, this is the current folder, whose modules could shadow the needed ones.
+        del sys.path[0]
+    sys.argv[:] = argv
+    install()
+    importlib.import_module(names.COMMANDS[argv[0]]).main()
+    gc.freeze()  # This skips the garbage collection that Python would do at exit.
+
+
 def _command(program: str, arguments: Sequence[str]) -> list[str]:
-    """Return the command line that runs `program`: a replaced command, a script or any other."""
-    if program in names.COMMANDS:
-        # With -m, modules in the current folder could shadow ours. So use -c, and drop that folder
-        # from sys.path.
-        start = f"import sys; del sys.path[:sys.path[0] == '']; sys.argv[0] = {program!r}"
-        code = f"{start}; from {names.COMMANDS[program]} import main; main()"
-        return [sys.executable, "-c", code, *arguments]
+    """Return the command line that runs `program`, which is a script or any other program."""
     is_script = program.endswith(".py") or (
         os.path.isfile(program) and not os.access(program, os.X_OK)
     )

@@ -8,13 +8,16 @@ import importlib
 import io
 import os
 import sys
-from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType, ModuleType
 
 from cseval_fast.compat import names
 from cseval_fast.compat.names import DETECTRON2_PREFIX, REPLACED, SUPPLIED
 from cseval_fast.compat.startup.cseval_fast_notice import say_once
+
+TYPE_CHECKING = False  # Every process under `cseval run` loads this module, so it imports little.
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 _PACKAGES = {
     name.rsplit(".", depth)[0]
@@ -99,13 +102,18 @@ def _script_hook(path: str) -> _Script:
     raise ImportError("not a copy of the reference")
 
 
+def python_adds_a_folder() -> bool:
+    """Whether Python starts `sys.path` with the script's folder, as it does without -P and -I."""
+    return not getattr(sys.flags, "safe_path", sys.flags.isolated)
+
+
 def _set_up_as_a_script(module: dict[str, object], path: str) -> None:
     """Python took the script for a folder, and put it on `sys.path`. Undo that."""
     del sys.path[0]
     module["__spec__"] = None
     if module is _main_globals:  # Otherwise runpy runs it, and adds no folder to the path.
         module["__package__"] = None
-        if not getattr(sys.flags, "safe_path", sys.flags.isolated):
+        if python_adds_a_folder():
             sys.path.insert(0, os.path.dirname(os.path.realpath(path)))
 
 
@@ -133,7 +141,7 @@ class _FirstFinder:
 
     @staticmethod
     def find_spec(
-        name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+        name: str, path: "Sequence[str] | None" = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         if name == "__main__" and sys.path and isinstance(sys.path[0], os.PathLike):
             # `runpy.run_path` was given a Path, which Python's own finder would skip.
@@ -160,7 +168,7 @@ class _LastFinder:
 
     @staticmethod
     def find_spec(
-        name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+        name: str, path: "Sequence[str] | None" = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         if name in REPLACED or name in SUPPLIED:
             return replacement_spec(name)

@@ -74,9 +74,10 @@ def original_folder(module: Mapping[str, Any]) -> str:
 
 
 def dataset_folder(module: Mapping[str, Any]) -> str:
+    if (folder := os.environ.get("CITYSCAPES_DATASET")) is not None:
+        return folder
     has_original = ORIGINAL_FILE in module
-    default = os.path.join(original_folder(module), "..", "..") if has_original else os.getcwd()
-    return os.environ.get("CITYSCAPES_DATASET", default)
+    return os.path.join(original_folder(module), "..", "..") if has_original else os.getcwd()
 
 
 def results_folder(module: Mapping[str, Any]) -> str:
