@@ -1,6 +1,7 @@
 """Whether the raw values of colour and palette images stand for ids or for label colours."""
 
 from collections.abc import Collection, Iterable
+from functools import partial
 from math import dist
 from typing import NamedTuple
 
@@ -40,15 +41,20 @@ class Colors:
     def nearest(self, colors: Iterable[int]) -> Numbering:
         """The numbering in which each of `colors` stands for the label with the nearest colour."""
         known = self.numbering.label_ids
+        by_channels = {unpack_color(color): label_id for color, label_id in known.items()}
 
-        def nearest_to(color: int) -> int:
-            return min(known, key=lambda each: dist(unpack_color(each), unpack_color(color)))
+        def nearest_id(color: int) -> int:
+            return by_channels[min(by_channels, key=partial(dist, unpack_color(color)))]
 
         others = (color for color in colors if color not in known and color != NO_COLOR)
-        return Numbering("color", known | {color: known[nearest_to(color)] for color in others})
+        return Numbering("color", known | {color: nearest_id(color) for color in others})
 
     def unwrap(self, form: str, raws: Collection[int], stated: str | None) -> Codes:
-        """`raws` are the values of all of a set's images that have this `form`."""
+        """Return what each raw value stands for.
+
+        `raws` are the values in all of a set's images of this `form`, and `stated` is the numbering
+        that the user named, if any.
+        """
         if form == NUMBERS:
             return Codes({raw: signed(raw) for raw in raws})
         colors = Codes({raw: raw & _RGB for raw in raws}, are_colors=True)
@@ -61,25 +67,26 @@ class Colors:
         return _greys(raws) if all(map(_is_grey, shown)) and not are_label_colors else colors
 
     def _unwrap_palette(self, colors: Codes, stated: str | None) -> Codes:
-        """Indices are the ids, unless most colours are label colours or grey ids that disagree.
+        """Decide whether a palette's indices or its colours carry the classes.
 
-        They disagree when a PNG optimiser has numbered the colours afresh in each file.
+        The indices do, unless most colours are label colours or grey ids that disagree with them.
+        That happens when a PNG optimiser has numbered the colours afresh in each file.
         """
         entries = [(raw >> 24, color) for raw, color in colors.by_raw.items()]
         indices = Codes({raw: raw >> 24 for raw in colors.by_raw})
         is_one_palette = len({index for index, _ in entries}) == len(entries)
         shown = {color for _, color in entries}
         repeats_colors = len(shown) < len(entries)
-        telling = shown - {_BLACK}  # Black also pads palettes, so it shows nothing.
+        not_black = shown - {_BLACK}  # Black also pads palettes, so it shows nothing.
 
         if all(color == index * _GREY_STEP for index, color in entries):  # Both say the same.
             return indices
         ids = self._ids["label"].keys() | self._ids["train"].keys()
-        grey_ids = {color for color in telling if _is_grey(color) and color & 255 in ids}
-        if 2 * len(grey_ids) > len(telling) and all(map(_is_grey, shown)):
+        grey_ids = {color for color in not_black if _is_grey(color) and color & 255 in ids}
+        if 2 * len(grey_ids) > len(not_black) and all(map(_is_grey, shown)):
             return indices if is_one_palette and repeats_colors else _greys(colors.by_raw)
 
-        if 2 * len(telling & self.of_labels) > len(telling):
+        if 2 * len(not_black & self.of_labels) > len(not_black):
             for name in self._ids:  # Is it the usual palette for label ids, or for train ids?
                 if all(self._may_show(name, index, color) for index, color in entries):
                     return indices._replace(hint=name)
@@ -94,7 +101,7 @@ class Colors:
             return indices if keeps_ids else colors
 
         # Where colours move from index to index, an optimiser has thrown the ids away.
-        has_lost_ids = telling and repeats_colors and not is_one_palette and not stated
+        has_lost_ids = not_black and repeats_colors and not is_one_palette and not stated
         return colors if has_lost_ids else indices
 
     def _may_show(self, numbering: str, index: int, color: int) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 from cseval_fast.base.errors import Problem, Problems, listing, refusal
 from cseval_fast.base.files import File, StrPath
 from cseval_fast.labels import IGNORE_VALUE, Label, LabelTable
-from cseval_fast.labels.label_rows import known_cells, table_rows_in
+from cseval_fast.labels.label_rows import known_cells, known_columns, table_rows_in
 from cseval_fast.labels.table import MAX_CLASS_ID
 
 _MAX_TABLE_BYTES = 1 << 24
@@ -34,7 +34,7 @@ def labels_in_file(file: File) -> LabelTable:
         raise refusal(file.path, f"is past the limit of {_MAX_TABLE_BYTES:,} bytes for a table")
     rows = table_rows_in(file)
     cells = [(place, known_cells(row)) for place, row in rows]
-    is_numbered = any("id" in known_cells(dict.fromkeys(row, "x")) for _, row in rows)
+    is_numbered = any("id" in known_columns(*row) for _, row in rows)
     has_train_ids = any("train_id" in row for _, row in cells)
     if not is_numbered:
         for position, (_, row) in enumerate(cells):
@@ -71,7 +71,7 @@ def labels_in_file(file: File) -> LabelTable:
 
 
 def _with_train_ids(labels: list[Label], path: str) -> list[Label]:
-    """Two evaluated classes cannot share a train id."""
+    """Return the labels with unambiguous train ids. Two evaluated classes cannot share one."""
     owners: dict[int, str] = {}
     for label in labels:
         if label.train_id is not None and not label.ignored:
@@ -99,14 +99,14 @@ def _label(row: dict[str, str], void_train_ids: set[int], has_train_ids: bool) -
         channels = (cell(channel, _whole_number) for channel in ("red", "green", "blue"))
         row["color"] = " ".join(map(str, channels))
     label_id, train_id = cell("id", _whole_number), cell("train_id", _whole_number)
-    ignored = cell("ignored", _truth)
+    ignored = cell("ignored", _boolean)
     if ignored is None and "evaluate" in row:
-        ignored = not cell("evaluate", _truth)
+        ignored = not cell("evaluate", _boolean)
     if ignored is None:
-        is_untaught = has_train_ids and (train_id is None or train_id in void_train_ids)
+        lacks_train_id = has_train_ids and (train_id is None or train_id in void_train_ids)
         # The id alone does not tell: in a black and white mask, 255 is the object.
         is_void = label_id == IGNORE_VALUE and row["name"].lower() in _VOID_NAMES
-        ignored = label_id < 0 or is_untaught or is_void
+        ignored = label_id < 0 or lacks_train_id or is_void
     if not 0 <= label_id <= MAX_CLASS_ID and not (ignored or label_id in _VOID_VALUES):
         raise ValueError(f"the id {label_id} is past the limit of {MAX_CLASS_ID}")
     return Label(
@@ -114,7 +114,7 @@ def _label(row: dict[str, str], void_train_ids: set[int], has_train_ids: bool) -
         label_id,
         None if train_id in void_train_ids else train_id,
         row.get("category"),
-        cell("has_instances", _truth) if "has_instances" in row else "average_size" in row,
+        cell("has_instances", _boolean) if "has_instances" in row else "average_size" in row,
         ignored,
         cell("color", _color),
         cell("average_size", _size),
@@ -128,7 +128,7 @@ def _whole_number(text: str) -> int:
     raise ValueError("a whole number without separators")
 
 
-def _truth(text: str) -> bool:
+def _boolean(text: str) -> bool:
     word = re.sub(r"[.,]0+$", "", text.lower())
     if word not in _TRUE | _FALSE:
         raise ValueError("true or false")
@@ -145,9 +145,8 @@ def _color(text: str) -> tuple[int, ...]:
 
 
 def _size(text: str) -> float:
-    if re.fullmatch(r"\d{1,3},\d{3}", text) or not re.fullmatch(
-        r"\d+([.,]\d+)?([eE]\+?\d+)?", text
-    ):
+    may_be_thousands = re.fullmatch(r"\d{1,3},\d{3}", text)
+    if may_be_thousands or not re.fullmatch(r"\d+([.,]\d+)?([eE]\+?\d+)?", text):
         raise ValueError("a number without thousands separators")
     size = float(text.replace(",", "."))
     if not 0 < size < math.inf:

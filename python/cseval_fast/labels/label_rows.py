@@ -4,13 +4,14 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from cseval_fast.base.errors import refusal
 from cseval_fast.base.files import File
 from cseval_fast.base.text_files import read_json, read_text
 
-# Column names, in lower case without spaces or punctuation.
+# The spellings of each column's heading, in lower case without spaces or punctuation.
 _COLUMNS = {
     "name": ("name", "class", "classname", "label", "labelname"),
     "id": ("id", "labelid", "classid", "idx", "index"),
@@ -27,7 +28,7 @@ _COLUMNS = {
 }
 
 
-LabelRow = tuple[str, Mapping[Any, Any]]
+LabelRow = tuple[str, Mapping[str, Any]]
 """Where the row is, for messages, and its cells by column."""
 
 
@@ -89,7 +90,7 @@ def _csv_rows(text: str, path: str) -> list[LabelRow]:
             raise refusal(path, f"is not CSV: {error}") from None
         # Spreadsheets often have a title above the header.
         for start, (_, header) in enumerate(lines[:20]):
-            columns = known_cells(dict.fromkeys(header, "x"))
+            columns = known_columns(*header)
             if "name" in columns and len(columns) > 1:
                 for number, row in lines[start + 1 :]:
                     if any(map(str.strip, row[len(header) :])):
@@ -112,7 +113,7 @@ def _refuse_unknown_ids(rows: Sequence[LabelRow], path: str) -> None:
     for column in rows[0][1]:
         cells = [row.get(column, "").strip() for _, row in rows]
         is_numbering = all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells)
-        if column.strip() and is_numbering and not known_cells({column: "x"}):
+        if column.strip() and is_numbering and not known_columns(column):
             raise refusal(
                 path, f"has no column 'id'; rename '{column}' if it holds the ids, or remove it"
             )
@@ -120,7 +121,8 @@ def _refuse_unknown_ids(rows: Sequence[LabelRow], path: str) -> None:
 
 _GAP = r"\s*[,;\s]\s*"
 _RGB = rf"(?P<color>\d+{_GAP}\d+{_GAP}\d+)"
-_NAME = r"(?P<name>[^,;\t]*[^\W\d][^,;\t]*?)"
+# A name has a letter. The pattern looks for the first one, or a long line would take seconds.
+_NAME = r"(?P<name>(?:[^\w,;\t]|\d)*[^\W\d][^,;\t]*?)"
 # The first form that fits every line is taken. They are "road 128 64 128", "128 64 128 road",
 # "0: road", "0 road", "road: 0", and a name with no number set off from it.
 _LINE_FORMS = (
@@ -156,15 +158,20 @@ def _listed_rows(text: str, path: str) -> list[LabelRow]:
     raise refusal(path, f"is no list of classes in a known form; {remedy}")
 
 
-def known_cells(row: Mapping[Any, Any]) -> dict[str, str]:
+@lru_cache
+def known_columns(*headings: str) -> Mapping[str, str]:
+    """Return the heading of each column that we know, under our name for that column."""
+    by_spelling = {re.sub(r"[\W_]", "", heading.lower()): heading for heading in headings}
+    # The order is reversed so that the first of a column's spellings wins.
+    return {
+        column: by_spelling[spelling]
+        for column, spellings in _COLUMNS.items()
+        for spelling in reversed(spellings)
+        if spelling in by_spelling
+    }
+
+
+def known_cells(row: Mapping[str, Any]) -> dict[str, str]:
     """Return the row's filled cells under our names for their columns, and drop the others."""
-    cells = {
-        re.sub(r"[\W_]", "", str(column).lower()): str(value).strip()
-        for column, value in row.items()
-        if value is not None
-    }
-    found = {
-        column: next((cells[name] for name in names if name in cells), "")
-        for column, names in _COLUMNS.items()
-    }
-    return {column: value for column, value in found.items() if value}
+    columns = known_columns(*(heading for heading, value in row.items() if value is not None))
+    return {name: text for name, heading in columns.items() if (text := str(row[heading]).strip())}
