@@ -1,6 +1,7 @@
 """Masks, their labels and scores, and a frame's truth, from arrays."""
 
 from collections.abc import Mapping
+from math import prod
 from typing import Any
 
 from cseval_fast.base.errors import Problem, Problems, listing, refusal
@@ -20,6 +21,8 @@ from cseval_fast.tasks.instance.masks import RunLengths, checked_label, checked_
 from cseval_fast.tasks.instance.options import with_instance_classes
 from cseval_fast.tasks.instance.truth import RegionImage, truth_image
 
+_SMALL_MASK_PIXELS = 1 << 20
+
 
 def stated_classes(
     labels: LabelTable | StrPath | None, pred_ids: Ids
@@ -34,6 +37,15 @@ def host_masks(masks: Any) -> Any:
     if not hasattr(masks, "__len__"):
         raise refusal("masks", "is no array or list; for a frame without any, pass []")
     return masks.cpu() if arrays.is_tensor(masks) else masks
+
+
+def mask_threads(masks: Any, threads: int) -> int:
+    """Return how many of `threads` are worth starting for a frame's masks.
+
+    Small masks and run lengths are read so quickly that threads would mostly wait for the GIL.
+    """
+    shape = getattr(masks[0], "shape", ()) if len(masks) else ()
+    return threads if prod(shape) > _SMALL_MASK_PIXELS else 1
 
 
 def labels_and_scores(

@@ -15,6 +15,7 @@ from cseval_fast.tasks.instance.array_masks import (
     host_masks,
     labels_and_scores,
     mask_image,
+    mask_threads,
     stated_classes,
     truth_of_array,
 )
@@ -119,7 +120,8 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
             counts = mask_counts(truth, covered, *checked[index])
             return covered, with_band(counts, image, where, bands)
 
-        found = map_in_threads(lambda i: problems.attempt(name, count, i), wanted, self._threads)
+        threads = mask_threads(masks, self._threads)
+        found = map_in_threads(lambda i: problems.attempt(name, count, i), wanted, threads)
         problems.raise_if_any()
         guesses, kept = Guesses(truth), []
         for covered, mask in filter(None, found):

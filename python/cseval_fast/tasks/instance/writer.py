@@ -16,6 +16,7 @@ from cseval_fast.tasks.instance.array_masks import (
     host_masks,
     labels_and_scores,
     mask_image,
+    mask_threads,
     stated_classes,
 )
 from cseval_fast.tasks.instance.masks import inside_values
@@ -117,8 +118,9 @@ class InstanceWriter(Writer):
         names = None if mask_names is None else [mask_names[index] for index in wanted]
         for each in written_frames(None, names) if names else ():
             _refuse_space(each.stem, "mask_names")
+        threads = mask_threads(masks, self._threads)
         found = map_in_threads(
-            lambda index: problems.attempt(written.frame, encoded, index), wanted, self._threads
+            lambda index: problems.attempt(written.frame, encoded, index), wanted, threads
         )
         problems.raise_if_any()
         if len(sizes) > 1:
