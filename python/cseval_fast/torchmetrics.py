@@ -65,6 +65,13 @@ class _ScorerMetric(Metric):
             scorer.update(**arguments)
         self.counts.append(_as_tensor(self._mark, scorer.counts()))
 
+    def _copy_state_dict(self) -> dict[str, Any]:
+        """torchmetrics clones the whole state in each `forward`, so an epoch takes quadratic time.
+
+        These tensors are never changed in place, so a new list of them is copy enough.
+        """
+        return {"counts": self.counts[:]}
+
     def sync(self, *args: Any, **options: Any) -> None:
         # Every process must offer bytes on the group's device, even one that saw no frame.
         if isinstance(self.counts, list) and not self._is_synced:
