@@ -10,15 +10,9 @@ from cseval_fast.base.numbers import Floats, divided, means
 from cseval_fast.tasks.analysis import Resampler
 from cseval_fast.tasks.frame_analysis import UNKNOWN_SIZE, FrameAnalysis
 from cseval_fast.tasks.panoptic.result import MEANS, PanopticResult
-from cseval_fast.tasks.panoptic.scores import quality_fractions, tally_frames
+from cseval_fast.tasks.panoptic.scores import quality_fractions
+from cseval_fast.tasks.panoptic.storage import frame_tallies
 from cseval_fast.tasks.result import class_column
-
-
-def _frame_tallies(result: PanopticResult) -> Floats:
-    """Return each frame's IoU sum, TP, FP and FN, as 4 × frames × categories."""
-    rows = [tally_frames([frame.matches], result.categories).values() for frame in result.counts]
-    tallies = [[(each.iou, each.tp, each.fp, each.fn) for each in row] for row in rows]
-    return np.ascontiguousarray(np.moveaxis(np.array(tallies, float), 2, 0))
 
 
 class PanopticAnalysis(FrameAnalysis[PanopticResult]):
@@ -28,7 +22,7 @@ class PanopticAnalysis(FrameAnalysis[PanopticResult]):
         return a.categories == b.categories
 
     def resampler(self, result: PanopticResult, *, with_classes: bool) -> Resampler:
-        tallies = _frame_tallies(result)
+        tallies = frame_tallies(result)
         is_thing = np.array([category.is_thing for category in result.categories.values()], bool)
         names = [class_column("pq", name) for name in result.per_class]
         boundary = result.boundary and self.resampler(result.boundary, with_classes=with_classes)

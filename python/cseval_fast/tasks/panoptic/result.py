@@ -14,6 +14,7 @@ from cseval_fast.tasks.panoptic.scores import (
     class_quality,
     mean_quality,
     reference_form,
+    tally_each_frame,
     tally_frames,
 )
 from cseval_fast.tasks.panoptic.segments import Category
@@ -138,11 +139,11 @@ class PanopticResult(Result, StatesIds):
     @cached_property
     def per_frame(self) -> list[PanopticFrameScores]:
         """In the order in which the frames were scored."""
-        frames = []
-        for frame, matches, _ in self.counts:
-            tallies = tally_frames([matches], self.categories).values()
-            frames.append(PanopticFrameScores(frame, *mean_quality(map(class_quality, tallies))))
-        return frames
+        by_frame = tally_each_frame((frame.matches for frame in self.counts), self.categories)
+        return [
+            PanopticFrameScores(frame, *mean_quality(map(class_quality, tallies.values())))
+            for frame, tallies in zip(self.frame_names, by_frame, strict=True)
+        ]
 
     def to_dict(self) -> dict[str, Any]:
         """The reference's result, under its keys.
@@ -154,9 +155,10 @@ class PanopticResult(Result, StatesIds):
         return self._with_deviations(result)
 
     def counts_by_frame(self) -> dict[str | None, object]:
+        by_frame = tally_each_frame((frame.matches for frame in self.counts), self.categories)
         return {
-            frame: [vars(tally) for tally in tally_frames([matches], self.categories).values()]
-            for frame, matches, _ in self.counts
+            frame: {category: vars(tally) for category, tally in tallies.items()}
+            for frame, tallies in zip(self.frame_names, by_frame, strict=True)
         }
 
     def means(self) -> dict[str, float]:

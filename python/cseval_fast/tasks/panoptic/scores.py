@@ -1,6 +1,6 @@
 """Computes panoptic quality. Sums run in the reference's order, so that they round alike."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from math import nan
 from typing import Any, NamedTuple
 
@@ -54,6 +54,16 @@ def tally_frames(
         for category in false:
             tallies[category].fp += 1
     return tallies
+
+
+def tally_each_frame(
+    frames: Iterable[SegmentMatches], categories: Iterable[int]
+) -> Iterator[dict[int, SegmentTally]]:
+    """Yield each frame's tallies of the categories that it has, in the order of `categories`."""
+    places = {category: place for place, category in enumerate(categories)}
+    for matches in frames:
+        present = {category for category, _ in matches.matched}.union(matches.missed, matches.false)
+        yield tally_frames([matches], sorted(present, key=places.__getitem__))
 
 
 def quality_fractions(iou: Any, tp: Any, fp: Any, fn: Any) -> list[tuple[Any, Any]]:

@@ -6,16 +6,26 @@ from typing import Any
 
 import numpy as np
 
+from cseval_fast.base.numbers import Floats
 from cseval_fast.tasks.measures import stored_measures
 from cseval_fast.tasks.panoptic.matching import SegmentMatches
 from cseval_fast.tasks.panoptic.result import PanopticFrameCounts, PanopticReading, PanopticResult
-from cseval_fast.tasks.panoptic.scores import tally_frames
+from cseval_fast.tasks.panoptic.scores import tally_each_frame
 from cseval_fast.tasks.panoptic.segments import Category
 from cseval_fast.tasks.protocol import Arrays, StoredCounts
 
-_TALLIES = ("iou", "tp", "fp", "fn")
 _BOUNDARY = "boundary_"
 """The names of the arrays for Boundary PQ start with this."""
+
+
+def frame_tallies(result: PanopticResult) -> Floats:
+    """Return each frame's IoU sum, TP, FP and FN, as 4 × frames × categories."""
+    columns = {category: column for column, category in enumerate(result.categories)}
+    tallies = np.zeros((4, result.frames, len(columns)))
+    for row, own in enumerate(tally_each_frame((each.matches for each in result.counts), columns)):
+        for category, tally in own.items():
+            tallies[:, row, columns[category]] = tally.iou, tally.tp, tally.fp, tally.fn
+    return tallies
 
 
 def store(result: PanopticResult) -> StoredCounts:
@@ -23,12 +33,13 @@ def store(result: PanopticResult) -> StoredCounts:
 
     The single matches are stored too, so that a restored result sums their IoU in the same order.
     """
-    rows = [tally_frames([frame.matches], result.categories).values() for frame in result.counts]
+    iou, *numbers = frame_tallies(result)
     matched = [pair for frame in result.counts for pair in frame.matches.matched]
     arrays = {
         "frame": np.array([name or "" for name in result.frame_names], str),
         "size": np.array([frame.size for frame in result.counts], np.uint32),
-        **{n: np.array([[getattr(tally, n) for tally in row] for row in rows]) for n in _TALLIES},
+        "iou": iou,
+        **{n: each.astype(np.int64) for n, each in zip(("tp", "fp", "fn"), numbers, strict=True)},
         "match_category": np.array([category for category, _ in matched], np.int64),
         "match_iou": np.array([iou for _, iou in matched], float),
     }
