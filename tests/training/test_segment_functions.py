@@ -32,3 +32,12 @@ def test_masks_take_the_names_that_are_given(tmp_path):
         writer.write(**frame, mask_names=["road", "car"])
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.txt", "car.png"]
     assert (tmp_path / "a.txt").read_text() == "car.png 26 0.5\n"
+
+
+def test_two_frames_cannot_share_the_name_of_a_mask(tmp_path):
+    frame = {"labels": [26], "scores": [1], "mask_names": ["car"]}
+    with InstanceWriter(tmp_path, pred_ids="label") as writer:
+        writer.write(**frame, masks=[[[0, 1]]], name="a")
+        with pytest.raises(InputError, match=r"car\.png belongs to another frame"):
+            writer.write(**frame, masks=[[[1, 0]]], name="b")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.txt", "car.png"]

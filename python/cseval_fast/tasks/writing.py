@@ -69,6 +69,7 @@ class Writer:
         self._out, self._threads = os.fspath(out), array_threads(threads)
         self._lock = threading.Lock()
         self._digests: dict[str, int] = {}
+        self._file_names: set[str] = set()
         self._stack = ExitStack()
         self._is_closed = False
         suffix = "" if os.path.isdir(out) else split_name(os.path.basename(self._out))[1]
@@ -102,6 +103,8 @@ class Writer:
                     new += own
                 elif earlier != digest:
                     raise written_before(frame)
+            if taken := [name for name, _ in new if name in self._file_names]:
+                raise refusal(taken[0], "belongs to another frame; give each file its own name")
             try:
                 self._destination.add(new)
             except BaseException as error:
@@ -109,6 +112,7 @@ class Writer:
                 self._discard(error)
                 raise
             self._digests |= digests
+            self._file_names.update(name for name, _ in new)
 
     def _refuse_own_source(self, frame: WrittenFrame, files: list[NamedBytes]) -> None:
         """A photograph that is named after its frame alone has the name of its prediction."""
