@@ -4,7 +4,7 @@ import json
 import shutil
 import zipfile
 
-from cseval_fast import Sweep, sweep
+from cseval_fast import Sweep, evaluate_panoptic, sweep
 from cseval_fast.base.output import json_text
 from support.command import cseval, cseval_process
 from support.datasets import frame_of, write_dataset
@@ -67,6 +67,17 @@ def test_a_submission_is_in_label_ids_at_full_size(tmp_path):
     scores = Pair(convert_dataset(truth).gt, sent).expected()["per_class"]
     assert [each for each in scores if scores[each]["pq"] == 1] == [7, 11, 26]
     assert json.loads(sent.read_text())["annotations"][0]["image_id"] == truth.names[0]
+
+
+def test_skipped_segments_do_not_join_a_submitted_segment_0(tmp_path):
+    truth = write_dataset(tmp_path / "data", [frame_of([[7, 11] * 1024] * 1024, [0])])
+    pictures = {truth.names[0]: picture([0, 5] * 1024, {0: 1, 5: 2})}
+    categories = [{"id": 1, "name": "road"}, {"id": 2, "name": "backpack"}]
+    pred = write_pictures(tmp_path / "pred.json", pictures, categories=categories)
+    options = "--task", "panoptic", "--images", truth.root, "--resize"
+    assert cseval("submit", pred, "--out", tmp_path / "out.zip", *options).status == 0
+    result = evaluate_panoptic(gt=truth.root, pred=tmp_path / "out.zip", pred_ids="label")
+    assert result.per_class["road"].pq == 1
 
 
 def test_the_demo_prints_what_the_command_gives(tmp_path):

@@ -16,7 +16,13 @@ from cseval_fast.tasks.panoptic.predictions import (
     predictions_by_frame,
 )
 from cseval_fast.tasks.panoptic.segments import VOID, categories_of
-from cseval_fast.tasks.panoptic.writer import SERVER_NAME, annotation_of, json_file, segment_file
+from cseval_fast.tasks.panoptic.writer import (
+    SERVER_NAME,
+    annotation_of,
+    json_file,
+    segment_file,
+    written_ids,
+)
 from cseval_fast.tasks.server_frames import SIZE, frames_to_submit
 from cseval_fast.tasks.submitting import (
     SubmissionReceipt,
@@ -43,28 +49,26 @@ def submit(request: SubmissionRequest) -> SubmissionReceipt:
     scored = in_true_categories(predictions, categories)
     resized = set()
 
-    def check(frame: str) -> dict[str, object]:
+    def check(frame: str) -> None:
         file = predictions[frame].file
         image = read_segment_image(predictions[frame])
         runs = fitted(image.runs, SIZE, file.path, request.resize)
-        listed = scored[frame]
         if runs is not image.runs:
             resized.add(frame)
             # The server refuses a listed segment that has lost its pixels.
             left = {image.ids.get(raw, raw) for raw, *_ in runs.regions()}
-            listed = {segment: each for segment, each in listed.items() if segment in left}
-        return annotation_of(frame, frame, listed)
+            scored[frame] = {key: each for key, each in scored[frame].items() if key in left}
 
     # Nothing is written unless all is well, so each image is read once to check it.
-    annotations = map_in_threads(
-        lambda frame: problems.attempt(frame, check, frame), list(predictions), request.threads
-    )
+    map_in_threads(lambda f: problems.attempt(f, check, f), list(predictions), request.threads)
     problems.raise_if_any()
+    annotations = [annotation_of(frame, frame, scored[frame]) for frame in predictions]
 
     def files_of(frame: str) -> list[NamedBytes]:
         runs, segments, ids = read_segment_image(predictions[frame])
         ids = ids or {segment: segment for segment in (VOID, *segments.categories)}
-        ids = {raw: each if each in scored[frame] else VOID for raw, each in ids.items()}
+        written = written_ids(scored[frame])
+        ids = {raw: written.get(segment, VOID) for raw, segment in ids.items()}
         runs = fitted(runs, SIZE, frame, request.resize)
         image = segment_file(SERVER_NAME, frame, runs, ids)
         return [json_file(SERVER_NAME, annotations), image] if frame == frames[0] else [image]

@@ -3,7 +3,7 @@
 import json
 import os
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from cseval_fast._core import LabelMap
@@ -28,9 +28,17 @@ SERVER_NAME = "cityscapes_panoptic_test"
 _COLORS = 1 << 24
 
 
+def written_ids(segments: Collection[int]) -> dict[int, int]:
+    """Return each segment's id in a file, where 0 is void and an id must fit into a colour."""
+    if all(VOID < segment < _COLORS for segment in segments):
+        return {segment: segment for segment in segments}
+    return {segment: number for number, segment in enumerate(sorted(segments), 1)}
+
+
 def annotation_of(frame: str, stem: str, categories: Mapping[int, int]) -> AnnotationEntry:
     """Return a frame's entry in the JSON file. `categories` has each segment's label id."""
-    info = [{"id": segment, "category_id": each} for segment, each in categories.items()]
+    ids = written_ids(categories)
+    info = [{"id": ids[segment], "category_id": each} for segment, each in categories.items()]
     return {"image_id": frame, "file_name": f"{stem}.png", "segments_info": info}
 
 
@@ -109,14 +117,8 @@ class PanopticWriter(Writer):
             runs, (own, stem, _) = arrays.runs_of(batch[index], "pred"), frames[index]
             pixels = value_counts(runs, "pred")
             categories = self._reader.segments(pixels, lists[index]).categories
-            ids = {value: value for value in categories}
-            # In a file 0 is void, and an id must fit into a colour.
-            if not all(VOID < value < _COLORS for value in ids):
-                ids = {value: number for number, value in enumerate(sorted(ids), 1)}
-            return (
-                annotation_of(own, stem, {ids[value]: each for value, each in categories.items()}),
-                segment_file(self._name, stem, runs, dict.fromkeys(pixels, VOID) | ids),
-            )
+            ids = dict.fromkeys(pixels, VOID) | written_ids(categories)
+            return annotation_of(own, stem, categories), segment_file(self._name, stem, runs, ids)
 
         attempts = map_in_threads(
             lambda i: problems.attempt(frames[i].frame, encoded, i),
