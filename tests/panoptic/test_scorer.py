@@ -4,7 +4,7 @@ from math import isnan
 import numpy as np
 import pytest
 
-from cseval_fast import PanopticScorer
+from cseval_fast import InputError, Label, LabelTable, PanopticScorer
 from support.datasets import problems_of
 from support.equality import assert_same
 from support.panoptic import predictions_for
@@ -82,3 +82,40 @@ def test_a_refused_update_changes_nothing(message, arguments):
     scorer.update(**frame, frame="first")
     assert message in problems_of(scorer.update, **frame | arguments)[0].message
     assert (len(scorer), scorer.compute().pq) == (1, 1)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_pairs_of_class_and_instance_score_as_packed_values_do(seed):
+    random = np.random.default_rng(seed)
+    shape = 2, 3, 6, 5  # the side, the frame, the height and a third of the width
+    classes = random.choice([7, 24, 26], shape, p=[0.1, 0.1, 0.8]).repeat(3, axis=-1)
+    numbers = (random.random(classes.shape) < 0.1).astype(int)
+    # The pairs are interleaved in memory, or are a view of two planes.
+    pairs = np.stack([classes, numbers], -1) if seed % 2 else np.stack([classes, numbers], 2)
+    pairs = pairs if seed % 2 else np.moveaxis(pairs, 2, -1)
+    found, expected = label_scorer(), label_scorer()
+    found.update(gt=pairs[0].astype(np.uint8), pred=pairs[1])
+    gt, pred = np.where(classes == 7, 7, classes * 1000 + numbers)
+    expected.update(gt=gt, pred=pred)
+    assert found.counts() == expected.counts()
+    assert found.compute().pq > 0
+
+
+def table_of(count):
+    """Only the class 2 is a thing."""
+    return LabelTable(Label(f"class {i}", i, has_instances=i == 2) for i in range(1, count + 1))
+
+
+def test_a_large_ignore_index_is_no_packed_class():
+    scorer = label_scorer(labels=table_of(150), ignore_index=65535)
+    scorer.update(gt=[[2000, 2000, 65535, 65535]], pred=[[2001, 2001, 2001, 65535]])
+    assert scorer.compute().all == (1, 1, 1, 1)
+
+
+def test_stuff_with_a_large_id_is_not_taken_for_an_instance():
+    scorer, ids = label_scorer(labels=table_of(2100), ignore_index=None), [[2005, 2005]]
+    with pytest.raises(InputError, match="2005, which could be bare stuff"):
+        scorer.update(gt=ids, pred=ids)
+    listed = [{"id": 2005, "category_id": 2005, "iscrowd": 0}]
+    scorer.update(gt=ids, pred=ids, gt_segments=listed, pred_segments=listed)
+    assert scorer.compute().per_class["class 2005"].pq == 1

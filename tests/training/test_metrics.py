@@ -85,3 +85,12 @@ def test_the_measures_that_were_asked_for_are_returned():
     metric = ours.PanopticMetric(gt_ids="train", pred_ids="train", measures="boundary_pq")
     road = torch.zeros((1, 8, 16), dtype=torch.long)
     assert metric(road, road)["boundary_pq"] == 1
+
+
+def test_forward_keeps_the_earlier_counts_without_cloning_them():
+    metric = ours.PixelMetric(gt_ids="train", pred_ids="train", score="pixel_accuracy")
+    assert metric(torch.tensor([[0, 0]]), torch.tensor([[0, 1]])) == 0.5
+    (first,) = metric.counts
+    assert metric(torch.tensor([[0, 1]]), torch.tensor([[0, 1]])) == 1
+    assert metric.counts[0] is first
+    assert metric.compute() == 0.75

@@ -1,6 +1,6 @@
 """The segments of an array, from its list or from its values."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,15 +44,18 @@ class SegmentArrayReader(NamedTuple):
         data = arrays.adopt(data)
         if data.ndim != 4 or data.shape[3] != 2 or data.shape[1] == 1:
             return arrays.integer_frames(data, self.name)
-        classes, numbers = (
-            arrays.integer_frames(data[..., plane, None], self.name).astype(np.int64)
-            for plane in (0, 1)
-        )
+        # Pixels come in long runs of the same pair, so only the first of each run is packed.
+        pairs = arrays.integer_frames(data.reshape(-1, 2), self.name).ravel()
+        is_new = np.ones(len(pairs), bool)
+        np.not_equal(pairs[2:], pairs[:-2], out=is_new[2:])
+        starts = np.flatnonzero(is_new.view(np.uint16) != 0)  # This tests a pair's flags at once.
+        classes, numbers = pairs.reshape(-1, 2)[starts].astype(np.int64).T
         is_thing = np.isin(classes, [v for v, label in self.labels.items() if label.has_instances])
         if ((numbers < 0) | (numbers >= IDS_PER_CLASS))[is_thing].any():
             message = f"has instance numbers outside 0 to {IDS_PER_CLASS - 1}"
             raise refusal(self.name, f"{message}; number each frame's instances from 0")
-        return np.where(is_thing, classes * IDS_PER_CLASS + numbers, classes)
+        packed = np.where(is_thing, classes * IDS_PER_CLASS + numbers, classes)
+        return packed.repeat(np.diff(starts, append=len(pairs) // 2)).reshape(data.shape[:3])
 
     def refuse_two_planes(self, frames: Array) -> None:
         """One frame as a plane of classes and one of instance numbers looks like a batch of two."""
@@ -64,12 +67,21 @@ class SegmentArrayReader(NamedTuple):
             message = f"has the shape {frames.shape}, like a plane of classes and one of instances"
             raise refusal(self.name, f"{message}; pack them as class × {IDS_PER_CLASS} + n")
 
-    def _implied(self, values: Mapping[int, int]) -> Segments:
-        # In the truth, 0 could be a crowd or an instance. A prediction has no crowds.
-        clear = {self.ignore_index} if self.name == "gt" else {self.ignore_index, 0}
+    def _refuse_unclear(self, values: Collection[int]) -> None:
+        """Refuse packed values that could be a bare class as well as another class's instance."""
         remedy = f"pass {self.name}_segments"
-        unclear = [value for value in values if value not in clear]
+        # In the truth, 0 could be a crowd or an instance. A prediction has no crowds.
+        unclear = [value for value in values if value != 0 or self.name == "gt"]
         refuse_instances_of_class_zero(unclear, self.labels.get(0), self.name, remedy)
+        large = (value for value in values if value >= IDS_PER_CLASS and value in self.labels)
+        if stuff := sorted(value for value in large if not self.labels[value].has_instances):
+            found = f"holds {listing(stuff)}, which could be bare stuff"
+            raise refusal(self.name, f"{found} or class × {IDS_PER_CLASS} + n; {remedy}")
+
+    def _implied(self, values: Collection[int]) -> Segments:
+        # Void goes first, because a large mark such as 65535 would pass for class 65.
+        values = [v for v in values if v != self.ignore_index or not self.labels[v].ignored]
+        self._refuse_unclear(values)
         segments = implied_segments(values, self.labels, self.name)
         bare, numbered_stuff = [], []
         for value in sorted(values):
