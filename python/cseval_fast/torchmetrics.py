@@ -27,11 +27,12 @@ _COUNT_TYPES = {
     ("cseval_fast.tasks.instance.counting", "MaskCounts"),
     ("cseval_fast.tasks.instance.truth", "Region"),
     ("cseval_fast.tasks.panoptic.matching", "SegmentMatches"),
+    ("cseval_fast.tasks.pixel.scorer", "PixelArrayCounts"),
 }
 
 
 class _ScorerMetric(Metric):
-    """Processes exchange their frames' counts, so a named frame that is padding counts once."""
+    """The state is each frame's counts, so a named frame that a sampler repeats counts once."""
 
     is_differentiable = False
     higher_is_better = True

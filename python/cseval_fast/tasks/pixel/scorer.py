@@ -2,8 +2,7 @@
 
 import operator
 from collections.abc import Iterable, Sequence
-from itertools import repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 from cseval_fast._core import OverlapTable, sum_pairs, sum_values
 from cseval_fast.base.errors import InputError, Problem, Problems, refusal
@@ -42,16 +41,17 @@ from cseval_fast.tasks.scorer import Scorer, check_truth_ids, frame_names, table
 from cseval_fast.tasks.truth import note_blank_truth
 from cseval_fast.tasks.work import Work
 
-PixelArrayCounts = (
-    tuple[OverlapTable, tuple[int, int], bool]
-    | tuple[OverlapTable, tuple[int, int], bool, str]
-    | tuple[OverlapTable, tuple[int, int], bool, str, dict[str, bytes]]
-)
-"""A frame's table of raw values, its size, and whether it came with instances.
 
-With a held truth, the form of its label image follows. With further measures, the form follows in
-any case, and then their counts.
-"""
+class PixelArrayCounts(NamedTuple):
+    """All that a scorer keeps of a frame."""
+
+    table: OverlapTable
+    """The overlaps of the raw values, before any numbering is applied."""
+    size: tuple[int, int]
+    has_instances: bool
+    gt_form: str = NUMBERS
+    measured: dict[str, bytes] | None = None
+    """The counts of each further measure, if any was asked for."""
 
 
 class PixelScorer(Scorer[PixelArrayCounts]):
@@ -146,7 +146,6 @@ class PixelScorer(Scorer[PixelArrayCounts]):
                 the truth lacks, or a name that was counted before with other values.
         """
         self._check_truth_arguments(gt, instances)
-        counts: Sequence[PixelArrayCounts]
         names: Sequence[str | None]
         if self._held:
             names, truths = self._true_frames(frame)
@@ -159,8 +158,8 @@ class PixelScorer(Scorer[PixelArrayCounts]):
         else:
             tables, size = count_batch(gt, pred, instances, self._layout, self._threads)
             names = frame_names(frame, len(tables))
-            counts = [(table, size, instances is not None) for table in tables]
-        tables = [each[0] for each in counts]
+            counts = [PixelArrayCounts(table, size, instances is not None) for table in tables]
+        tables = [each.table for each in counts]
         if self._faults(tables, instances is not None):
             raise InputError(
                 Problem(None, fault, name or (f"frame {index} of the batch" if names[1:] else None))
@@ -171,17 +170,19 @@ class PixelScorer(Scorer[PixelArrayCounts]):
 
     def _count_against(
         self, truths: list[TruthImages], pred: Any, has_instances: bool
-    ) -> Sequence[PixelArrayCounts]:
+    ) -> list[PixelArrayCounts]:
         sizes = [each.labels.runs.size for each in truths]
         predictions = predicted_runs(pred, sizes, self._layout, self._threads)
         counts = [
-            (checked_overlap("pred", gt.runs, runs, instances), runs.size, has_instances, gt.form)
+            PixelArrayCounts(
+                checked_overlap("pred", gt.runs, runs, instances), runs.size, has_instances, gt.form
+            )
             for (gt, instances), runs in zip(truths, predictions, strict=True)
         ]
         if not self._measurer:
             return counts
         measured = self._measurer.measure(truths, predictions, self._threads)
-        return [(*each, own) for each, own in zip(counts, measured, strict=True)]
+        return [each._replace(measured=own) for each, own in zip(counts, measured, strict=True)]
 
     def _faults(self, tables: list[OverlapTable], has_instances: bool) -> list[str]:
         faults = []
@@ -223,21 +224,21 @@ class PixelScorer(Scorer[PixelArrayCounts]):
             InputWarning: if the numbering fails its check, or if the truth is all void.
         """
         entries = self._counts_in_order()
-        names, raw = [name for name, _ in entries], [counts[0] for _, counts in entries]
+        raw = [counts.table for _, counts in entries]
         findings, paths = Findings(), [None] * len(entries)
         if self._held:
             tables, reading, paths = self._with_held_truth(entries, findings)
         else:
             tables = relabel_column(raw, GT, self._ids[GT])
-            has_instances = any(counts[2] for _, counts in entries)
+            has_instances = any(counts.has_instances for _, counts in entries)
             why = why_no_instances(self.labels) if has_instances else "no instances were given"
             reading = PixelReading(*self._numberings, why)
-        labelled, sizes = relabel_column(tables, PRED, self._ids[PRED]), (c[1] for _, c in entries)
-        counts = list(map(PixelFrameCounts, names, labelled, sizes, repeat(None), paths))
-        if self._measurer:
-            measured: list[Any] = [each[-1] for _, each in entries]
-            counts = [a._replace(measured=b) for a, b in zip(counts, measured, strict=True)]
-        result = PixelResult(counts, self.labels, reading, self._measures)
+        labelled = relabel_column(tables, PRED, self._ids[PRED])
+        frames = [
+            PixelFrameCounts(name, table, counts.size, None, path, counts.measured or {})
+            for (name, counts), table, path in zip(entries, labelled, paths, strict=True)
+        ]
+        result = PixelResult(frames, self.labels, reading, self._measures)
         self._link_to_truth(result)
         result.findings.extend(findings)
         self._check(raw, tables, result)
@@ -245,7 +246,7 @@ class PixelScorer(Scorer[PixelArrayCounts]):
         return result
 
     def _with_held_truth(
-        self, entries: Sequence[tuple[str | None, Any]], findings: Findings
+        self, entries: Sequence[tuple[Any, PixelArrayCounts]], findings: Findings
     ) -> tuple[list[OverlapTable], PixelReading, list[Any]]:
         """The tables with label ids for the truth, which is read just as it is for files."""
         assert self._held
@@ -255,7 +256,7 @@ class PixelScorer(Scorer[PixelArrayCounts]):
         )
         frames = [
             CountedFrame(truth.frame_named(name), "pred", table, size, form, NUMBERS, False)
-            for name, (table, size, _, form, *_) in entries
+            for name, (table, size, _, form, _) in entries
         ]
         if not frames:
             return [], reading, []
@@ -292,7 +293,7 @@ class PixelScorer(Scorer[PixelArrayCounts]):
 
 
 def _refuse_partial_instances(earlier: PixelArrayCounts, new: PixelArrayCounts) -> None:
-    if earlier[2] != new[2]:
+    if earlier.has_instances != new.has_instances:
         raise refusal(
             "instances", "must be given for all frames or for none, or iIoU would be wrong"
         )
