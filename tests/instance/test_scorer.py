@@ -83,6 +83,7 @@ def test_a_frame_without_masks():
         ("masks", lambda masks: masks[:, :1], "384x1"),
         ("masks", lambda masks: masks.astype(np.int8), "negative"),
         ("masks", lambda masks: masks[1:], "as many"),
+        ("masks", lambda _: {"size": [1, 1], "counts": [1]}, "no array or list"),
         ("labels", lambda labels: labels + 10, "not all label ids"),
         ("labels", lambda labels: labels + 0.5, "whole"),
         ("scores", lambda scores: scores * nan, "not a number"),

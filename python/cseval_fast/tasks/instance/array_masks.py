@@ -34,7 +34,7 @@ def stated_classes(
 
 def host_masks(masks: Any) -> Any:
     """A frame's masks as a sequence. A tensor leaves its GPU in one copy, not in one for each."""
-    if not hasattr(masks, "__len__"):
+    if not hasattr(masks, "__len__") or isinstance(masks, Mapping):
         raise refusal("masks", "is no array or list; for a frame without any, pass []")
     return masks.cpu() if arrays.is_tensor(masks) else masks
 
