@@ -30,7 +30,7 @@ NO_MEASURES = MeasureChoice()
 
 
 def stored_measures(details: Mapping[str, Any]) -> MeasureChoice:
-    """From a stored run's details, which lack the key if it was scored without any."""
+    """Return the measures in a stored run's details. A run without any lacks the key."""
     names, ratio = details.get("measures", NO_MEASURES)
     return MeasureChoice(tuple(names), ratio)
 
@@ -53,7 +53,7 @@ def checked_measures(
 
 
 def band_width(ratio: float, size: tuple[int, int]) -> int:
-    """In pixels, for a frame of that width and height. Halves round to the even number."""
+    """Return a band's width in pixels, for a frame of `size`. Halves round to the even number."""
     return max(1, round(ratio * math.sqrt(size[0] ** 2 + size[1] ** 2)))
 
 

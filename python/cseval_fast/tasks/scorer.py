@@ -61,7 +61,11 @@ class Ledger(Generic[FrameCounts]):
         entries: list[tuple[str | None, FrameCounts]],
         check: Callable[[FrameCounts, FrameCounts], None] | None = None,
     ) -> None:
-        """Add all of `entries` or none. `check` sees an earlier frame and the first new one."""
+        """Add all of `entries` or none.
+
+        `check` is given an earlier frame and the first new one, and raises if they do not belong
+        together.
+        """
         with self._lock:
             earlier = self._unnamed[0] if self._unnamed else next(iter(self._named.values()), None)
             if check and entries and earlier is not None:
@@ -133,7 +137,7 @@ class Scorer(Generic[FrameCounts]):
         return [each.frame for each in files], decoded
 
     def _counts_in_order(self) -> list[tuple[str | None, FrameCounts]]:
-        """With a held truth they follow its order, so that sums round as they do for files."""
+        """Put the counts in a held truth's order, so that sums round as they do for files."""
         if self._held is None:
             return self.counts()
         counts = dict(self.counts())
@@ -184,6 +188,7 @@ class Scorer(Generic[FrameCounts]):
         return len(self._frames)
 
     def __bool__(self) -> bool:
+        """A scorer without frames is still a scorer, so `if scorer:` must not ask its length."""
         return True
 
 
@@ -194,5 +199,5 @@ def check_truth_ids(gt: object, gt_ids: object) -> None:
 
 
 def table_in(*stated: object) -> LabelTable | None:
-    """A label table may be passed in place of a numbering."""
+    """Return the first label table among `stated`, since one may stand in for a numbering."""
     return next((each for each in stated if isinstance(each, LabelTable)), None)

@@ -115,7 +115,7 @@ class Writer:
             self._file_names.update(name for name, _ in new)
 
     def _refuse_own_source(self, frame: WrittenFrame, files: list[NamedBytes]) -> None:
-        """A photograph that is named after its frame alone has the name of its prediction."""
+        """Never replace the photograph that names the frame, which may be called FRAME.png too."""
         path = os.path.join(self._out, files[-1][0])
         if os.path.exists(path) and os.path.realpath(path) == os.path.realpath(frame.given):
             raise refusal(path, "is also the file that names the frame; write to another folder")

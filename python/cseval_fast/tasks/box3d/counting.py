@@ -29,7 +29,7 @@ class Box3dTruth(Truth[BoxFile]):
 
     def read_all(self, problems: Problems, threads: int | None) -> None:
         super().read_all(problems, 1)
-        # The numbers are checked for all files at once. Faults must not be blamed on each run.
+        # Check the numbers now, so that a sweep does not blame the truth's faults on each run.
         boxes.gather_truth(list(self._held.values()), problems)
         problems.raise_if_any()
 

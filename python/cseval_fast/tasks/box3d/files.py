@@ -31,7 +31,7 @@ def box_files(files: Iterable[File]) -> list[File]:
         for file in files
         if split_name(file.name)[1] in SUFFIXES
         and file.name != RESULT_FILE
-        # The usual names spare opening every file twice.
+        # A file with a usual name is no result, so it need not be opened to find that out.
         and (file.name.endswith(_USUAL_ENDINGS) or not is_result_file(file))
     ]
 

@@ -3,6 +3,7 @@
 from cseval_fast.base.errors import listing, printable
 from cseval_fast.base.terminal import percent, plural, text_table
 from cseval_fast.tasks.box3d.result import MEANS, Box3dResult
+from cseval_fast.tasks.box3d.scores import MIN_FILLED_BINS
 from cseval_fast.tasks.result import finding_lines
 
 _HEADINGS = ("DS", "AP", "centre", "size", "yaw", "pitch/roll")
@@ -44,7 +45,8 @@ def _notes(result: Box3dResult) -> list[str]:
         "The benchmark sets similarities and DS to 0 if fewer than two depth bins have a match": [
             label
             for label, scores in classes
-            if scores.ap and sum(each.matches > 0 for each in scores.per_depth.values()) < 2
+            if scores.ap
+            and sum(each.matches > 0 for each in scores.per_depth.values()) < MIN_FILLED_BINS
         ],
     }
     notes += [f"{why}: {listing(labels, 12)}" for why, labels in labels_by_note.items() if labels]

@@ -137,7 +137,7 @@ class MaskLabels:
         return problems
 
     def without_truth(self) -> NumberingCheck:
-        """For a caller that has no truth, and so can give no advice that has been tried."""
+        """Return a check for a submission, which has no truth to compare the masks with."""
         return self.check([])
 
     def check(self, pairs: Pairs) -> NumberingCheck:
@@ -147,15 +147,16 @@ class MaskLabels:
         return NumberingCheck([*pairs, *on_nothing], self.numberings, counts_objects=True)
 
     def needs_truth(self) -> bool:
-        """Whether label ids are in doubt, since most masks would have labels that no model knows.
+        """Whether the labels were guessed to be label ids, and only a truth could confirm that.
 
-        That is how another dataset's ids look, if a few of them reach those of Cityscapes.
+        It is in doubt if most masks would then be of void classes, such as "ego vehicle". Another
+        dataset's ids look like that, if a few of them are as high as those of Cityscapes' things.
         """
         if self.is_stated or self.numbering is None or self.numbering.name != "label":
             return False
         labels = self.numberings.labels.values()
-        absurd = (label.id for label in labels if label.ignored and not label.has_instances)
-        return 2 * sum(self._all[label_id] for label_id in absurd) > self._all.total()
+        voids = (label.id for label in labels if label.ignored and not label.has_instances)
+        return 2 * sum(self._all[label_id] for label_id in voids) > self._all.total()
 
     def judge(self, check: NumberingCheck, findings: Findings) -> None:
         """Raises InputError if a numbering that the user did not state fails the check."""

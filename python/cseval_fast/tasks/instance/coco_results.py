@@ -32,7 +32,10 @@ class CocoResults(NamedTuple):
     """By the image's name, without folders."""
     listed_images: list[str] | None
     lists_own_images: bool
-    """Then the model saw them all. An annotation file also fits a run that stopped halfway."""
+    """Whether the result file itself lists the images, which shows that the model saw them all.
+
+    A separate annotation file does not show that, since the run may have stopped halfway.
+    """
     categories: dict[ImageId, str] | None
 
 
@@ -58,7 +61,7 @@ def _names_in(data: Any, path: str) -> CocoNames:
 
 
 def read_names(file: File) -> CocoNames:
-    """From the annotation file that the model was run on."""
+    """Read the names of images and categories from the file that the model was run on."""
     names = _names_in(read_json(file), file.path)
     if not names.images:
         raise refusal(file.path, "has no 'images'; pass the dataset's COCO annotation file")
@@ -72,7 +75,7 @@ def _base_name(path: str) -> str:
 def read_results(
     file: File, given: CocoNames, match: str | None, problems: Problems
 ) -> CocoResults:
-    """A list of results, or a file that has one as 'annotations' beside its names."""
+    """Read a bare list of results, or a COCO file that has them as its 'annotations'."""
     data = read_json(file)
     own = _names_in(data, file.path)
     if any(ours and theirs and ours != theirs for ours, theirs in zip(own, given, strict=True)):
@@ -164,13 +167,14 @@ def entries_by_frame(
         )
         if not subset:
             problems += [Problem(results.path, message, f) for f in frames if f not in known]
+    # If no list of images narrows the frames down, the subset is the frames that have an entry.
     if subset and not results.lists_own_images and len(seen) == len(frames):
-        seen = [each for each in frames if each in found]  # Nothing else says which are meant.
+        seen = [each for each in frames if each in found]
     return {each: results.by_image[found[each]] if each in found else [] for each in seen}, unused
 
 
 def without_repeats(entries: list[PredictedMask]) -> list[PredictedMask]:
-    """A frame's masks once, if every one of them is listed the same number of times over."""
+    """Return a frame's masks once, if the whole list of them was written several times."""
     # Labels and scores rule out most frames, without a look at their masks.
     if gcd(*Counter((each.label, each.score) for each in entries).values()) < 2:
         return entries

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from cseval_fast.labels import CITYSCAPES, Label, LabelTable
+from cseval_fast.tasks.frame_analysis import UNKNOWN_SIZE
 from cseval_fast.tasks.instance.counting import InstanceFrameCounts, MaskCounts
 from cseval_fast.tasks.instance.result import InstanceReading, InstanceResult
 from cseval_fast.tasks.instance.truth import Region
@@ -51,7 +52,7 @@ def store(result: InstanceResult) -> StoredCounts:
 def restore(stored: StoredCounts) -> InstanceResult:
     counts, details, _ = stored
     names = counts["frame"].tolist()
-    sizes = counts["size"].tolist() if "size" in counts else [(0, 0)] * len(names)
+    sizes = counts["size"].tolist() if "size" in counts else [UNKNOWN_SIZE] * len(names)
     frames = [
         InstanceFrameCounts(n, (w, h), [], []) for n, (w, h) in zip(names, sizes, strict=True)
     ]
@@ -77,7 +78,7 @@ def restore(stored: StoredCounts) -> InstanceResult:
 
 
 def _with_bands(frames: list[InstanceFrameCounts], counts: Arrays) -> list[InstanceFrameCounts]:
-    """The arrays of bands follow the order of the masks and of their overlaps."""
+    """Add the bands to `frames`. They are stored in the order of the masks and their overlaps."""
     pixels, shared = iter(counts["mask_bands"].tolist()), iter(counts["overlap_bands"].tolist())
     sizes: list[list[tuple[int, int]]] = [[] for _ in frames]
     for place, value, size in counts["region_bands"].tolist():

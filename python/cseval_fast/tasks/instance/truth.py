@@ -23,11 +23,11 @@ from cseval_fast.tasks.instance.stereo import StereoFiles, find_stereo, read_cam
 from cseval_fast.tasks.truth import Truth
 
 VOID, OTHER = 1 << 30, (1 << 30) + 1
-"""Values that are no region's."""
+"""The values that a `RegionImage` gives to void, and to the classes that have no instances."""
 
 
 class Region(NamedTuple):
-    """An instance, or a class's groups."""
+    """All pixels of one value in an instance image: an instance, a class's groups, or stuff."""
 
     value: int
     label: int
@@ -53,7 +53,10 @@ def label_of(value: int) -> int:
 
 
 def instance_files(truths: Sequence[FrameFiles], problems: Problems) -> list[FrameFiles]:
-    """The frames that have an instance image. Files of unmarked names are taken for those."""
+    """Return the frames with their instance images, and report each frame that lacks one.
+
+    If no file's name says what it holds, all are taken to be instance images.
+    """
     if not any(truth.instances for truth in truths):
         if marked := next((t.labels for t in truths if t.labels and t.labels.ids), None):
             message = "is a label image; the instance task needs the *_instanceIds.png files"
@@ -90,7 +93,7 @@ def truth_image(
     check_instance_values(new_values, path, numbered=numbered, bare=bare)
     regions = [Region(value, label_of(value), pixels[value]) for value in sorted(pixels)]
     classes = {label.id for label in labels.instance_classes}
-    # Bare ids only: instances of caravans and trailers are not void to the reference.
+    # Only bare ids are void. As in the reference, instances of caravans and trailers are not.
     void = {labels.void_id, *(label.id for label in labels if label.ignored)}
     kept = {
         raw: value if label_of(value) in classes else VOID if value in void else OTHER

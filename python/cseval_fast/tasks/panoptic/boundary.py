@@ -8,7 +8,7 @@ from cseval_fast.tasks.panoptic.images import SegmentImage
 
 
 def band_ious(true: SegmentImage, pred: SegmentImage, ratio: float) -> dict[tuple[int, int], float]:
-    """For each true and each predicted segment whose closed bands meet. The sizes must be equal."""
+    """Return the IoU of each true and predicted band that meet. The images have the same size."""
     width = band_width(ratio, true.runs.size)
     true_runs = _in_segment_ids(true)
     true_bands, predicted_bands = (
@@ -28,6 +28,6 @@ def band_ious(true: SegmentImage, pred: SegmentImage, ratio: float) -> dict[tupl
 
 
 def _in_segment_ids(image: SegmentImage) -> LabelMap:
-    """Raw values that stand for one segment must have no band between them."""
+    """Merge the raw values that stand for one segment, so that no band runs between them."""
     is_changed = any(raw != segment for raw, segment in image.ids.items())
     return renumbered(image.runs, image.ids) if is_changed else image.runs

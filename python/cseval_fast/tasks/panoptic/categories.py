@@ -121,7 +121,10 @@ class PredictedCategories:
         return OWN if self.gt_ids == OWN and self.numbering.name == "label" else self.numbering.name
 
     def true_category(self, value: int) -> int | None:
-        """The truth's id for it. None if its segments are skipped, as the user or file says."""
+        """Return the truth's id for a predicted category, or None if its segments are skipped.
+
+        They are skipped only if the user or the file names the category as one that is not scored.
+        """
         label_id = self.numbering.label_ids.get(value) if self.numbering else None
         if label_id in self._true_ids:
             return int(self._true_ids[label_id])

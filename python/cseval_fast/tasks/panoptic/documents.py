@@ -73,7 +73,7 @@ def document_of(data: Any, path: str, images: Images) -> Document:
 
 
 def listed_categories(entries: Any, path: str) -> dict[int, Category]:
-    """In the order listed, which is that of the means' sums."""
+    """Return the categories in the file's order, since the reference sums their scores in it."""
     if not entries or not isinstance(entries, list):
         message = 'has no list of "categories", as ground truth must'
         raise refusal(path, f"{message}; add it, or check that the truth comes first")
@@ -89,7 +89,7 @@ def listed_categories(entries: Any, path: str) -> dict[int, Category]:
 
 
 def names_in(image_id: str, entry: AnnotationEntry) -> tuple[str, str]:
-    """Where an annotation may have its frame's name. Some frameworks number their images."""
+    """Return the image id and the file's name, either of which may hold the frame's name."""
     return image_id, str(entry.get("file_name")).replace("\\", "/").rpartition("/")[2]
 
 
@@ -114,7 +114,8 @@ def entries_by_frame(
         if frame is not None:
             found.setdefault(frame, []).append(entry)
         else:
-            unused.append(names_in(image_id, entry)[image_id.isdecimal()])
+            _, file_name = names_in(image_id, entry)
+            unused.append(file_name if image_id.isdecimal() else image_id)
     return found, unused
 
 

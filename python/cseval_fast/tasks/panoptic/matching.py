@@ -18,7 +18,7 @@ class SegmentMatches(NamedTuple):
     missed: list[int]
     false: list[int]
     confused: Sequence[tuple[int, int]] = ()
-    """The true and predicted categories of segments that would match, but for those."""
+    """The true and predicted category of segments that overlap enough, but differ in category."""
     boundary: "SegmentMatches | None" = None
     """The same by the rule of Boundary PQ, if that was asked for."""
 

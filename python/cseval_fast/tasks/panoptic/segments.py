@@ -17,14 +17,14 @@ class Category(NamedTuple):
 
 
 class Segments(NamedTuple):
-    """Pixels whose value is not among `categories` are void."""
+    """The segments of one image. Pixels whose value is not among `categories` are void."""
 
     categories: dict[int, int]
-    """By segment id."""
+    """The category of each segment, by its id."""
     crowds: list[int]
     """Segment ids, in the order listed."""
     areas: dict[int, Any]
-    """As far as a list states them."""
+    """The area of each true segment for which the list states one."""
 
 
 def categories_of(labels: LabelTable) -> dict[int, Category]:
@@ -32,7 +32,7 @@ def categories_of(labels: LabelTable) -> dict[int, Category]:
 
 
 def implied_segments(values: Collection[int], labels: Mapping[int, Label], path: str) -> Segments:
-    """Those of an instance image: ignored labels are void, and groups are crowds."""
+    """Return the segments of an instance image: ignored labels are void, and groups are crowds."""
     # The reference takes numbered stuff for segments, so any class may be numbered here.
     check_instance_values({each: each for each in values}, path, numbered=labels, bare=labels)
     segments = Segments({}, [], {})
@@ -47,14 +47,15 @@ def implied_segments(values: Collection[int], labels: Mapping[int, Label], path:
 
 
 def whole_numbers(entries: Iterable[Any], key: str) -> list[int]:
-    """Each entry's `key`. Raises ValueError with words that read on from "has an entry"."""
+    """Return each entry's `key`. A ValueError's text continues a sentence: "has a segment …"."""
     try:
         values = [entry[key] for entry in entries]
     except (KeyError, TypeError, IndexError):
         raise ValueError(f'without "{key}"') from None
     if set(map(type, values)) <= {int}:
         return values
-    for value in values:  # 26.0, true, and the scalars of NumPy and torch
+    # 26.0, true, and the scalars of NumPy and torch are whole numbers too.
+    for value in values:
         if not hasattr(value, "__int__") or value % 1 != 0:
             raise ValueError(f'whose "{key}" is {value!r:.40}, which is no whole number')
     return list(map(int, values))
@@ -74,7 +75,7 @@ def refuse_repeats(ids: list[int], what: str, path: str) -> None:
 
 
 def listed_segments(entries: Any, path: str, is_truth: bool) -> Segments:
-    """From a "segments_info" list. A prediction's "area" and "iscrowd" are never used."""
+    """Read a "segments_info" list. A prediction's "area" and "iscrowd" are never used."""
     if not isinstance(entries, list | tuple):
         raise refusal(path, 'has no list of segments ("segments_info") for it; add one')
     try:

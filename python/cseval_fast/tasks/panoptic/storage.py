@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from cseval_fast.base.numbers import Floats
+from cseval_fast.tasks.frame_analysis import UNKNOWN_SIZE
 from cseval_fast.tasks.measures import stored_measures
 from cseval_fast.tasks.panoptic.matching import SegmentMatches
 from cseval_fast.tasks.panoptic.result import PanopticFrameCounts, PanopticReading, PanopticResult
@@ -60,7 +61,7 @@ def restore(stored: StoredCounts) -> PanopticResult:
         each["id"]: Category(each["name"], each["is_thing"]) for each in details["categories"]
     }
     names, measures = arrays["frame"].tolist(), stored_measures(details)
-    sizes = arrays["size"].tolist() if "size" in arrays else [(0, 0)] * len(names)
+    sizes = arrays["size"].tolist() if "size" in arrays else [UNKNOWN_SIZE] * len(names)
     matches = _matches_by_frame(arrays, list(categories))
     if measures.names:
         own = {n.removeprefix(_BOUNDARY): a for n, a in arrays.items() if n.startswith(_BOUNDARY)}

@@ -62,7 +62,7 @@ def instances_disagree(
 
 
 def mark_shrunken_truth(sizes: Iterable[tuple[int, int]], findings: Findings) -> None:
-    """iIoU weights instances by sizes in pixels, so in small frames false positives count less."""
+    """Mark iIoU from small frames: its weights are in pixels, so false positives count less."""
     shrunken = [
         size for size in sizes if prod(size) < prod(_FULL_SIZE) and min(size) >= _SMALLEST_IN_USE
     ]

@@ -61,7 +61,7 @@ class FileMeasurer:
         self._batches: list[_Batch] = []
 
     def count_frames(self, pairs: Sequence[Pair]) -> list[CountedFrame]:
-        """Like the function of that name, but it measures the frames too."""
+        """Count the frames as `counting.count_frames` does, and measure them too."""
         work = self._work
         size = min(_FRAMES_PER_THREAD * thread_count(work.threads), _LARGEST_BATCH)
         for start in range(0, len(pairs), size):
@@ -107,17 +107,17 @@ class FileMeasurer:
         return [each for each in map_in_threads(attempt, pairs, self._work.threads) if each]
 
     def _guess(self, frames: Sequence[CountedFrame]) -> _Meanings | None:
-        """What these frames alone show. Their faults are reported later, for the whole set."""
-        truth, options, unheard = self._truth, self._options, Work(Problems(), Findings())
+        """Guess the numberings from these frames. Faults are reported later, for the whole set."""
+        truth, options, scratch = self._truth, self._options, Work(Problems(), Findings())
         try:
-            labelled = label_truth(frames, truth, options, unheard)
+            labelled = label_truth(frames, truth, options, scratch)
         except InputError:
             return None
         images = prediction_images(frames, labelled)
         reader = PredictionReader(images, truth.labels, truth.dataset.predicted_voids, options)
         chosen = {}
         for group in reader.groups:
-            numbering = reader.choose(group, unheard.findings)
+            numbering = reader.choose(group, scratch.findings)
             if numbering is None or not group.amounts.keys() <= numbering.label_ids.keys():
                 return None
             chosen[group] = numbering
