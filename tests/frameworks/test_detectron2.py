@@ -33,8 +33,9 @@ def test_detectron2(world, kind):
     evaluator, pairs = EVALUATORS[kind]("val"), list(map(detectron2_pair, world.samples[kind]))
     with pytest.raises(InputError, match="no prediction for 1 frame"):
         run_detectron2(evaluator, pairs[1:])
-    assert_equal_in_detectron2(run_detectron2(evaluator, pairs), world, kind)
+    found = run_detectron2(evaluator, pairs)
     assert not list(Path().iterdir())
+    assert_equal_in_detectron2(found, world, kind)
 
 
 @pytest.mark.parametrize("kind", EVALUATORS)
