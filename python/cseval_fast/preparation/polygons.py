@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from math import isfinite
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import PIL.Image
@@ -21,6 +22,11 @@ LabelsByName = Mapping[str, Label | None]
 Points = list[tuple[float, float]]
 
 _BACKGROUND = "unlabeled"
+
+# Each drawing needs several buffers of the image's size. Once a larger block has been freed, glibc
+# keeps such buffers for the next drawing, which would otherwise spend a quarter of its time in page
+# faults. This is done on import, so that it also happens in the helper processes.
+bytes(24 << 20)
 
 
 class Drawing(NamedTuple):
@@ -48,7 +54,7 @@ class Drawing(NamedTuple):
 def _points(polygon: Any) -> Points | None:
     """Return a polygon's points, or None unless it has two or more and all are finite."""
     try:
-        points = [(point[0], point[1]) for point in polygon]
+        points: Points = list(map(itemgetter(0, 1), polygon))
         return points if len(points) >= 2 and isfinite(sum(map(sum, points))) else None
     except (TypeError, LookupError, OverflowError):
         return None
