@@ -174,6 +174,16 @@ def test_vistas_reads_its_table_and_drops_predicted_void():
     assert score(dataset="other", labels="data/config_v1.2.json").iou_class == (1 / 2 + 1) / 2
 
 
+def test_converted_copies_in_vistas_are_pointed_out():
+    write_vistas("v1.2", 66)
+    copy = f"data/validation/v1.2/labels/{VISTAS}_labelTrainIds.png"
+    write({copy: [0, 0, 10, 255], f"pred/{VISTAS}.png": [0, 0, 10, 10]})
+    assert 'pass `dataset="cityscapes"`' in refusal()
+    assert score(dataset="cityscapes", pred_ids="train").iou_class == 1
+    write({f"pred/{VISTAS}.png": [13, 13, 27, 27]})
+    assert "pass --dataset cityscapes" in output()
+
+
 @pytest.mark.parametrize(
     "choice", [{"gt": "data/validation/v2.0"}, {"labels": "data/config_v2.0.json"}]
 )

@@ -31,6 +31,18 @@ def describe_dataset(
     findings.note(text)
 
 
+def unused_copies(truth: FoundTruth) -> str | None:
+    """Say how to score the converted copies beside a dataset's own truth, if there are any."""
+    # The datasets that ship a table are those whose classes differ from Cityscapes'.
+    if not (truth.dataset.table_files and truth.search):
+        return None
+    has_copies = any(file.name.endswith("_labelTrainIds.png") for file in truth.search.files)
+    if not has_copies or any(frame.labels and frame.labels.ids for frame in truth.frames):
+        return None
+    found = "the converted copies in the truth (*_labelTrainIds.png) were not used"
+    return f'{found}; to score them in the classes of Cityscapes, pass `dataset="cityscapes"`'
+
+
 def account_for_unused(
     truth: FoundTruth, unused: Sequence[str], subset: bool, problems: Problems, findings: Findings
 ) -> int:

@@ -4,9 +4,10 @@ import operator
 import os
 from typing import TYPE_CHECKING, Any
 
-from cseval_fast.base.errors import InputError, Problems, refusal
+from cseval_fast.base.errors import InputError, Problem, Problems, refusal
 from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.base.sources import IMAGE_SUFFIXES, Files
+from cseval_fast.datasets.accounting import unused_copies
 from cseval_fast.datasets.truth_files import find_truth
 from cseval_fast.labels import LabelTable
 from cseval_fast.labels.choosing import optional_table
@@ -121,9 +122,15 @@ class PixelTask(Task[PixelOptions, PixelTruth, PixelResult]):
         if labelled.is_blank(truth.labels):
             raise blank_truth_error(truth, self.name)
         images, voids = prediction_images(frames, labelled), truth.dataset.predicted_voids
-        chosen = PredictionReader(
-            images, truth.labels, voids, options, labelled.other_readings
-        ).settle(work)
+        reader = PredictionReader(images, truth.labels, voids, options, labelled.other_readings)
+        if copies := unused_copies(truth.found):
+            work.findings.note(copies)
+        try:
+            chosen = reader.settle(work)
+        except InputError as error:
+            if copies:
+                raise InputError([*error.problems, Problem(None, copies)]) from None
+            raise
         _refuse_class_as_void(
             [*labelled.numberings, *chosen.values()], truth.labels, options.ignore_value
         )
