@@ -4,6 +4,7 @@ Griffe reads the source without importing it, so torch need not be installed.
 """
 
 import re
+from collections import defaultdict
 from pathlib import Path
 
 import griffe
@@ -81,35 +82,46 @@ def read_docstring(definition):
         title: {name: " ".join(words.split()) for name, words in ENTRY.findall(body)}
         for title, body in SECTION.findall(text)
     }
-    return SECTION.sub("", text).strip(), sections
+    return SECTION.sub("", text).replace("Returns:\n    ", "Returns: ").strip(), sections
 
 
-def attributes_of(definition, documented):
-    """The entries of a class's `Attributes:` section, then its other attributes and properties."""
+def heading_of(name, definition):
+    # The word keeps the anchors of `Sweep` and `sweep` apart.
+    return f"class {name}" if definition.is_class else name
+
+
+def link_to(name, definition):
+    anchor = heading_of(name, definition).lower().replace(" ", "-").replace(".", "")
+    return f"[`{name}`](#{anchor})"
+
+
+def attributes_of(members, documented):
+    """The entries of a class's `Attributes:` section, then its other attributes and properties.
+
+    One that has neither a description nor a type is no part of the interface.
+    """
     named = {name for entry in documented for name in entry.split(", ")}
     return documented | {
         f"{name}: {member.annotation}" if member.annotation else name: " ".join(
             read_docstring(member)[0].split()
         )
-        for name, member in definition.all_members.items()
-        if member.is_attribute and not name.startswith("_") and name not in named
+        for name, member in members.items()
+        if member.is_attribute and name not in named and (member.docstring or member.annotation)
     }
 
 
-def describe(name, definition):
-    """The paragraphs under a name's heading."""
+def describe(name, definition, members=None, remarks=()):
+    """The paragraphs under a name's heading. A class comes with the `members` to describe."""
     text, sections = read_docstring(definition)
-    members = definition.all_members if definition.is_class else {}
     if definition.is_function:
         yield signature(name, definition, definition.returns)
     elif definition.is_class:
-        sections["Attributes"] = attributes_of(definition, sections.get("Attributes", {}))
-        if "__init__" in members:
-            yield signature(name, members["__init__"])
+        sections["Attributes"] = attributes_of(members, sections.get("Attributes", {}))
+        if "__init__" in definition.all_members:
+            yield signature(name, definition.all_members["__init__"])
     else:
         yield f"An instance of `{type(getattr(cseval_fast, name)).__name__}`."
-    if text:
-        yield text
+    yield from filter(None, [text, *remarks])
     for title, entries in sections.items():
         if entries:
             yield f"{title}:"
@@ -117,21 +129,50 @@ def describe(name, definition):
                 f"- `{code}`: {words}" if words else f"- `{code}`"
                 for code, words in entries.items()
             )
-    for key, member in members.items():
-        if member.is_function and not key.startswith("_"):
+    for key, member in (members or {}).items():
+        if member.is_function:
             yield f"### {name}.{key}"
             yield from describe(key, member)
 
 
+def describe_class(name, definition, links, homes):
+    """Describe each member only once on the page, and link to it from the other classes.
+
+    `links` has the link to each public class, and `homes` that for each member described so far.
+    Both are keyed by the path of the definition.
+    """
+    bases = [base for base in definition.mro() if base.path in links]
+    in_bases = set()
+    for base in bases:
+        entries = read_docstring(base)[1].get("Attributes", ())
+        in_bases.update(base.all_members, *(entry.split(", ") for entry in entries))
+    own_link, own, elsewhere = links[definition.canonical_path], {}, defaultdict(list)
+    for key, member in definition.all_members.items():
+        has_own_text = key in definition.members and member.docstring
+        if key.startswith("_") or (key in in_bases and not has_own_text):
+            continue
+        home = homes.setdefault(member.canonical_path, own_link)
+        if home != own_link and member.is_function:
+            elsewhere[home].append(f"`{key}`")
+        else:
+            own[key] = member
+    remarks = [f"It also has all that {links[base.path]} has." for base in bases]
+    remarks += [f"It shares {', '.join(keys)} with {home}." for home, keys in elsewhere.items()]
+    return describe(name, definition, own, remarks)
+
+
 def render():
-    links, paragraphs = [], []
-    for name, definition in public_objects().items():
-        # The word keeps the anchors of `Sweep` and `sweep` apart.
-        heading = f"class {name}" if definition.is_class else name
-        anchor = heading.lower().replace(" ", "-").replace(".", "")
-        links.append(f"[`{name}`](#{anchor})")
-        paragraphs += [f"## {heading}", *describe(name, definition)]
-    return "\n\n".join([INTRODUCTION, ",\n".join(links), *paragraphs]) + "\n"
+    objects, homes, sections = public_objects(), {}, {}
+    links = {each.canonical_path: link_to(name, each) for name, each in objects.items()}
+    # The pixel task is the most used, so shared methods are described with its classes.
+    for name, definition in sorted(objects.items(), key=lambda item: "Pixel" not in item[0]):
+        if definition.is_class:
+            body = describe_class(name, definition, links, homes)
+        else:
+            body = describe(name, definition)
+        sections[name] = [f"## {heading_of(name, definition)}", *body]
+    paragraphs = [paragraph for name in objects for paragraph in sections[name]]
+    return "\n\n".join([INTRODUCTION, ",\n".join(links.values()), *paragraphs]) + "\n"
 
 
 if __name__ == "__main__":

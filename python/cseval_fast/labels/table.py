@@ -61,14 +61,21 @@ class LabelTable:
         categories: the labels of each category, by its name. By default each label's own `category`
             says where it belongs.
 
+    Attributes:
+        labels, evaluated, instance_classes: all labels; those that are not ignored; and those of
+            them that have instances.
+        by_id: the label for each id.
+        categories: the labels of each category, by its name.
+
     Raises:
         ValueError: if names or ids repeat, if an id is out of range, or if a category has a label
             that is not in the table or is in another category too.
     """
 
     file_name = ""
+    """The name of the file that the table was read from, if any."""
     columns: Collection[str] = ()
-    """These two are set for a table that was read from a file. They show which dataset ships it."""
+    """The columns that were filled in that file. They help to tell which dataset ships it."""
 
     def __init__(
         self, labels: Iterable[Label], categories: Mapping[str, Iterable[Label]] | None = None
@@ -132,6 +139,8 @@ class LabelTable:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "LabelTable":
+        """The table that `to_json` gave `data` for."""
+
         def labels(entries: Iterable[Mapping[str, Any]]) -> list[Label]:
             return [Label(**{**e, "color": e["color"] and tuple(e["color"])}) for e in entries]
 

@@ -84,7 +84,7 @@ def reference_form(
 
 
 class InstanceResult(Result, StatesIds):
-    """Instance-level scores. It also has all that a `Result` has.
+    """Instance-level scores.
 
     Attributes:
         ap, ap50: the mean over classes, at overlaps from 0.5 to 0.95 and at 0.5 alone.

@@ -78,7 +78,7 @@ class PanopticReading(NamedTuple):
 
 
 class PanopticResult(Result, StatesIds):
-    """Panoptic, segmentation and recognition quality. It also has all that a `Result` has.
+    """Panoptic, segmentation and recognition quality.
 
     Attributes:
         pq, sq, rq: the means over all classes; `pq_things` and `pq_stuff` are over those only.

@@ -139,7 +139,7 @@ def reference_form(
 
 
 class PixelResult(Result, StatesIds):
-    """Pixel-level scores. It also has all that a `Result` has.
+    """Pixel-level scores.
 
     Attributes:
         iou_class, iiou_class, iou_category, iiou_category: the benchmark's four means.
