@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from cseval_fast import CITYSCAPES, InputError, Sweep, Table
-from support.command import cseval
+from support.command import cseval, cseval_process
 from support.projects import Project
 
 FIELDS = "{method}/seed{seed}/iter_{step}"
@@ -185,3 +185,10 @@ def test_the_confusion_matrix_is_plotted(dataset):
     road = figure.axes[0].images[0].get_array()[0, 0]
     assert road == pytest.approx(100 * result.per_class["road"].recall)
     assert figure._repr_png_().startswith(b"\x89PNG")
+
+
+def test_a_table_imports_no_numpy(runs):
+    runs.sweep(runs.make("a_seed0"), fields="{method}_seed{seed}")
+    block = "import sys; sys.modules['numpy'] = None"
+    status, out, _ = cseval_process("table", runs.out, "--over", "seed", prelude=block)
+    assert status == 0 and f"{100 * runs.stored().table()[0]['iou_class']:.2f}" in out

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from cseval_fast.base.errors import InputError, Problems, listing, refusal
 from cseval_fast.base.files import StrPath
@@ -10,7 +10,6 @@ from cseval_fast.base.tables import Table
 from cseval_fast.base.terminal import plural
 from cseval_fast.labels.subsets import Classes
 from cseval_fast.sweeps.ablation import Ablation
-from cseval_fast.sweeps.comparing import Comparison, compare
 from cseval_fast.sweeps.fields import FieldPattern
 from cseval_fast.sweeps.moves import present_path
 from cseval_fast.sweeps.names import full_names, name_stored_runs
@@ -31,6 +30,9 @@ from cseval_fast.tasks.analysis import Slicing
 from cseval_fast.tasks.measures import stored_measures
 from cseval_fast.tasks.protocol import StoredCounts, restored_result
 from cseval_fast.tasks.result import Result
+
+if TYPE_CHECKING:
+    from cseval_fast.sweeps.comparing import Comparison
 
 
 class Sweep:
@@ -197,7 +199,7 @@ class Sweep:
         last: str | None = None,
         over: str | None = None,
         **options: Any,
-    ) -> Comparison:
+    ) -> "Comparison":
         """Compare two stored runs, or two settings with their seeds, with `cseval_fast.compare`.
 
         Args:
@@ -214,6 +216,8 @@ class Sweep:
             InputError: if a run or setting cannot be found or loaded, or if the two cannot be
                 compared.
         """
+        from cseval_fast.sweeps.comparing import compare
+
         values = self.field_values(fields)
         has_seeds = any("seed" in each for each in values.values()) and "seed" not in (best, last)
         ablation: Ablation | None = None

@@ -5,8 +5,6 @@ import hashlib
 import os
 from collections.abc import Callable, Collection, Mapping
 
-import numpy as np
-
 from cseval_fast.base.errors import InputError
 from cseval_fast.base.files import Folder, nearest_existing
 from cseval_fast.base.snapshots import UNREADABLE, Snapshot, files_with
@@ -40,6 +38,8 @@ def file_arrays(digests: Mapping[str, bytes], scored: Collection[str]) -> Arrays
 
     `scored` names those that were read.
     """
+    import numpy as np  # A table uses this module too, and must start without NumPy.
+
     packed = b"".join(each[:_DIGEST_BYTES].ljust(_DIGEST_BYTES) for each in digests.values())
     return {
         "file_names": np.frombuffer(b"\0".join(map(os.fsencode, digests)), np.uint8),

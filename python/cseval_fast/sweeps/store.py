@@ -10,8 +10,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from cseval_fast.base.digests import digest_of
 from cseval_fast.base.errors import InputError, Problem, refusal
 from cseval_fast.base.files import File, StrPath, is_absent, unreadable
@@ -25,6 +23,7 @@ from cseval_fast.sweeps.record_cache import (
     write_cache,
 )
 from cseval_fast.sweeps.records import DamagedFile, Record, RunKey, Setup
+from cseval_fast.sweeps.run_file import RunFile, write_run_file
 from cseval_fast.tasks import task_named
 from cseval_fast.tasks.protocol import Arrays
 
@@ -166,7 +165,7 @@ class Store:
     def counts(self, record: Record) -> Arrays:
         """Read a run's arrays. Raise ReplacedMeanwhile if they no longer belong to `record`."""
         assert record.file
-        stored, counts = self._read(record.file)
+        stored, counts = self._read(record.file, with_counts=True)
         if stored.content_digest != record.content_digest:
             message = "was replaced by another sweep while it was in use; try again"
             raise ReplacedMeanwhile([Problem(self._path(record.file), message)])
@@ -175,18 +174,19 @@ class Store:
     def _path(self, name: str) -> str:
         return os.path.join(self.runs_folder, name)
 
-    def _read(self, name: str) -> tuple[Record, Arrays]:
+    def _read(self, name: str, *, with_counts: bool = False) -> tuple[Record, Arrays]:
+        """Return a run's record, and its arrays if `with_counts` is set."""
         path = self._path(name)
         try:
-            with open(path, "rb") as file, np.load(file, allow_pickle=False) as arrays:
-                counts = dict(arrays)
-            about = _check_format_version(json.loads(counts.pop("about").tobytes()))
+            file = RunFile(path)
+            about, frames = _check_format_version(file.about()), sorted(file.frame_names())
             about.setdefault("scored_at", os.path.getmtime(path))
             record = Record(**{key: about[key] for key in Record._fields if key in about})
-            _check_types(record, counts)
+            _check_types(record, frames)
             # No checksum covers a zip file's list of members, and damage there can hide some.
-            if missing := set(about.get("arrays", ())) - counts.keys():
+            if missing := set(about.get("arrays", ())) - file.array_names():
                 raise KeyError(min(missing))
+            counts = file.arrays() if with_counts else {}
         except _LaterFormat as error:
             raise refusal(path, str(error)) from None
         except MemoryError:
@@ -201,7 +201,6 @@ class Store:
             whose = f"holds the counts of {owner.path}, but " if owner else ""
             remedy = "restore it, score its run again, or delete it to drop the run"
             raise refusal(path, f"{whose}cannot be read ({_reason(error)}); {remedy}") from None
-        frames = sorted(counts["frame"].tolist())
         digest = digest_of(frames)
         return record._replace(file=name, frames=len(frames), frames_digest=digest), counts
 
@@ -231,7 +230,7 @@ class Store:
         about["arrays"] = list(counts)
         del about["file"], about["frames"], about["frames_digest"]
         with replacing(self._path(name)) as file:
-            np.savez(file, about=np.frombuffer(json.dumps(about).encode(), np.uint8), **counts)
+            write_run_file(file, about, counts)
 
     def _free_name(self, record: Record) -> str:
         """Choose a file name for a new run.
@@ -279,7 +278,7 @@ def _check_format_version(data: dict[str, Any]) -> dict[str, Any]:
     return data
 
 
-def _check_types(record: Record, counts: Arrays) -> None:
+def _check_types(record: Record, frames: list[str]) -> None:
     """Catch a file that was edited and saved again, which its checksums cannot reveal."""
     texts = record.path, record.truth_digest, record.content_digest, *record.deviations
     if not (
@@ -287,6 +286,6 @@ def _check_types(record: Record, counts: Arrays) -> None:
         and isinstance(record.name, str | None)
         and all(isinstance(each, dict) for each in (record.options, record.details))
         and all(isinstance(each, float) for each in record.scores.values())
-        and len(counts["frame"])
+        and frames
     ):
         raise ValueError("its description is not that of a run")
