@@ -33,7 +33,7 @@ def report(runs, **options):
 def pictures_in(page):
     found = re.findall(r'<img src="data:image/png;base64,([^"]+)" alt="([^"]+)"', page)
     return {
-        html.unescape(alt): np.array(Image.open(io.BytesIO(base64.b64decode(data))))
+        html.unescape(alt): np.array(Image.open(io.BytesIO(base64.b64decode(data))).convert("RGB"))
         for data, alt in found
     }
 
@@ -74,6 +74,17 @@ def sweep_of_classes(runs, names):
 def test_pictures_show_any_form_from_a_zip(runs, dataset, write):
     runs.sweep(shutil.make_archive(runs.folder, "zip", dataset.resave(write).pred))
     assert_pictures_show(report(runs), dataset)
+
+
+@pytest.mark.parametrize("classes", [255, 256, 600])
+def test_pictures_show_more_classes_than_a_png_palette_holds(runs, classes):
+    sweep_of_classes(runs, [f"class {number}" for number in range(classes)])
+    palette = Palette(runs.stored().result("run1").labels)
+    colors = np.array([palette.void, *palette.classes.values()])
+    truth, pred = (np.array(Image.open(runs.folder / each / "a.png")) for each in ("truth", "run1"))
+    verdicts = np.where((truth == pred)[..., None], palette.right, palette.wrong)
+    expected = colors[truth], colors[pred], verdicts * (truth > 0)[..., None]
+    assert np.array_equal(list(pictures_in(report(runs, run="run1")).values()), expected)
 
 
 def test_resized_runs_and_subsets_are_marked(runs, dataset):

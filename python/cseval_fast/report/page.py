@@ -1,6 +1,7 @@
 """A sweep as one HTML page."""
 
 import os
+from functools import lru_cache
 from typing import Any
 
 import jinja2
@@ -15,6 +16,7 @@ from cseval_fast.report.page_ranking import Ranking
 from cseval_fast.report.page_runs import PageRuns, SingleRun
 from cseval_fast.report.page_settings import SettingsView
 from cseval_fast.sweeps.analysis import Sweep
+from cseval_fast.tasks.analysis import PicturedRun
 
 
 def write_report(folder: StrPath, out: StrPath | None = None, *, run: str | None = None) -> str:
@@ -61,16 +63,18 @@ def _content(sweep: PageRuns, pictured: str | None) -> dict[str, Any]:
     """Gather the template's variables. `pictured` is the run whose worst frames are shown."""
     names = [row["run"] for row in sweep.table()]
     pictured = pictured or names[0]
-    ranking = Ranking(sweep, names)
-    details = sweep.task.analysis().page_details(pictured, sweep.result(pictured))
+    # The best run is needed three times. Keeping hundreds of runs would fill the memory.
+    result_of = lru_cache(2)(sweep.result)
+    paths = sweep.truth_path(), sweep.run_path(pictured)
+    # The pictures come first. After a product of matrices, NumPy's threads keep the cores busy.
+    details = sweep.task.analysis().page_details(PicturedRun(pictured, result_of(pictured), *paths))
+    ranking = Ranking(sweep, names, result_of)
     for name in names:
-        # Load one run at a time, because hundreds of them would fill the memory.
-        result = sweep.result(name)
+        result = result_of(name)
         ranking.add(name, result)
         details.add(name, result)
-    task_content = details.content(sweep.truth_path(), sweep.run_path(pictured))
     settings = SettingsView(sweep) if isinstance(sweep, Sweep) else None
-    return {"ranking": ranking, "settings": settings, "pictured": pictured, **task_content}
+    return {"ranking": ranking, "settings": settings, "pictured": pictured, **details.content()}
 
 
 def _template() -> jinja2.Template:
@@ -80,6 +84,7 @@ def _template() -> jinja2.Template:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        optimized=False,  # Optimising takes longer than rendering the page.
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {

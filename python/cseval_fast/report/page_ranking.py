@@ -1,6 +1,6 @@
 """The report's ranking: each run's means, with intervals from one set of resamples."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import isnan, nan
 from typing import NamedTuple
 
@@ -38,7 +38,9 @@ class Ranking:
 
     samples, level, seed = 2000, 0.95, 0
 
-    def __init__(self, sweep: PageRuns, names: Sequence[str]) -> None:
+    def __init__(
+        self, sweep: PageRuns, names: Sequence[str], result_of: Callable[[str], Result]
+    ) -> None:
         self.rows: list[RankedRun] = []
         self._records = sweep.runs
         self._analysis = sweep.task.analysis()
@@ -54,18 +56,18 @@ class Ranking:
         left_out = {name: sweep.runs[name].details["reading"]["left_out"] for name in names}
         self.leader = min(names, key=left_out.__getitem__)
         """The best of the runs with the most frames. A score on fewer is not comparable."""
-        leader = sweep.result(self.leader)
+        leader = result_of(self.leader)
         self._leader_frames = leader.frame_names
-        frames = set(self._leader_frames)
+        frames = set(map(str, self._leader_frames))
         if left_out[self.leader]:
             # Every run is a subset, so the others may have frames that the leader lacks.
             for name in names:
                 frames.update(sweep.counts(name)["frame"].tolist())
         self.frames = {frame: place for place, frame in enumerate(sorted(frames))}
         # Single precision is twice as fast, and the page shows four digits.
-        chunks = list(resamples(len(frames), self.samples, self.seed))
-        self._weights = np.vstack(chunks, dtype=np.float32)
-        self._leader_means = self._resampled_means(leader)[self._ranked_by]
+        chunks = resamples(len(frames), self.samples, self.seed)
+        self._weights = np.vstack([chunk.astype(np.float32) for chunk in chunks])
+        self._leader_draws = self._resampled_means(leader)
 
     def _resampled_means(self, result: Result) -> dict[str, Floats]:
         """Compute each mean in each resample.
@@ -81,8 +83,9 @@ class Ranking:
 
     def add(self, name: str, result: Result) -> None:
         """Append a run's row, with its intervals and its gap to the leader."""
-        record, draws = self._records[name], self._resampled_means(result)
-        gaps = draws[self._ranked_by] - self._leader_means
+        record = self._records[name]
+        draws = self._leader_draws if name == self.leader else self._resampled_means(result)
+        gaps = draws[self._ranked_by] - self._leader_draws[self._ranked_by]
         percentiles = Percentiles(self.samples, self.level)
         percentiles.add(np.array([*draws.values(), gaps]))
         *bounds, gap_bounds = percentiles.bounds(self.level)

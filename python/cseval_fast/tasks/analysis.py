@@ -1,17 +1,19 @@
 """What a task supplies so that its results can be compared, sliced and reported."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
-from numpy.typing import NDArray
-
-from cseval_fast.base.numbers import Floats
 from cseval_fast.labels.subsets import Classes
 from cseval_fast.tasks.result import Result
 
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from cseval_fast.base.numbers import Floats
+
 Scored = TypeVar("Scored", bound=Result, contravariant=True)
 
-Resampler = Callable[[NDArray[Any]], dict[str, Floats]]
+Resampler = Callable[["NDArray[Any]"], dict[str, "Floats"]]
 """A function that scores bootstrap samples.
 
 It takes how often each frame is drawn, as samples × frames. For each score's name, it returns an
@@ -44,14 +46,23 @@ class Slicing(NamedTuple):
     sizes: Sequence[int] | None = None
 
 
+class PicturedRun(NamedTuple):
+    """The run whose frames a report draws, and the paths of its truth and predictions."""
+
+    name: str
+    result: Any
+    gt: str
+    pred: str
+
+
 class PageDetails(Protocol):
     """Builds the parts of the HTML report that belong to one task."""
 
     def add(self, name: str, result: Any) -> None:
         """Take one run's result. This is called for every run, best first."""
 
-    def content(self, gt: str, pred: str) -> dict[str, Any]:
-        """Return the template's variables. `gt` and `pred` locate the pictured run's files."""
+    def content(self) -> dict[str, Any]:
+        """Return the template's variables, once every run has been added."""
 
 
 class Analysis(Protocol[Scored]):
@@ -69,5 +80,5 @@ class Analysis(Protocol[Scored]):
     def slice_rows(self, result: Scored, slicing: Slicing) -> list[dict[str, Any]]:
         """Return a row of scores for each slice. If there are several, "slice" names each."""
 
-    def page_details(self, pictured: str, result: Scored) -> PageDetails:
-        """Start the report's details. `pictured` names the run whose frames are drawn."""
+    def page_details(self, pictured: PicturedRun) -> PageDetails:
+        """Start the report's details."""

@@ -9,7 +9,7 @@ import numpy as np
 from cseval_fast.base.errors import listing, refusal
 from cseval_fast.base.numbers import Floats
 from cseval_fast.datasets.records import CONDITIONS
-from cseval_fast.tasks.analysis import Analysis, FrameChange, PageDetails, Slicing
+from cseval_fast.tasks.analysis import Analysis, FrameChange, PageDetails, PicturedRun, Slicing
 from cseval_fast.tasks.result import Result, class_column
 from cseval_fast.tasks.slices import frame_slice_rows
 
@@ -87,7 +87,8 @@ class FrameAnalysis(Analysis[Analysed]):
 
         return frame_slice_rows(result.frame_names, slicing, condition_at, scores_of)
 
-    def page_details(self, pictured: str, result: Analysed) -> PageDetails:
+    def page_details(self, pictured: PicturedRun) -> PageDetails:
+        result = pictured.result
         mean = next(iter(result.means()))
         return _ClassPageDetails(
             {
@@ -108,5 +109,5 @@ class _ClassPageDetails(PageDetails):
     def add(self, name: str, result: Any) -> None:
         return
 
-    def content(self, gt: str, pred: str) -> dict[str, Any]:
+    def content(self) -> dict[str, Any]:
         return self._variables

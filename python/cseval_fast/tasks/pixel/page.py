@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cseval_fast.tasks.analysis import PageDetails
+from cseval_fast.tasks.analysis import PageDetails, PicturedRun
 from cseval_fast.tasks.pixel.page_confusion import Matrices
 from cseval_fast.tasks.pixel.page_frames import worst_frames
 from cseval_fast.tasks.pixel.page_pictures import Palette
@@ -13,17 +13,17 @@ from cseval_fast.tasks.result import class_column
 class PixelPageDetails(PageDetails):
     """Collects the runs' confusion matrices, and draws the worst frames of the run `pictured`."""
 
-    def __init__(self, pictured: str, result: PixelResult) -> None:
-        self._result = result
-        self._matrices = Matrices(result, pictured)
+    def __init__(self, pictured: PicturedRun) -> None:
+        self._result: PixelResult = pictured.result
+        self._matrices = Matrices(self._result, pictured.name)
+        self._palette = Palette(self._result.labels)
+        self._frames = worst_frames(self._result, pictured.gt, pictured.pred, self._palette)
 
     def add(self, name: str, result: PixelResult) -> None:
         self._matrices.add(name, result)
 
-    def content(self, gt: str, pred: str) -> dict[str, Any]:
-        result = self._result
-        palette = Palette(result.labels)
-        frames = worst_frames(result, gt, pred, palette)
+    def content(self) -> dict[str, Any]:
+        result, frames = self._result, self._frames
         classes = result.labels.evaluated
         return {
             "sizes": {frame.size for frame in result.counts},
@@ -34,6 +34,6 @@ class PixelPageDetails(PageDetails):
             "frame_classes": [
                 each.name for each in classes if any(each.name in frame.reasons for frame in frames)
             ],
-            "palette": palette,
+            "palette": self._palette,
             "legend": [each for each in classes if any(each.id in frame.ids for frame in frames)],
         }

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from heapq import nlargest
-from itertools import product
+from itertools import islice, product
 from typing import NamedTuple
+
+import numpy as np
 
 from cseval_fast._core import OverlapTable, overlap, relabel, sum_pairs, sum_values
 from cseval_fast.base.errors import InputError
@@ -20,75 +21,76 @@ from cseval_fast.images.sizes import fitted
 from cseval_fast.labels import LabelTable
 from cseval_fast.labels.colors import Colors
 from cseval_fast.labels.numberings import CLASS_NUMBERINGS, Numberings, numbering_names
+from cseval_fast.tasks.pixel.frame_scores import frame_scores
 from cseval_fast.tasks.pixel.page_pictures import Labelled, Palette, Pictures, draw, photograph_of
+from cseval_fast.tasks.pixel.resampling import frame_sums, mean_iou
 from cseval_fast.tasks.pixel.result import PixelFrameCounts, PixelFrameScores, PixelResult
 
 _FRAMES_SHOWN, _FRAMES_OF_A_CLASS = 6, 2
 _MOST_FRAMES = 32
-"""Each adds about 0.3 MB to the page."""
+"""This bounds the size of the page."""
 
 
 class WorstFrame(NamedTuple):
     scores: PixelFrameScores
+    reasons: Sequence[str | None]
+    """The classes for which it is among the worst frames. None stands for the mean."""
     pictures: Pictures | None = None
     ids: frozenset[int] = frozenset()
     """The labels in the pictures."""
     unreadable: str | None = None
     """The image that is gone. None, without pictures, means that the counts differ."""
     photograph: str | None = None
-    reasons: Sequence[str | None] = ()
-    """The classes for which it is among the worst frames. None stands for the mean."""
 
 
 def worst_frames(
     result: PixelResult, gt_root: str, pred_root: str, palette: Palette
 ) -> list[WorstFrame]:
     """The frames with the lowest IoU, overall or in a class. Paths are below the two roots."""
-    counts, scores = result.counts, result.per_frame
     truths, predictions = _files_below(gt_root), _files_below(pred_root)
-
     has_channels = dataset_named(result.reading.dataset).has_class_in_first_channel
     read_truth = read_first_channel if has_channels else read_ids
 
     def frame_at(place: int) -> WorstFrame:
-        truth = _read(truths.get(counts[place].gt_path or ""), read_truth)
-        pred = _read(predictions.get(counts[place].pred_path or ""), read_ids)
+        counts = result.counts[place]
+        (scores,) = frame_scores(result.groupings["iou_class"], [counts])
+        frame = WorstFrame(scores, reasons[place])
+        truth = _read(truths.get(counts.gt_path or ""), read_truth)
+        pred = _read(predictions.get(counts.pred_path or ""), read_ids)
         if not truth or not pred:
-            return WorstFrame(scores[place], unreadable="prediction" if truth else "ground truth")
-        images = _as_scored(truth, pred, result.counts[place], result)
+            return frame._replace(unreadable="prediction" if truth else "ground truth")
+        images = _as_scored(truth, pred, counts, result)
         if not images:
-            return WorstFrame(scores[place])
-        ids = frozenset(each for image in images for each in image.label_ids.values())
-        truth_path = os.path.join(gt_root, counts[place].gt_path or "")
-        photograph = photograph_of(truth_path, str(counts[place].frame))
-        return WorstFrame(scores[place], draw(*images, palette), ids, photograph=photograph)
+            return frame
+        truth_path = os.path.join(gt_root, counts.gt_path or "")
+        return frame._replace(
+            pictures=draw(*images, palette),
+            ids=frozenset(each for image in images for each in image.label_ids.values()),
+            photograph=photograph_of(truth_path, str(counts.frame)),
+        )
 
     reasons = _worst_places(result)
-    places = sorted(reasons, key=lambda place: scores[place].iou_class)
-    return map_in_threads(lambda place: frame_at(place)._replace(reasons=reasons[place]), places)
+    return map_in_threads(frame_at, list(reasons))
 
 
 def _worst_places(result: PixelResult) -> dict[int, list[str | None]]:
-    """The places of the frames to show, each with the classes that it is shown for."""
-    scores = result.per_frame
-    scored = (place for place, frame in enumerate(scores) if frame.evaluated_pixels)
-    worst = sorted(scored, key=lambda place: scores[place].iou_class)[:_FRAMES_SHOWN]
+    """The places of the frames to show, lowest mean first, and the classes that each is for."""
+    grouping = result.groupings["iou_class"]
+    sums = frame_sums(grouping, result.tables)
+    rising = np.argsort(mean_iou(grouping, sums), kind="stable").tolist()
+    intersections, unions = sums[:2]
+    # A frame that is all void has no union in any class.
+    worst = islice((place for place in rising if unions[place].any()), _FRAMES_SHOWN)
     reasons: dict[int, list[str | None]] = {place: [None] for place in worst}
-    tallies = result.groupings["iou_class"].by_frame(result.tables)
     # A class's worst frames are those with the most wrong pixels. Its lowest IoU would be in frames
     # where a few pixels of it were missed, which show nothing.
-    by_class = {
-        name: nlargest(
-            _FRAMES_OF_A_CLASS, ((t[name].fp + t[name].fn, p) for p, t in enumerate(tallies))
-        )
-        for name in result.per_class
-    }
-    for turn in range(_FRAMES_OF_A_CLASS):  # Each class gets one frame before any gets a second.
-        for name, found in by_class.items():
-            for wrong, place in found[turn : turn + 1]:
-                if wrong and (place in reasons or len(reasons) < _MOST_FRAMES):
-                    reasons.setdefault(place, []).append(name)
-    return reasons
+    wrong = unions - intersections
+    # Each class gets one frame before any gets a second.
+    for places in np.argsort(wrong, axis=0, kind="stable")[::-1][:_FRAMES_OF_A_CLASS].tolist():
+        for column, (name, place) in enumerate(zip(grouping.groups, places, strict=True)):
+            if wrong[place, column] and (place in reasons or len(reasons) < _MOST_FRAMES):
+                reasons.setdefault(place, []).append(name)
+    return {place: reasons[place] for place in rising if place in reasons}
 
 
 def _files_below(path: str) -> dict[str, File]:

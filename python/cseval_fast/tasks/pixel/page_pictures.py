@@ -3,20 +3,22 @@
 import base64
 import colorsys
 import io
+import os
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from PIL import Image
+from numpy.typing import NDArray
 
 from cseval_fast._core import LabelMap, renumbered
-from cseval_fast.images.png_writing import RGB, encode_png
+from cseval_fast.images.png_writing import GREY, RGB, encode_png
 from cseval_fast.labels import LabelTable
 from cseval_fast.labels.table import pack_color
 
 Color = tuple[int, int, int]
 
 _LONGEST_SIDE, _PHOTOGRAPH_SIDE = 2048, 1536
+_PNG_PALETTE_SIZE = 256
 # Steps of the golden angle, given here as a share of the circle, keep any number of hues apart.
 _GOLDEN_TURN = 0.381966
 
@@ -59,22 +61,47 @@ def _distinct_color(place: int) -> Color:
 
 
 def draw(truth: Labelled, pred: Labelled, palette: Palette) -> Pictures:
-    """At full size, so that a pole of a few pixels shows when a picture is enlarged."""
-    size = _fitted(truth.runs.size, _LONGEST_SIDE)
+    """Draw the frame at full size, so that a pole of a few pixels shows when it is enlarged."""
+    shown = sorted({*truth.label_ids.values(), *pred.label_ids.values()} & palette.classes.keys())
+    # The classes in this frame are numbered from 1. All labels that are not evaluated share 0.
+    numbers = {label_id: number for number, label_id in enumerate(shown, 1)}
+    colors = [palette.void, *(palette.classes[label_id] for label_id in shown)]
     true, predicted = (
-        renumbered(each.runs.resized(*size), each.label_ids) for each in (truth, pred)
+        _Numbered(_shrunk(runs), {raw: numbers.get(i, 0) for raw, i in label_ids.items()})
+        for runs, label_ids in (truth, pred)
     )
-    ids = {*truth.label_ids.values(), *pred.label_ids.values()}
-    colors = {label_id: palette.classes.get(label_id, palette.void) for label_id in ids}
-    true_ids, pred_ids = (np.frombuffer(each.expand(), np.uint32) for each in (true, predicted))
-    # Each value is twice the true label id, plus one if the prediction is wrong.
-    verdicts = LabelMap((2 * true_ids + (true_ids != pred_ids)).reshape(size[::-1]))
-    verdict_colors = {
-        2 * label_id + is_wrong: color if label_id in palette.classes else palette.void
-        for label_id in ids
-        for is_wrong, color in enumerate((palette.right, palette.wrong))
-    }
-    return Pictures(_png(true, colors), _png(predicted, colors), _png(verdicts, verdict_colors))
+    true_pixels = true.pixels()
+    is_evaluated = true_pixels != 0
+    verdicts = (is_evaluated & (true_pixels != predicted.pixels())).view(np.uint8)
+    verdicts += is_evaluated.view(np.uint8)
+    errors = _Numbered(LabelMap(verdicts), {verdict: verdict for verdict in range(3)})
+    verdict_colors = [palette.void, palette.right, palette.wrong]
+    return Pictures(true.picture(colors), predicted.picture(colors), errors.picture(verdict_colors))
+
+
+class _Numbered(NamedTuple):
+    """An image, and the place of each of its raw values in a list of colours."""
+
+    runs: LabelMap
+    numbers: dict[int, int]
+
+    def pixels(self) -> NDArray[np.unsignedinteger[Any]]:
+        width, height = self.runs.size
+        if max(self.numbers.values()) >= _PNG_PALETTE_SIZE:
+            wide = renumbered(self.runs, self.numbers).expand()
+            return np.frombuffer(wide, np.uint32).reshape(height, width)
+        # Grey scanlines are not filtered, so each is the filter's byte and then its pixels.
+        scanlines = self.runs.scanlines(self.numbers, GREY)
+        return np.frombuffer(scanlines, np.uint8).reshape(height, 1 + width)[:, 1:]
+
+    def picture(self, colors: list[Color]) -> str:
+        """A PNG with a palette is several times quicker to make than one in RGB, and smaller."""
+        if len(colors) <= _PNG_PALETTE_SIZE:
+            png = encode_png(self.runs, self.numbers, palette=b"".join(map(bytes, colors)))
+        else:
+            packed = {raw: pack_color(colors[number]) for raw, number in self.numbers.items()}
+            png = encode_png(self.runs, packed, RGB)
+        return _data_uri("png", png)
 
 
 def photograph_of(truth_path: str, frame: str) -> str | None:
@@ -84,9 +111,13 @@ def photograph_of(truth_path: str, frame: str) -> str | None:
     if not places:
         return None
     parts[places[-1]] = "leftImg8bit"
-    content = io.BytesIO()
+    path, content = Path(*parts, f"{frame}_leftImg8bit.png"), io.BytesIO()
+    if not os.path.isfile(path):
+        return None
+    from PIL import Image
+
     try:
-        with Image.open(Path(*parts, f"{frame}_leftImg8bit.png")) as image:
+        with Image.open(path) as image:
             small = image.convert("RGB").resize(_fitted(image.size, _PHOTOGRAPH_SIDE))
     except OSError:  # The pictures are useful without it.
         return None
@@ -99,9 +130,9 @@ def _fitted(size: tuple[int, int], longest_side: int) -> tuple[int, int]:
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
-def _png(runs: LabelMap, colors: dict[int, Color]) -> str:
-    packed = {value: pack_color(color) for value, color in colors.items()}
-    return _data_uri("png", encode_png(runs, packed, RGB))
+def _shrunk(runs: LabelMap) -> LabelMap:
+    size = _fitted(runs.size, _LONGEST_SIDE)
+    return runs if size == runs.size else runs.resized(*size)
 
 
 def _data_uri(kind: str, content: bytes) -> str:

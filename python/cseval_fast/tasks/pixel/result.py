@@ -1,23 +1,23 @@
-"""The scores of a set of frames."""
+"""The scores of a set of frames.
 
-import struct
+What the plain command does not print is computed in other modules, which load when it is asked for.
+"""
+
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from math import fsum, isnan, nan
-from operator import truediv
+from math import fsum, nan
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cseval_fast._core import OverlapTable, sum_pairs, sum_values
 from cseval_fast.datasets.records import OTHER_DATASET, Rules, dataset_named
 from cseval_fast.images.overlaps import GT
 from cseval_fast.labels import LabelTable
-from cseval_fast.labels.subsets import Classes, class_subsets
 from cseval_fast.tasks.measures import NO_MEASURES, MeasureChoice
 from cseval_fast.tasks.pixel.scores import (
     MEANS,
     PixelTally,
+    evaluated_and_correct,
     groupings,
-    intersection_and_union,
     mean_of_defined,
     ratio,
     refuse_instances_without_size,
@@ -31,6 +31,7 @@ from cseval_fast.tasks.result import (
 )
 
 if TYPE_CHECKING:
+    from cseval_fast.labels.subsets import Classes
     from cseval_fast.tasks.pixel.confusion import ConfusionMatrix
     from cseval_fast.tasks.pixel.measures.protocol import Fraction
 
@@ -200,7 +201,7 @@ class PixelResult(Result, StatesIds):
         self.iou_class, self.iiou_class, self.iou_category, self.iiou_category = (
             self.groupings[mean].mean(tallies) for mean, tallies in zip(MEANS, totals, strict=True)
         )
-        self.evaluated_pixels, correct_pixels = _evaluated_and_correct(classes)
+        self.evaluated_pixels, correct_pixels = evaluated_and_correct(classes)
         self.pixel_accuracy = ratio(correct_pixels, self.evaluated_pixels)
         averaged = [
             self.per_class[name]
@@ -288,15 +289,11 @@ class PixelResult(Result, StatesIds):
 
     @cached_property
     def _image_level_ious(self) -> list[float]:
-        """Rising, and without the frames that are all void."""
-        grouping = self.groupings["iou_class"]
-        tallies = struct.iter_unpack("3d", grouping.packed_by_frame(self.tables))
-        ious = [truediv(*intersection_and_union(*t)) if t[0] or t[2] else nan for t in tallies]
-        classes = len(grouping.groups)
-        means = (mean_of_defined(ious[i * classes : (i + 1) * classes]) for i in range(self.frames))
-        return sorted(mean for mean in means if not isnan(mean))
+        from cseval_fast.tasks.pixel.frame_scores import image_level_ious
 
-    def mean_over(self, classes: Classes) -> dict[str, float]:
+        return image_level_ious(self.groupings["iou_class"], self.tables)
+
+    def mean_over(self, classes: "Classes") -> dict[str, float]:
         """IoU and iIoU, averaged over some classes only, and then those classes' own.
 
         Args:
@@ -305,32 +302,15 @@ class PixelResult(Result, StatesIds):
         Returns:
             Scores by names that say which classes they cover, such as "iou_mean_over_synthia16".
         """
-        return self._subset_scores(classes, are_others_void=False)
+        from cseval_fast.tasks.pixel.subsets import subset_scores
 
-    def void_except(self, classes: Classes) -> dict[str, float]:
+        return subset_scores(self, classes, are_others_void=False)
+
+    def void_except(self, classes: "Classes") -> dict[str, float]:
         """Like `mean_over`, but every other class is void in the truth."""
-        return self._subset_scores(classes, are_others_void=True)
+        from cseval_fast.tasks.pixel.subsets import subset_scores
 
-    def _subset_scores(self, classes: Classes, *, are_others_void: bool) -> dict[str, float]:
-        subsets = class_subsets(classes, self.labels)
-        averages: dict[str, float] = {}
-        by_class: dict[str, float] = {}
-        for subset, names in subsets.items():
-            ending, scored = f"mean_over_{subset}", self
-            if are_others_void:
-                ending = f"void_except_{subset}"
-                labels = (each._replace(ignored=each.name not in names) for each in self.labels)
-                scored = PixelResult(self.counts, LabelTable(labels), self.reading)
-            members = [scored.per_class[name] for name in names]
-            if scored.groupings["iou_class"].rules.averages_true_classes_only:
-                members = [each for each in members if not isnan(each.recall)]
-            averages[f"iou_{ending}"] = mean_of_defined(each.iou for each in members)
-            averages[f"iiou_{ending}"] = mean_of_defined(each.iiou for each in members)
-            columns = {class_column(score, name) for score in ("iou", "iiou") for name in names}
-            # A class's score depends on which others are void, so such columns name their subset.
-            suffix = f"_{subset}" if are_others_void and len(subsets) > 1 else ""
-            by_class |= {k + suffix: v for k, v in scored._class_metrics().items() if k in columns}
-        return averages | by_class
+        return subset_scores(self, classes, are_others_void=True)
 
     @property
     def confusion_matrix(self) -> list[list[int]]:
@@ -365,14 +345,9 @@ class PixelResult(Result, StatesIds):
     @cached_property
     def per_frame(self) -> list[PixelFrameScores]:
         """The scores of each frame alone, in the order in which the frames were scored."""
-        frames = []
-        by_frame = self.groupings["iou_class"].by_frame(self.tables)
-        for frame, tallies in zip(self.frame_names, by_frame, strict=True):
-            iou = {name: tally.iou for name, tally in tallies.items()}
-            evaluated, correct = _evaluated_and_correct(tallies)
-            mean, accuracy = self.groupings["iou_class"].mean(tallies), ratio(correct, evaluated)
-            frames.append(PixelFrameScores(frame, mean, accuracy, evaluated, correct, iou))
-        return frames
+        from cseval_fast.tasks.pixel.frame_scores import frame_scores
+
+        return frame_scores(self.groupings["iou_class"], self.counts)
 
     @cached_property
     def iou_frame_avg(self) -> float:
@@ -381,10 +356,9 @@ class PixelResult(Result, StatesIds):
         The mean of the IoU of each class in each frame, taken as 1 where the class is neither true
         nor predicted, and with void pixels counted like any other.
         """
-        grouping = self.groupings["iou_class"]._replace(counts_on_void=True)
-        frames = grouping.by_frame(self.tables)
-        scores = [each.iou if any(each) else 1.0 for frame in frames for each in frame.values()]
-        return ratio(fsum(scores), len(scores))
+        from cseval_fast.tasks.pixel.frame_scores import frame_average
+
+        return frame_average(self.groupings["iou_class"], self.tables)
 
     def to_dict(self, *, per_frame: bool = False) -> dict[str, Any]:
         """The reference's result, under its keys; `per_frame` adds `perImageScores`.
@@ -416,8 +390,3 @@ class PixelResult(Result, StatesIds):
         return self._with_deviations(
             reference_form(self._matrix_rows(), self.priors, ids, scores, self.means().values())
         )
-
-
-def _evaluated_and_correct(classes: Mapping[str, PixelTally]) -> tuple[int, int]:
-    correct = sum(int(tally.tp) for tally in classes.values())
-    return correct + sum(int(tally.fn) for tally in classes.values()), correct

@@ -50,6 +50,12 @@ class PixelTally(NamedTuple):
         return ratio(*intersection_and_union(*self))
 
 
+def evaluated_and_correct(classes: Mapping[str, PixelTally]) -> tuple[int, int]:
+    """Return the number of evaluated pixels, and how many of them were predicted right."""
+    correct = sum(int(tally.tp) for tally in classes.values())
+    return correct + sum(int(tally.fn) for tally in classes.values()), correct
+
+
 class Grouping(NamedTuple):
     """The classes or categories that one of the means averages over."""
 
