@@ -226,3 +226,29 @@ def test_sweeps_of_format_1_can_be_analysed(task, tmp_path):
     assert cseval("table", out, "--by", "city").status == 0
     assert cseval("report", out).status == 0
     assert "0x0" not in (out / "report.html").read_text("utf-8").partition("<main>")[0]
+
+
+def test_settings_are_compared_by_their_seeds(project, tmp_path):
+    copies = {"base_0": "a", "base_1": "b", "same_0": "b", "same_1": "a", "lone_0": "b"}
+    runs = [shutil.copytree(project.run(run), tmp_path / name) for name, run in copies.items()]
+    options = {"out": tmp_path / "sweep", "task": project.task, **OPTIONS[project.task]}
+    cseval_fast.sweep(gt=project.gt, runs=runs, fields="{method}_{seed}", **options)
+    sweep = Sweep(tmp_path / "sweep")
+    a, b = (Sweep(project.out).result(run).metrics() for run in "ab")
+    mean = sweep.task.means[0]
+
+    same = sweep.compare(a="base", b="same", samples=50)
+    assert same.runs == {"a": 2, "b": 2} and list(same.scores) == list(a) and not same.marked
+    assert {name: each.a for name, each in same.scores.items()} == pytest.approx(
+        {name: (a[name] + b[name]) / 2 for name in a}, nan_ok=True
+    )
+    # The settings agree in every resample, so the interval is Welch's, with 2 degrees of freedom.
+    half = 4.3027 * abs(a[mean] - b[mean]) / 2**0.5
+    assert half > 0 and same.scores[mean][2:] == pytest.approx((0, -half, half), rel=1e-4)
+
+    done = cseval("compare", tmp_path / "sweep", "base", "lone", "--samples", 50, "--json", "-")
+    found = json.loads(done.out)
+    assert found["scores"][mean]["difference"] == pytest.approx((b[mean] - a[mean]) / 2)
+    moved = Sweep(project.out).compare(a="a", b="b", samples=1).frames
+    effects = {each.frame: each.effect / 2 for each in moved}
+    assert {each["frame"]: each["effect"] for each in found["frames"]} == pytest.approx(effects)

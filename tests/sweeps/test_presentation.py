@@ -192,3 +192,17 @@ def test_a_table_imports_no_numpy(runs):
     block = "import sys; sys.modules['numpy'] = None"
     status, out, _ = cseval_process("table", runs.out, "--over", "seed", prelude=block)
     assert status == 0 and f"{100 * runs.stored().table()[0]['iou_class']:.2f}" in out
+
+
+def test_a_setting_is_not_named_twice(ablation):
+    def header(table):
+        return table.select(["iou_class"]).to_text().split()[:3]
+
+    table = ablation.stored().table(fields=FIELDS, over="seed")
+    assert header(table) == header(table.arrange(names={"base": "Baseline"}))
+    assert header(table) == ["method", "step", "runs"]
+    assert table.to_csv().startswith("run,method,step,runs,")
+    assert table.arrange(names={"base": "B"}, rows=["base/9"])[0]["run"] == "B/9"
+    assert header(table.arrange(names={"base/9": "Early"}))[0] == "run"
+    assert table.arrange(columns=["run", "iou_class"]).to_text().startswith("run ")
+    assert header(ablation.stored().table(fields=FIELDS))[0] == "run"

@@ -14,6 +14,7 @@ SPREAD = "_std"
 UNRANKED = "not ranked"
 """A row with this among its deviations was scored unlike the others, and is never the best."""
 
+_NO_LABELS = ("runs", "frames", "instances", "deviations")
 _NEITHER_GOOD_NOR_BAD = "errors_near_boundary"
 """This score says where errors lie, so no value of it is the best."""
 
@@ -51,8 +52,19 @@ def is_ranked(row: dict[str, Any]) -> bool:
     return UNRANKED not in str(row.get("deviations", "")).split("; ")
 
 
+def labels_of(row: dict[str, Any]) -> dict[str, str]:
+    """Return the texts by which a row can be named, by their columns: its run, fields and slice."""
+    return {k: str(v) for k, v in row.items() if not isinstance(v, float) and k not in _NO_LABELS}
+
+
+def is_named_by_fields(row: dict[str, Any]) -> bool:
+    """Return whether the name of the row's run only repeats its fields, as a setting's does."""
+    fields = {text for column, text in labels_of(row).items() if column not in ("run", "slice")}
+    return "run" in row and fields.issuperset(str(row["run"]).split("/"))
+
+
 def shown_columns(rows: Rows, decimals: int) -> list[TableColumn]:
-    """Format the columns that are not empty. Each slice has its own best value of each score."""
+    """Format the columns that say something. Each slice has its own best value of each score."""
     if decimals < 0:
         raise ValueError(f"decimals must be 0 or more, not {decimals}")
     best: dict[tuple[str, Any], float] = {}
@@ -74,13 +86,16 @@ def shown_columns(rows: Rows, decimals: int) -> list[TableColumn]:
             is_ranked(row) and value == best.get((name, row.get("slice"))),
         )
 
+    names = column_names(rows)
+    if rows and all(map(is_named_by_fields, rows)):
+        names.remove("run")
     columns = [
         TableColumn(
             printable(name),
             any(isinstance(row.get(name), str) for row in rows),
             [cell(row, name) for row in rows],
         )
-        for name in column_names(rows)
+        for name in names
         if not all(_is_empty(row.get(name)) for row in rows)
     ]
     return columns or [TableColumn("run", False, [])]

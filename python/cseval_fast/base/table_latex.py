@@ -45,8 +45,6 @@ def _class_table(rows: Rows, classes: list[str], decimals: int) -> str:
     spreads = {name + SPREAD for name in classes}
     rows = [{name: value for name, value in row.items() if name not in spreads} for row in rows]
     columns = [each for each in shown_columns(rows, decimals) if each.name != "deviations"]
-    # A merged run is named by its fields, so a column may only repeat the first one.
-    columns[1:] = [c for c in columns[1:] if not (c.is_text and c.cells == columns[0].cells)]
     notes = list(dict.fromkeys(filter(None, (row.get("deviations") for row in rows))))
     marks = {note: rf"\textsuperscript{{{number}}}" for number, note in enumerate(notes, 1)}
     subset = next((parts[2] for each in columns if (parts := subset_of(each.name))), "")

@@ -8,7 +8,15 @@ from typing import Any
 
 from cseval_fast.base.errors import listing, refusal
 from cseval_fast.base.score_names import MEAN_OF, class_of, subset_of
-from cseval_fast.base.table_cells import SPREAD, Rows, column_names, is_ranked, score_names
+from cseval_fast.base.table_cells import (
+    SPREAD,
+    Rows,
+    column_names,
+    is_named_by_fields,
+    is_ranked,
+    labels_of,
+    score_names,
+)
 
 _ABOUT_A_SLICE = ("slice", "frames", "instances")
 
@@ -18,14 +26,14 @@ def with_columns(rows: Rows, wanted: Iterable[str]) -> Rows:
 
     If only scores are named, the other columns stay in front. Slices and deviations always stay.
     """
-    known, scores = column_names(rows), score_names(rows)
+    known, scores = dict.fromkeys(column_names(rows)), set(score_names(rows))
     chosen: list[str] = []
     for pattern in wanted:
         found = [pattern] if pattern in known else [c for c in known if fnmatchcase(c, pattern)]
         if not found:
             raise refusal(None, f"the table has no column '{pattern}'; it has {listing(known, 12)}")
         chosen += found
-    if set(chosen) <= set(scores):
+    if scores.issuperset(chosen):
         chosen = [c for c in known if c not in scores and c != "deviations"] + chosen
     elif "slice" not in chosen:
         chosen.insert(0, "slice")
@@ -49,19 +57,15 @@ def class_columns(rows: Rows, score: str | None) -> list[str]:
     return classes + [name for name in names if name == MEAN_OF[score] or name in subsets]
 
 
-def _labels(row: dict[str, Any]) -> list[str]:
-    """Return the texts by which a row can be named: its run, fields and slice."""
-    counts = ("runs", "frames", "instances", "deviations")
-    return [str(v) for k, v in row.items() if not isinstance(v, float) and k not in counts]
-
-
 def with_rows(rows: Rows, wanted: Iterable[str]) -> Rows:
     """Keep the rows that have one of the `wanted` names, in the order of those names."""
     chosen: dict[int, dict[str, Any]] = {}
     for name in map(str, wanted):
-        found = {index: row for index, row in enumerate(rows) if name in _labels(row)}
+        found = {index: row for index, row in enumerate(rows) if name in labels_of(row).values()}
         if not found:
-            known = listing(dict.fromkeys(text for row in rows for text in _labels(row)), 12)
+            known = listing(
+                dict.fromkeys(text for row in rows for text in labels_of(row).values()), 12
+            )
             raise refusal(None, f"the table has no row '{name}'; it has {known}")
         chosen |= found
     return list(chosen.values())
@@ -96,7 +100,7 @@ def sorted_by(rows: Rows, column: str) -> Rows:
 def renamed(rows: Rows, names: Mapping[str, str]) -> Rows:
     """Replace the names of rows and columns."""
     columns = column_names(rows)
-    known = {*columns, *(text for row in rows for text in _labels(row))}
+    known = {*columns, *(text for row in rows for text in labels_of(row).values())}
     if unknown := [name for name in names if name not in known]:
         raise refusal(None, f"the table has no row or column {listing(map(repr, unknown))}")
     if fixed := names.keys() & {"slice", "deviations"}:  # They decide which scores are bold.
@@ -104,13 +108,14 @@ def renamed(rows: Rows, names: Mapping[str, str]) -> Rows:
     headings = {c + end: names.get(c, c) + end for c in columns for end in ("", SPREAD)}
     if len(set(headings.values())) < len(headings):
         raise refusal(None, "two columns would have the same name; give each its own")
-    return [
-        {
-            headings[column]: names.get(str(value), value) if str(value) in labels else value
-            for column, value in row.items()
-        }
-        for row, labels in zip(rows, map(_labels, rows), strict=True)
-    ]
+
+    def renamed_row(row: dict[str, Any]) -> dict[str, Any]:
+        labels = {column: names[text] for column, text in labels_of(row).items() if text in names}
+        if is_named_by_fields(row) and "run" not in labels:
+            labels["run"] = "/".join(names.get(part, part) for part in str(row["run"]).split("/"))
+        return {headings[column]: value for column, value in (row | labels).items()}
+
+    return list(map(renamed_row, rows))
 
 
 def pivoted(rows: Rows, overall: Rows) -> Rows:

@@ -24,7 +24,8 @@ def _lines(rows: Rows, x: str, others: list[str]) -> dict[str, list[dict[str, An
 
 
 def plotted(rows: Rows, x: str, score: str | None, lines: list[str] | None, axes: Any) -> Any:
-    scores = score_names(rows)
+    """Return the figure of `Table.plot`, which describes the arguments."""
+    scores = dict.fromkeys(score_names(rows))
     labels = [name for name in column_names(rows) if name not in scores]
     score = score or next(iter(scores), "")
     if score not in scores:

@@ -17,7 +17,8 @@ class Table(list[dict[str, Any]]):
     """A list of rows, each a dict from column name to value.
 
     Every float is a score. CSV, JSON and pandas give scores as fractions at full precision. The
-    other formats show them in percent, and leave out empty columns. A notebook shows it as HTML.
+    other formats show them in percent. They leave out empty columns, and "run" if it only repeats
+    the fields. A notebook shows a table as HTML.
     """
 
     notes: Sequence[str] = ()

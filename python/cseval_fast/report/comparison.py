@@ -14,9 +14,10 @@ def _signed(change: float, digits: int = 2) -> str:
 def format_comparison(comparison: Comparison, a: str, b: str, frames: int) -> str:
     """Format `comparison` with `a` and `b` as the runs' titles, listing at most `frames` frames."""
     rows = [["score", "A", "B", "B - A", f"{100 * comparison.level:g}% interval", ""]]
+    marked = set(comparison.marked)
     for name, each in comparison.scores.items():
         bounds = f"{_signed(each.low)} to {_signed(each.high)}"
-        mark = "*" if name in comparison.marked else ""
+        mark = "*" if name in marked else ""
         rows.append(
             [name, percent(each.a), percent(each.b), _signed(each.difference), bounds, mark]
         )

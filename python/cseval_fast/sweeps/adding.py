@@ -60,7 +60,7 @@ def add_to_sweep(result: Result, *, out: StrPath, name: str, replace: bool = Fal
         # Without this, a later sweep would take files that score alike for this run, renamed.
         predictions_digest=digest,
     )
-    stored = store.read_records(setup.truth_digest)[0]
+    stored = store.read_records(setup.truth_digest, use_cache=True)[0]
     shown_names = name_stored_runs(stored, index.names if index else {})
     for old in stored:
         # The name is compared, because the path is out of date if the sweep has moved.

@@ -8,8 +8,9 @@ from cseval_fast.sweeps.comparing import Comparison
 
 
 def _rows(comparison: Comparison) -> list[dict[str, Any]]:
+    marked = set(comparison.marked)
     return [
-        {"score": name, **each._asdict(), "marked": name in comparison.marked}
+        {"score": name, **each._asdict(), "marked": name in marked}
         for name, each in comparison.scores.items()
     ]
 

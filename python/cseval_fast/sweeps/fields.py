@@ -7,25 +7,15 @@ import re
 from collections.abc import Container, Mapping
 from pathlib import PurePath
 from string import Formatter
-from typing import Any
 
 from cseval_fast.base.errors import refusal
+from cseval_fast.base.table_layout import natural_key
 from cseval_fast.base.tables import SPREAD
 
 FieldValues = dict[str, str | int]
 
 EXAMPLE = "'{method}/seed{seed}/iter_{step}'"
 _OWN_COLUMNS = ("run", "runs", "slice", "deviations")
-_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
-
-
-def _order(value: object) -> tuple[Any, ...]:
-    """Put numbers first, by value. Digits within other text count as numbers too."""
-    text = str(value)
-    if _NUMBER.fullmatch(text):
-        return 0, float(text), text
-    parts = re.split("([0-9]+)", text)
-    return 1, [int(part) if index % 2 else part for index, part in enumerate(parts)], text
 
 
 class FieldText(str):
@@ -34,10 +24,10 @@ class FieldText(str):
     __slots__ = ()
 
     def __lt__(self, other: object) -> bool:
-        return _order(self) < _order(other)
+        return natural_key(self) < natural_key(other)
 
     def __gt__(self, other: object) -> bool:
-        return _order(self) > _order(other)
+        return natural_key(self) > natural_key(other)
 
     def __le__(self, other: object) -> bool:
         return not self > other

@@ -10,7 +10,10 @@ from cseval_fast.base.errors import InputWarning, printable
 from cseval_fast.base.findings import ALARM, CAUTION, DEVIATION, NOTE, Findings
 from cseval_fast.tasks.measures import MeasureChoice
 
-_ENDINGS_OF_MEANS = ("class", "category", "things", "stuff", "frequency_weighted", "image_level")
+_ENDINGS_OF_MEANS = (
+    *("class", "category", "frequency_weighted", "image_level", "image_level_worst5"),
+    *("things", "stuff", "50m", "100m"),
+)
 
 
 class Reading(Protocol):
