@@ -36,7 +36,7 @@ jobs:
         with:
           python-version: "3.13"
       # Its settings are in pyproject.toml.
-      - run: python -m pip install "cibuildwheel==3.*"
+      - run: python -m pip install "cibuildwheel==4.*"
       - run: python -m cibuildwheel --output-dir dist
       - uses: actions/upload-artifact@v4
         with:
