@@ -1,4 +1,4 @@
-"""What the checks find, in the drop-in layer. The reference's text and files stay as they are."""
+"""Reports what the checks find, without changing the reference's text or files."""
 
 import warnings
 
@@ -37,6 +37,6 @@ def wrong_numbering(path: str, found: str, command: str, expected: str = "label 
 
 
 def report_findings(findings: Findings) -> None:
-    """As warnings, which Python prints on standard error."""
+    """Raise the cautions as warnings, which Python prints on standard error."""
     for text in findings.texts(CAUTION, ALARM):
         warnings.warn(text, InputWarning, stacklevel=2)

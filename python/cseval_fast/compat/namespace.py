@@ -120,9 +120,9 @@ def label_table(module: Mapping[str, Any], sizes: Mapping[str, float] | None = N
         )
         for entry in owners.values()
     ]
-    without_id = {entry.name for entry in module["labels"]} - {
-        each.name for each in owners.values()
-    }
+    # A label whose id belongs to another one is left out of its category too.
+    owner_names = {each.name for each in owners.values()}
+    without_id = {entry.name for entry in module["labels"]} - owner_names
     categories = {
         name: [converted(e) for e in members if e.id in owners and e.name not in without_id]
         for name, members in module["category2labels"].items()

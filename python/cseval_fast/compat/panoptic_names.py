@@ -53,7 +53,7 @@ def average_pq(pq_stat: PQStat, categories: Categories) -> dict[str, Any]:
 
 
 def stat_of(result: PanopticResult) -> PQStat:
-    """As in the reference, it has only the categories that occur, in the order in which they do."""
+    """Tally the categories that occur, in the order of their first use, as the reference does."""
     import numpy as np
 
     frames = [each.matches for each in result.counts]
@@ -73,7 +73,7 @@ def results_of(result: PanopticResult, categories: Categories) -> dict[str, Any]
 
 
 class Evaluator:
-    """The two packages differ in how many frames lie between their lines of progress."""
+    """The scoring functions of either package. They differ only in how often they show progress."""
 
     def __init__(self, frames_per_line: int) -> None:
         self._frames_per_line = frames_per_line
@@ -93,7 +93,7 @@ class Evaluator:
 
     def _score(self, gt: Document, pred: Document, core: int | None = None) -> PanopticResult:
         total = len(gt.entries)
-        if core is None:  # the reference's text on one core, whose order of sums this has
+        if core is None:  # Our sums are in the order of the reference on one core, so say that.
             print(f"Number of cores: 1, images per core: {total}")
         result = _score_documents(gt, pred)
         for done in range(0, total, self._frames_per_line):
@@ -128,7 +128,7 @@ class Evaluator:
         pred_folder: str,
         categories: Categories,
     ) -> PQStat:
-        if len(annotation_set) == 0:  # a caller's split can leave a core without frames
+        if len(annotation_set) == 0:  # A caller may have more cores than frames.
             return PQStat()
         # The caller has paired the annotations, so their own ids may be missing or may repeat.
         true, predicted = (
@@ -157,7 +157,7 @@ class Evaluator:
 
 
 def _score_documents(gt: Document, pred: Document) -> PanopticResult:
-    """The reference takes the truth's category ids, so only clear evidence of others is refused."""
+    """Read predictions in the truth's category ids, and refuse only clear evidence of others."""
     truth, problems = ConvertedTruth(gt), Problems()
     names, own = [frame.frame for frame in truth.frames], numbering_of(truth.categories)
     predictions, _ = predictions_by_frame(pred, names, None, False, problems)

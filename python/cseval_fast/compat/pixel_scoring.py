@@ -54,7 +54,8 @@ def score_lists(
     labelled = label_truth(
         counted, truth, options._replace(gt_ids="label" if is_unnamed else None), work
     )
-    if any(label.id == 1 for label in labels.instance_classes):  # It overlooks the instance 1000.
+    # The reference takes only values above 1000 for instances, so it misses the first of class 1.
+    if any(label.id == 1 for label in labels.instance_classes):
         labelled = labelled._replace(tables=relabel_column(labelled.tables, INSTANCES, {1000: 1}))
     reader = PredictionReader(prediction_images(counted, labelled), labels, (), options)
     chosen = {group: _as_the_reference_reads(reader, group, work) for group in reader.groups}
@@ -67,7 +68,7 @@ def score_lists(
 
 
 def _as_the_reference_reads(reader: PredictionReader, group: ImageGroup, work: Work) -> Numbering:
-    """Label ids, or colours. Only clear evidence of another numbering is refused."""
+    """Read the group as label ids or colours, and refuse clear evidence of another numbering."""
     check, path = reader.check_of(group), group.images[0].path
     evident = reader.choose(group, work.findings, assumed="label")
     assert evident

@@ -24,7 +24,7 @@ def class_subsets(classes: Classes, labels: LabelTable) -> dict[str, list[str]]:
     for item in [items] if is_one_list else items:
         wanted = [name.strip() for name in item.split(",")] if isinstance(item, str) else list(item)
         name, members = _subset(wanted, known)
-        if subsets.setdefault(name, members) != members:  # Another subset is just as large.
+        if subsets.setdefault(name, members) != members:  # Its size gave another subset this name.
             subsets["_".join(members)] = members
     return subsets
 

@@ -100,11 +100,8 @@ def prepare(
         raise ValueError(f"only takes some of {', '.join(KINDS)}, not {only!r}")
     check_choice(panoptic_ids, ("label", "train"), "panoptic_ids")
     if panoptic_ids == "train" and "panoptic" not in kinds:
-        raise refusal(
-            None,
-            "`panoptic_ids=` has no effect, since `only=` leaves panoptic truth out; "
-            "add 'panoptic' there, or leave this option out",
-        )
+        message = "`panoptic_ids=` has no effect, since `only=` leaves panoptic truth out"
+        raise refusal(None, f"{message}; add 'panoptic' there, or leave this option out")
     if polygons and not kinds & TRAIN_IMAGES.keys():
         message = "`polygons=True` has no effect, since panoptic truth is never drawn"
         raise refusal(None, f"{message}; leave it out")

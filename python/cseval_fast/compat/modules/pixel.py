@@ -116,7 +116,10 @@ def _evaluate(predictions: Sequence[str], truths: Sequence[str], args: Any) -> d
 
 
 def _scored_by_steps(result: PixelResult, data: dict[str, Any], args: Any) -> dict[str, Any]:
-    """Where labels share an id, the reference counts that id once for each. Its steps do so too."""
+    """Score again with the step functions below, for tables in which labels share an id.
+
+    The reference counts such an id once for each of its labels, and only those functions do so too.
+    """
     import numpy as np
 
     matrix, stats = np.array(data["confMatrix"], np.ulonglong), generateInstanceStats(args)

@@ -40,7 +40,7 @@ def _similarity_json(scores: Box3dClassScores, name: str) -> dict[str, Any]:
 
 
 class Box3dResult(Result):
-    """The scores of 3D vehicle detection. The members of `Result` are available too.
+    """The scores of 3D vehicle detection.
 
     The first six attributes are means over the classes that occur in the truth. They are NaN if no
     class does.
