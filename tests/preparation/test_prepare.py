@@ -166,3 +166,11 @@ def test_a_second_run_touches_nothing(dataset):
     inodes = {path: path.stat().st_ino for path in contents(dataset.root)}
     assert prepare(dataset.root) == first
     assert {path: path.stat().st_ino for path in contents(dataset.root)} == inodes
+
+
+def test_a_panoptic_image_that_is_written_again_is_reported(dataset):
+    [path] = prepare(dataset.root, only="panoptic").panoptic
+    folder = Path(path).with_suffix("")
+    min(folder.iterdir()).unlink()
+    out = cseval("prepare", dataset.root, "--only", "panoptic").out
+    assert out.startswith(f"Wrote 1 panoptic image in {folder}.\nLeft alone")

@@ -55,16 +55,19 @@ def run(args: argparse.Namespace) -> int:
         warnings.simplefilter("ignore", KeptFilesWarning)  # They are listed in full below.
         written = prepare(args.gt, **options, force=args.force, progress=progress)
     source = "drawn from the polygons" if args.polygons else "remapped from the id images"
-    unchanged = set(written.unchanged)
+    changed, unchanged = set(written.changed), written.unchanged
     for noun, paths in (("label image", written.labels), ("instance image", written.instances)):
-        if paths := [path for path in paths if path not in unchanged]:
+        if paths := [path for path in paths if path in changed]:
             folder = os.path.commonpath(list(map(os.path.dirname, paths)))
             common.show(
                 f"Wrote {plural(len(paths), f'train-id {noun}')}, {source}, in {printable(folder)}."
             )
     for path in written.panoptic:
-        if path not in unchanged:
+        folder = path.removesuffix(".json")
+        if path in changed:
             common.show(f"Wrote {printable(path)} and its folder of images.")
+        elif images := sum(os.path.dirname(each) == folder for each in changed):
+            common.show(f"Wrote {plural(images, 'panoptic image')} in {printable(folder)}.")
     if unchanged:
         common.show(f"Left alone {plural(len(unchanged), 'file')} with the right content already.")
     if written.kept:

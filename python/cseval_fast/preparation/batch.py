@@ -38,10 +38,12 @@ class Batch:
     """Add conversions, then `run` them once.
 
     A file that has the right content already is listed in `unchanged`. One with other content is
-    replaced if `force` is set; otherwise it is listed in `kept`.
+    replaced if `force` is set; otherwise it is listed in `kept`. All that were written are listed
+    in `changed`.
     """
 
     def __init__(self, problems: Problems | None = None, *, force: bool = True) -> None:
+        self.changed: list[str] = []
         self.kept: list[str] = []
         self.unchanged: list[str] = []
         self._force = force
@@ -121,6 +123,7 @@ class Batch:
                 return
         refuse_read_only(path)
         self._drafts.write(path, data)
+        self.changed.append(path)
 
     def _run_jobs(
         self, call: Callable[..., list[bytes]], threads: int | None, progress: Progress | None

@@ -45,10 +45,12 @@ class Prepared(_PreparedPaths):
     Attributes:
         labels, instances: the paths of the train-id images.
         panoptic: the paths of the JSON files. Each has a folder of images with the same name.
+        changed: the files that were written, panoptic images included.
         kept: existing files with other content, which were left as they are.
         unchanged: existing files that had the prepared content already.
     """
 
+    changed: Sequence[str] = ()
     kept: Sequence[str] = ()
     unchanged: Sequence[str] = ()
 
@@ -142,6 +144,7 @@ def prepare(
     kept = set(batch.kept)
     written = Prepared(*([path for path in paths if path not in kept] for paths in written))
     written.kept, written.unchanged = sorted(kept), sorted(batch.unchanged)
+    written.changed = sorted(batch.changed)
     if kept:
         message = f"kept {plural(len(kept), 'file')} with other content: {listing(written.kept, 3)}"
         warnings.warn(f"{message}; `force=True` replaces them", KeptFilesWarning, stacklevel=2)
