@@ -72,8 +72,8 @@ class Grouping(NamedTuple):
         self, tables: Sequence[OverlapTable], start: Sequence[PixelTally] | None = None
     ) -> dict[str, PixelTally]:
         """Over all frames. The sums go on from `start`, which has a tally for each group."""
-        (tallies,) = self._named(self._count(tables, start, by_frame=False), 1)
-        return tallies
+        tallies = struct.iter_unpack("3d", self._count(tables, start, by_frame=False))
+        return dict(zip(self.groups, map(PixelTally._make, tallies), strict=True))
 
     def is_averaged(self, name: str, true_amount: Any) -> Any:
         """Whether a group's IoU, where it is defined, is part of the mean. It takes arrays too."""
@@ -85,16 +85,9 @@ class Grouping(NamedTuple):
             t.iou for name, t in tallies.items() if self.is_averaged(name, t.tp + t.fn)
         )
 
-    def by_frame(self, tables: Sequence[OverlapTable]) -> list[dict[str, PixelTally]]:
-        return self._named(self.packed_by_frame(tables), len(tables))
-
     def packed_by_frame(self, tables: Sequence[OverlapTable]) -> bytes:
         """As doubles, in the shape frames × groups × 3."""
         return self._count(tables, None, by_frame=True)
-
-    def _named(self, packed: bytes, frames: int) -> list[dict[str, PixelTally]]:
-        tallies = map(PixelTally._make, struct.iter_unpack("3d", packed))
-        return [dict(zip(self.groups, tallies, strict=False)) for _ in range(frames)]
 
     def _count(
         self, tables: Sequence[OverlapTable], start: Sequence[PixelTally] | None, *, by_frame: bool
