@@ -2,6 +2,7 @@
 
 #include "pixel_runs.hpp"
 #include "png_filters.hpp"
+#include "transposing.hpp"
 
 #include <algorithm>
 #include <array>
@@ -126,6 +127,18 @@ void array_to_runs(const ArrayView &array, std::size_t first, LabelMap &band) {
 }
 
 LabelMap array_to_runs(const ArrayView &array) {
+  // An array in column order, as pycocotools makes, is scanned in that order. Transposing its runs
+  // is much quicker than gathering its rows, unless it is noise.
+  const auto item_bytes = static_cast<std::ptrdiff_t>(array.item_bytes);
+  if (array.row_stride == item_bytes && array.column_stride != item_bytes) {
+    check_size(array.width, array.height);
+    ArrayView by_columns = array;
+    std::swap(by_columns.width, by_columns.height);
+    std::swap(by_columns.row_stride, by_columns.column_stride);
+    if (const LabelMap columns = array_to_runs(by_columns); columns.dense_pixels() == nullptr) {
+      return transposed(columns);
+    }
+  }
   LabelMap map(array.width, array.height);
   array_to_runs(array, 0, map);
   return map;

@@ -27,7 +27,7 @@
 
 namespace cseval {
 
-// The next three functions choose between values without a branch. On label images such a branch
+// The next four functions choose between values without a branch. On label images such a branch
 // would be mispredicted half of the time. Compilers for x86 tend to emit one anyway, so the
 // conditional moves are written in assembly there. The versions after #else say the same in C++.
 #if defined(__GNUC__) && defined(__x86_64__)
@@ -54,6 +54,26 @@ std::uint32_t merge_step(std::uint32_t a_head, A *&a, std::uint32_t b_head, B *&
   return a_head;
 }
 
+// Works like merge_step, but keeps the heads in variables and refills them from `a_after` and
+// `b_after`, the values that follow. Those are loaded before it is known which is needed, so a step
+// never waits for memory. That pays in a loop that has no second merge to work on meanwhile.
+template <class A, class B>
+std::uint32_t merge_step_ahead(A *&a, std::uint32_t &a_head, const std::uint32_t &a_after, B *&b,
+                               std::uint32_t &b_head, const std::uint32_t &b_after) {
+  std::uint32_t smaller = a_head;
+  __asm__("cmp %[b_head], %[a_head]\n\t"
+          "cmova %[b_head], %[smaller]\n\t"
+          "cmovbe %[a_after], %[a_head]\n\t"
+          "cmovae %[b_after], %[b_head]\n\t"
+          "cmovbe %[next_a], %[a]\n\t"
+          "cmovae %[next_b], %[b]"
+          : [smaller] "+&r"(smaller), [a_head] "+&r"(a_head), [b_head] "+&r"(b_head), [a] "+r"(a),
+            [b] "+r"(b)
+          : [a_after] "m"(a_after), [b_after] "m"(b_after), [next_a] "r"(a + 1), [next_b] "r"(b + 1)
+          : "cc");
+  return smaller;
+}
+
 #else
 
 inline std::uint32_t branchless_min(std::uint32_t a, std::uint32_t b) { return b < a ? b : a; }
@@ -67,6 +87,17 @@ std::uint32_t merge_step(std::uint32_t a_head, A *&a, std::uint32_t b_head, B *&
   a += static_cast<std::size_t>(a_head <= b_head);
   b += static_cast<std::size_t>(b_head <= a_head);
   return branchless_min(a_head, b_head);
+}
+
+template <class A, class B>
+std::uint32_t merge_step_ahead(A *&a, std::uint32_t &a_head, const std::uint32_t &a_after, B *&b,
+                               std::uint32_t &b_head, const std::uint32_t &b_after) {
+  const std::uint32_t smaller = branchless_min(a_head, b_head);
+  a += static_cast<std::size_t>(a_head == smaller);
+  b += static_cast<std::size_t>(b_head == smaller);
+  a_head = select_if_equal(a_head, smaller, a_after, a_head);
+  b_head = select_if_equal(b_head, smaller, b_after, b_head);
+  return smaller;
 }
 
 #endif

@@ -56,6 +56,11 @@ public:
   }
   [[nodiscard]] const std::uint8_t *dense_pixels() const { return dense_.get(); }
 
+  // Returns the bytes that the runs and the dense pixels take.
+  [[nodiscard]] std::size_t memory() const {
+    return run_capacity_ * sizeof(Run) + (dense_ != nullptr ? area() : 0);
+  }
+
   // Makes room for `count` more runs and the sentinel, and returns where the next run goes. Earlier
   // pointers to runs become invalid.
   Run *reserve_runs(std::size_t count) {

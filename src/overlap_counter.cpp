@@ -85,6 +85,30 @@ CSEVAL_NOINLINE const Run *run_at(const LabelMap &map, std::uint32_t offset) {
   return std::upper_bound(map.runs(), map.runs() + map.run_count(), offset, starts_later) - 1;
 }
 
+// Returns whether every label is the class of the instance at the same pixel. In Cityscapes' own
+// truth it is, and the labels can then be left out of the merge.
+bool labels_follow_instances(const LabelMap &labels, const LabelMap &instances) {
+  for (const LabelMap *map : {&labels, &instances}) {
+    if (map->dense_pixels() != nullptr || !map->palette().empty() || !map->truth_pairs.empty()) {
+      return false;
+    }
+  }
+  // Each run of the labels must start where a run of the instances does. If one starts elsewhere,
+  // `label` never moves past it, and so does not arrive at the last run.
+  const Run *label = labels.runs();
+  const Run *const end = instances.runs() + instances.run_count();
+  for (const Run *run = instances.runs(); run != end; ++run) {
+    if (CSEVAL_RARE(label[1].start != run->start)) {
+      if (label->value != class_of_instance(run->value)) {
+        return false;
+      }
+    } else if ((++label)->value != class_of_instance(run->value)) {
+      return false;
+    }
+  }
+  return label + 1 == labels.runs() + labels.run_count();
+}
+
 // A position in the merge: an offset, and the run that covers it in each layer.
 template <std::size_t LayerCount> struct Cursor {
   std::array<const Run *, LayerCount> runs{};
@@ -132,16 +156,18 @@ std::size_t OverlapCounter::home_slot(const Slot &key) {
 
 void OverlapCounter::add(const Layers &layers) {
   check_layers(layers);
+  const Range whole{0, layers[0]->runs()[layers[0]->run_count() / 2].start, layers[0]->area()};
   if (layers[1] == nullptr) {
-    count_runs<1>(layers);
+    count_runs<1>(layers, whole);
   } else if (layers[2] == nullptr) {
-    count_runs<2>(layers);
+    count_runs<2>(layers, whole);
   } else {
-    count_runs<3>(layers);
+    count_runs<3>(layers, whole);
   }
 }
 
-template <std::size_t LayerCount> void OverlapCounter::count_runs(const Layers &layers) {
+template <std::size_t LayerCount>
+void OverlapCounter::count_runs(const Layers &layers, const Range &range) {
   Slot *const slots = slots_.data();
   // Counts the interval that starts at the cursor, and moves the cursor to its end.
   const auto step = [&](Cursor<LayerCount> &cursor) CSEVAL_INLINE_LAMBDA {
@@ -149,7 +175,7 @@ template <std::size_t LayerCount> void OverlapCounter::count_runs(const Layers &
     for (std::size_t i = 0; i < LayerCount; ++i) {
       values[i] = cursor.runs[i]->value;
     }
-    const std::uint32_t begin = cursor.offset;
+    const std::uint32_t from = cursor.offset;
     cursor.advance();
     const Slot key = key_of(values);
     Slot &slot = slots[home_slot(key)];
@@ -157,17 +183,15 @@ template <std::size_t LayerCount> void OverlapCounter::count_runs(const Layers &
     // run, whose key is never stored in a slot. So dense runs need no test of their own.
     if (CSEVAL_RARE(slot.gt_and_pred != key.gt_and_pred) ||
         CSEVAL_RARE(LayerCount == 3 && slot.instance != key.instance)) {
-      add_interval(layers, key.gt_and_pred, key.instance, begin, cursor.offset);
+      add_interval(layers, key.gt_and_pred, key.instance, from, cursor.offset);
     } else {
-      slot.pixels += cursor.offset - begin;
+      slot.pixels += cursor.offset - from;
     }
   };
-  // Each step of a merge needs the result of the one before. Merging the two halves of the image
-  // side by side gives the processor two independent chains of work. The halves meet at the start
-  // of a run, so the first cursor lands on `middle` exactly.
-  const std::uint32_t end = layers[0]->area();
-  const std::uint32_t middle = layers[0]->runs()[layers[0]->run_count() / 2].start;
-  Cursor<LayerCount> first_half(layers, 0);
+  // Each step of a merge needs the result of the one before. Merging the two halves of the range
+  // side by side gives the processor two independent chains of work.
+  const auto [begin, middle, end] = range;
+  Cursor<LayerCount> first_half(layers, begin);
   Cursor<LayerCount> second_half(layers, middle);
   while (first_half.offset != middle && second_half.offset != end) {
     step(first_half);
@@ -185,10 +209,16 @@ template <std::size_t LayerCount> void OverlapCounter::count_runs(const Layers &
 // because the table is emptied as soon as it is more than half full.
 void OverlapCounter::add_pixels(const LayerValues &values, std::uint32_t pixels) {
   const Slot key = key_of(values);
-  for (std::size_t index = home_slot(key);; index = (index + 1) % (std::size_t{1} << slot_bits)) {
+  const std::size_t home = home_slot(key);
+  for (std::size_t index = home;; index = (index + 1) % (std::size_t{1} << slot_bits)) {
     Slot &slot = slots_[index];
     if (slot.gt_and_pred == key.gt_and_pred && slot.instance == key.instance) {
       slot.pixels += pixels;
+      // The key is likely to recur in the next rows, so it takes over its home slot. The other key
+      // can still be found, since no slot between the two is free.
+      if (home != 0) {
+        std::swap(slot, slots_[home]);
+      }
       return;
     }
     if (slot.pixels == 0 && index != 0) {
@@ -355,10 +385,44 @@ std::optional<LabelMap> combine_truth(const LabelMap &labels, const LabelMap &in
   return combined;
 }
 
-OverlapTable count_overlaps(const Layers &layers) {
-  OverlapCounter counter;
-  counter.add(layers);
-  return counter.finish(layers);
+OverlapTable OverlapCounter::count(const Layers &layers) {
+  check_layers(layers);
+  if (layers[2] == nullptr || !labels_follow_instances(*layers[0], *layers[2])) {
+    add(layers);
+    return finish(layers);
+  }
+  add({layers[2], layers[1], nullptr});
+  flush_slots();
+  flush_histograms();
+  for (Overlap &row : rows_) {
+    row = {class_of_instance(row.gt), row.pred, row.gt, row.pixels};
+  }
+  return finish(layers);
 }
+
+OverlapTable OverlapCounter::count_mask(const LabelMap &truth, const LabelMap &mask) {
+  const Layers layers{&truth, &mask, nullptr};
+  if (!mask.palette().empty()) {
+    return count(layers);
+  }
+  check_layers(layers);
+  const auto is_inside = [](const Run &run) { return run.value != 0; };
+  const Run *end = mask.runs() + mask.run_count();
+  const Run *const first = std::find_if(mask.runs(), end, is_inside);
+  if (first == end) {
+    return {};
+  }
+  while (!is_inside(end[-1])) {
+    --end;
+  }
+  count_runs<2>(layers, {first->start, first[(end - first) / 2].start, end->start});
+  flush_slots();
+  flush_histograms();
+  const auto is_outside = [](const Overlap &row) { return row.pred == 0; };
+  rows_.erase(std::remove_if(rows_.begin(), rows_.end(), is_outside), rows_.end());
+  return finish(layers);
+}
+
+OverlapTable count_overlaps(const Layers &layers) { return OverlapCounter().count(layers); }
 
 } // namespace cseval

@@ -27,13 +27,19 @@ OverlapTable count_overlaps(const Layers &layers);
 // Returns nothing if either map has dense pixels, or if the instances have a palette.
 std::optional<LabelMap> combine_truth(const LabelMap &labels, const LabelMap &instances);
 
-// Counts an image that arrives in bands: call add() for each band, and then finish().
+// Counts one frame after the other. For a whole frame, call count(). For one that arrives in bands,
+// call add() for each band, and then finish().
 //
-// Use a counter for the bands of one set of layers only. A key that other layers left in a slot
-// could be mistaken for a dense run, or for a key of fewer layers.
+// Do not add other layers before finish(), and do not use a counter again after it has thrown. A
+// key that was left in a slot could be mistaken for a dense run, or for a key of fewer layers.
 class OverlapCounter {
 public:
   OverlapCounter();
+  // Works like count_overlaps.
+  OverlapTable count(const Layers &layers);
+  // Works like count(), but leaves out the pixels where `mask` is zero, and so skips most of the
+  // truth. A mask with a palette is counted whole, because its index 0 may have any colour.
+  OverlapTable count_mask(const LabelMap &truth, const LabelMap &mask);
   void add(const Layers &layers);
   // Returns the table. `layers` is needed only for its palettes and truth pairs, and may be all
   // null.
@@ -49,12 +55,19 @@ private:
     std::uint32_t instance;
     std::uint32_t pixels;
   };
+  // The pixels from `begin` to `end`, in two halves. A cursor must land on `middle` and on `end`
+  // exactly, so each of them is the start of a run in some layer.
+  struct Range {
+    std::uint32_t begin;
+    std::uint32_t middle;
+    std::uint32_t end;
+  };
   static constexpr unsigned slot_bits = 12;
 
   static Slot key_of(const LayerValues &values);
   static std::size_t home_slot(const Slot &key);
 
-  template <std::size_t LayerCount> void count_runs(const Layers &layers);
+  template <std::size_t LayerCount> void count_runs(const Layers &layers, const Range &range);
   void add_pixels(const LayerValues &values, std::uint32_t pixels);
   void flush_slots();
   void add_interval(const Layers &layers, std::uint64_t gt_and_pred, std::uint32_t instance,

@@ -2,6 +2,8 @@
 // the prediction and the instance image. Every score is computed from such tables.
 #pragma once
 
+#include "hints.hpp"
+
 #include <array>
 #include <cstdint>
 #include <tuple>
@@ -22,6 +24,13 @@ struct Overlap {
     return key() == other.key() && pixels == other.pixels;
   }
 };
+
+// An instance's value is label id * 1000 + n. A lower value is a label id without an instance.
+constexpr std::uint32_t ids_per_class = 1000;
+
+inline std::uint32_t class_of_instance(std::uint32_t value) {
+  return select_if_equal(value / ids_per_class, 0, value, value / ids_per_class);
+}
 
 // Photographs and random ids exceed this limit. Label images stay thousands of times below it.
 constexpr std::size_t max_table_rows = std::size_t{1} << 20;

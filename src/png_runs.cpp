@@ -65,8 +65,8 @@ private:
   std::uint64_t high_ = 0;
 };
 
-// Appends the runs of an image to an empty map. Every row that is not dense starts a new run, even
-// if its value continues, so that its runs can serve as the row above the next.
+// Appends the runs of an image to an empty map. A row starts a new run even if its value continues,
+// so that its runs can serve as the row above the next. Only dense and empty rows may not.
 template <std::size_t PixelBytes> class ScanlineDecoder {
 public:
   explicit ScanlineDecoder(LabelMap &map)
@@ -85,6 +85,12 @@ public:
     const std::size_t scannable_rows =
         map_.height() - std::min<std::size_t>(map_.height(), simd::strip_overread / stride_ + 1);
     for (std::size_t y = 0; y < map_.height();) {
+      if (const std::size_t rows = decode_empty_rows(line, map_.height() - y); rows != 0) {
+        checksum.append({0, 0}, rows * stride_);
+        line += rows * stride_;
+        y += rows;
+        continue;
+      }
       // The top row has no runs above it to follow. A row with the filter None holds pixels rather
       // than residuals, so it ends the strip. Both are decoded alone.
       const std::size_t most_rows =
@@ -111,6 +117,29 @@ private:
       refuse_damaged_png("a row has an unknown filter");
     }
     return static_cast<Filter>(*line);
+  }
+
+  // Decodes the rows from `line` on that are all zeros, and returns how many there are. Most rows
+  // of a mask are. Their filter, None, is a zero too, so a single scan passes over them all.
+  std::size_t decode_empty_rows(const std::uint8_t *line, std::size_t most_rows) {
+    if ((line[0] | line[1]) != 0) {
+      return 0;
+    }
+    const std::size_t rows = backend_.count_leading_zeros(line, most_rows * stride_) / stride_;
+    if (rows == 0) {
+      return 0;
+    }
+    Run *next = map_.reserve_runs(2);
+    if (rows > 1) {
+      *next++ = {row_start_, 0};
+      row_start_ += static_cast<std::uint32_t>(rows - 1) * width_;
+    }
+    // The last of them gets a run of its own, since the next row may need it as the row above.
+    *next++ = {row_start_, 0};
+    map_.commit_runs(next);
+    end_row(map_.run_count() - 1);
+    above_is_dense_ = false;
+    return rows;
   }
 
   // Decodes `rows` rows whole, and returns the sums of their scanlines.
@@ -214,9 +243,12 @@ private:
     // The first column has zeros to its left, so both filters predict the pixel above. Its run
     // directly follows those of the row above, and so is also the sentinel that ends the merge.
     *next++ = {start, left};
+    std::uint32_t next_above = above[1].start;
+    std::uint32_t marked = *mark;
     for (;;) {
       // After this step, `above` is the run that covers the column.
-      const std::uint32_t at = merge_step(above[1].start, above, *mark, mark);
+      const std::uint32_t at =
+          merge_step_ahead(above, next_above, above[2].start, mark, marked, mark[1]);
       // `at` lies in the row above, which ends at `start`, so this is the column minus the width.
       const std::ptrdiff_t from_end = std::ptrdiff_t{at} - std::ptrdiff_t{start};
       if (from_end == 0) {
@@ -322,8 +354,8 @@ std::uint32_t decode_rows(LabelMap &map, const std::uint8_t *lines) {
   return ScanlineDecoder<PixelBytes>(map).decode(lines);
 }
 
-// Takes a map whose values are bytes that each pack several palette indices of `bits` bits, with
-// the leftmost pixel in the highest bits. Returns the map of the indices.
+// Takes a map whose values are bytes that each pack several pixels of `bits` bits, with the
+// leftmost pixel in the highest bits. Returns the map of the pixels.
 LabelMap unpacked(const LabelMap &bytes, std::uint32_t width, unsigned bits) {
   LabelMap map(width, bytes.height());
   map.reserve_runs(2 * bytes.run_count());
@@ -349,9 +381,10 @@ LabelMap unpacked(const LabelMap &bytes, std::uint32_t width, unsigned bits) {
 } // namespace
 
 bool is_common_form(const Png &png) {
-  const bool is_16_bit_grey = png.color_type == ColorType::grey && png.bit_depth == 16;
+  const bool is_1_or_16_bit_grey =
+      png.color_type == ColorType::grey && (png.bit_depth == 1 || png.bit_depth == 16);
   return !png.interlaced && !png.animated && png.has_plain_zlib_header() &&
-         (is_16_bit_grey || png.color_type == ColorType::palette ||
+         (is_1_or_16_bit_grey || png.color_type == ColorType::palette ||
           (png.bit_depth == 8 && png.color_type != ColorType::grey_alpha));
 }
 

@@ -8,9 +8,9 @@
 
 namespace cseval {
 
-// Returns whether decode_scanlines can read this file. It reads 8- and 16-bit grey, palettes of any
-// depth, and 8-bit RGB and RGBA, unless the file is interlaced or animated or has an unusual zlib
-// header.
+// Returns whether decode_scanlines can read this file. It reads 1-, 8- and 16-bit grey, palettes of
+// any depth, and 8-bit RGB and RGBA, unless the file is interlaced or animated or has an unusual
+// zlib header.
 bool is_common_form(const Png &png);
 
 // `scanlines` is the inflated stream of `png`. Returns nothing if the form is not common, or if the

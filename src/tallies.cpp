@@ -5,8 +5,6 @@
 namespace cseval {
 namespace {
 
-constexpr std::uint32_t ids_per_class = 1000; // An instance's value is label id * 1000 + n.
-
 // The tally of the label's group, or null if it is in none.
 Tally *tally_of(std::uint32_t label, const Grouping &grouping, std::vector<Tally> &tallies) {
   if (label >= grouping.group_of_label.size()) {

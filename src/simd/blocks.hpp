@@ -42,17 +42,18 @@ constexpr std::size_t block_bytes = 64;
 template <std::size_t PixelBytes>
 constexpr std::size_t block_step = block_bytes / PixelBytes * PixelBytes;
 
-// The numbers 0 to 63, which are the weights of a block's bytes in ByteSums::weighted_bytes.
+// For each byte of a block, the index of its pixel. With one byte for each pixel, these are the
+// numbers 0 to 63, which are the weights of the bytes in ByteSums::weighted_bytes.
 struct ByteIndices {
   std::uint8_t bytes[block_bytes] = {};
 
-  constexpr ByteIndices() {
+  constexpr explicit ByteIndices(std::size_t pixel_bytes) {
     for (std::size_t i = 0; i < block_bytes; ++i) {
-      bytes[i] = static_cast<std::uint8_t>(i);
+      bytes[i] = static_cast<std::uint8_t>(i / pixel_bytes);
     }
   }
 };
-constexpr ByteIndices byte_indices;
+constexpr ByteIndices byte_indices(1);
 
 // Stands in for a pointer to a block of zeros, so that comparing with zero needs no load.
 struct Zeros {

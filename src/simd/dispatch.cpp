@@ -31,6 +31,21 @@ bool runs_avx2() {
          __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt");
 #endif
 }
+
+// Checks for the further instruction sets that avx512.cpp is compiled with.
+bool runs_avx512() {
+#ifdef _MSC_VER
+  int extended[4];
+  __cpuidex(extended, 7, 0);
+  constexpr unsigned f_bw_vl = (1U << 16) | (1U << 30) | (1U << 31);
+  constexpr int vbmi2 = 1 << 6;
+  const bool system_saves_zmm = (_xgetbv(0) & 0xE6) == 0xE6;
+  return system_saves_zmm && (extended[1] & f_bw_vl) == f_bw_vl && (extended[2] & vbmi2) != 0;
+#else
+  return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+         __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi2");
+#endif
+}
 #endif
 
 const std::vector<const Backend *> &supported() {
@@ -40,6 +55,9 @@ const std::vector<const Backend *> &supported() {
     found.push_back(&sse2);
     if (runs_avx2()) {
       found.push_back(&avx2);
+      if (runs_avx512()) {
+        found.push_back(&avx512);
+      }
     }
 #elif defined(CSEVAL_ARM)
     found.push_back(&neon);

@@ -107,8 +107,7 @@ std::size_t mark_residuals(const Strip &strip, std::size_t limit, std::uint32_t 
                            ByteSums &result) {
   constexpr std::uint32_t step = block_step<PixelBytes>;
   constexpr std::uint8_t up_filter = 2;
-  // Consecutive residuals within one row. A group's part reaches to the end of the row, and a
-  // block's part to the end of the block or of the row, whichever comes first.
+  // The residuals from the start of a group to the end of its row.
   struct RowPart {
     std::uint32_t offset; // in bytes from the start of the strip
     std::uint32_t size;   // in bytes
@@ -146,33 +145,20 @@ std::size_t mark_residuals(const Strip &strip, std::size_t limit, std::uint32_t 
       at = {at.offset + taken, at.size - taken, at.mark + taken / std::uint32_t{PixelBytes},
             at.up_mask};
     }
-    // Second pass, in three steps. Each is a loop of its own, because the processor overlaps the
-    // turns of short loops far better than those of a long one.
-    const auto count = static_cast<std::size_t>(busy.list() - busy.listed);
-    // Step 1: work out where each busy block lies, from its group and its index in the group.
-    RowPart blocks[16 * BusyBlocks::max_groups];
-    for (std::size_t i = 0; i < count; ++i) {
-      const RowPart &group = groups[busy.listed[i] / 16];
-      const std::uint32_t skipped = busy.listed[i] % 16 * step;
-      blocks[i] = {group.offset + skipped,
-                   static_cast<std::uint32_t>(min_size(group.size - skipped, step)),
-                   group.mark + skipped / std::uint32_t{PixelBytes}, group.up_mask};
-    }
-    // Step 2: add each busy block to the sums, and find its bytes that are not zero.
-    std::uint64_t nonzero[16 * BusyBlocks::max_groups];
-    for (std::size_t i = 0; i < count; ++i) {
-      const RowPart &block = blocks[i];
-      sums.add(lines + block.offset, prefix_masks.block(block.size), block.offset);
-      nonzero[i] =
-          Ops::differing_bytes(lines + block.offset, Zeros{}) & prefix_masks.bits[block.size];
-    }
-    // Step 3: write the marks. In an Up row, shifting the bits by one pixel adds the pixel after
-    // each residual that is not zero.
-    for (std::size_t i = 0; i < count; ++i) {
+    // Second pass: add each busy block to the sums, and write its marks.
+    for (const std::uint8_t *listed = busy.listed, *end = busy.list(); listed != end; ++listed) {
+      const RowPart &group = groups[*listed / 16];
+      const std::uint32_t skipped = *listed % 16 * step;
+      const std::uint32_t offset = group.offset + skipped;
+      const std::size_t kept = min_size(group.size - skipped, step);
+      const std::uint32_t mark = group.mark + skipped / std::uint32_t{PixelBytes};
+      sums.add(lines + offset, prefix_masks.block(kept), offset);
+      const std::uint64_t nonzero =
+          Ops::differing_bytes(lines + offset, Zeros{}) & prefix_masks.bits[kept];
+      // In an Up row, shifting the bits by one pixel adds the pixel after each marked one.
       const std::uint64_t up_bits =
-          nonzero[i] & static_cast<std::uint64_t>(std::int64_t{blocks[i].up_mask});
-      const std::uint32_t mark = blocks[i].mark;
-      next = write_marks<PixelBytes>(nonzero[i] | up_bits << PixelBytes, mark, next);
+          nonzero & static_cast<std::uint64_t>(std::int64_t{group.up_mask});
+      next = write_marks<PixelBytes>(nonzero | up_bits << PixelBytes, mark, next);
       // The shift cannot mark the pixel after the block's last one. That mark is always written,
       // and kept only if it is needed. The next block may mark the same pixel again.
       *next = mark + step / PixelBytes;
@@ -203,6 +189,24 @@ template <class Ops> ByteSums sum_bytes(const std::uint8_t *bytes, std::size_t s
   return total;
 }
 
+// Returns the number of zeros at the start of the bytes. It serves the empty rows of masks.
+template <class Ops> std::size_t count_leading_zeros(const std::uint8_t *bytes, std::size_t size) {
+  std::size_t at = 0;
+  for (; at + 16 * block_bytes <= size; at += 16 * block_bytes) {
+    const auto summarize = [first = bytes + at](std::size_t i) {
+      return Ops::summarize(first + i * block_bytes, Zeros{});
+    };
+    if (const std::uint16_t busy = Ops::busy_bits(join_summaries<Ops, 16>(summarize)); busy != 0) {
+      at += lowest_bit(busy) * block_bytes;
+      return at + lowest_bit(Ops::differing_bytes(bytes + at, Zeros{}));
+    }
+  }
+  while (at < size && bytes[at] == 0) {
+    ++at;
+  }
+  return at;
+}
+
 // Instantiates every kernel for one back end. It is constexpr so that no code built for an
 // instruction set runs at start-up, before dispatch.cpp has checked the processor.
 template <class Ops> constexpr Backend make_backend(const char *name) noexcept {
@@ -212,6 +216,7 @@ template <class Ops> constexpr Backend make_backend(const char *name) noexcept {
                   {nullptr, mark_residuals<Ops, 1>, mark_residuals<Ops, 2>, mark_residuals<Ops, 3>,
                    mark_residuals<Ops, 4>},
                   sum_bytes<Ops>,
+                  count_leading_zeros<Ops>,
                   {},
                   {},
                   label_tile};

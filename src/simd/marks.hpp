@@ -14,6 +14,9 @@
 #ifdef _MSC_VER
 #include <intrin.h>
 #endif
+#ifdef __AVX512BW__
+#include <immintrin.h>
+#endif
 
 namespace cseval::simd {
 namespace {
@@ -88,12 +91,27 @@ template <std::size_t PixelBytes> std::uint64_t fold_to_pixels(std::uint64_t bit
 // Writes a mark for each pixel of a block that has a bit in `byte_bits`, and returns the end of
 // those marks. `first` is the number of the block's first pixel.
 //
-// Each turn writes four entries, so up to four past the end are overwritten. Few blocks hold more
-// than four marks, so the loop nearly always makes exactly one turn, which is easy to predict.
+// Each turn writes four entries, or 16 with AVX-512, so up to that many past the end are
+// overwritten. Few blocks hold more marks, so the loop nearly always makes exactly one turn, which
+// is easy to predict.
 template <std::size_t PixelBytes>
 std::uint32_t *write_marks(std::uint64_t byte_bits, std::uint32_t first, std::uint32_t *marks) {
   std::uint64_t bits = fold_to_pixels<PixelBytes>(byte_bits);
   std::uint32_t *const end = marks + count_bits(bits);
+#ifdef __AVX512BW__
+  // One instruction packs the numbers of the marked pixels into the first bytes of a vector.
+  static constexpr ByteIndices pixel_of_byte(PixelBytes);
+  __m512i pixels = _mm512_maskz_compress_epi8(bits, _mm512_loadu_si512(pixel_of_byte.bytes));
+  for (;;) {
+    const __m512i widened = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(pixels));
+    _mm512_storeu_si512(marks,
+                        _mm512_add_epi32(widened, _mm512_set1_epi32(static_cast<int>(first))));
+    if (!CSEVAL_RARE((marks += 16) < end)) {
+      return end;
+    }
+    pixels = _mm512_alignr_epi32(pixels, pixels, 4); // This brings up the next 16 bytes.
+  }
+#else
   do {
     for (int i = 0; i < 4; ++i) {
       *marks++ = first + lowest_bit(bits) / static_cast<std::uint32_t>(PixelBytes);
@@ -101,6 +119,7 @@ std::uint32_t *write_marks(std::uint64_t byte_bits, std::uint32_t first, std::ui
     }
   } while (bits != 0);
   return end;
+#endif
 }
 
 // Returns one summary of the blocks First to First + Blocks - 1, where summarize(i) gives that of

@@ -11,7 +11,7 @@
 
 namespace cseval::simd {
 
-// A marker checks its limit only once per block of up to 64 pixels, and writes marks four at a
+// A marker checks its limit only once per block of up to 64 pixels, and writes several marks at a
 // time. Its output buffer therefore needs this many spare entries.
 constexpr std::size_t mark_slack = 72;
 
@@ -111,6 +111,8 @@ struct Backend {
   ChangeMarker mark_changes[9];
   ResidualMarker mark_residuals[5];
   ByteSums (*sum_bytes)(const std::uint8_t *bytes, std::size_t size);
+  // Returns how many of the bytes are zero before the first that is not.
+  std::size_t (*count_leading_zeros)(const std::uint8_t *bytes, std::size_t size);
   Argmax argmax_planes[9];
   Argmax argmax_packed[9]; // all null in the scalar back end
   TileLabeller label_tile;
@@ -128,6 +130,7 @@ void select(const char *name);
 extern const Backend scalar;
 extern const Backend sse2;
 extern const Backend avx2;
+extern const Backend avx512;
 extern const Backend neon;
 
 } // namespace cseval::simd

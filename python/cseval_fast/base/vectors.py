@@ -4,7 +4,7 @@ from cseval_fast import _core
 
 
 def vector_backend(name: str | None = None) -> str:
-    """Return the name of the vector instructions in use: "avx2", "sse2", "neon" or "scalar".
+    """Return the vector instructions in use: "avx512", "avx2", "sse2", "neon" or "scalar".
 
     The default is the fastest that the processor supports. All give the same results.
 
