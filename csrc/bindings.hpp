@@ -15,6 +15,7 @@ namespace cseval::bindings {
 namespace py = pybind11;
 
 void register_arrays(py::module_ &module);
+void register_batches(py::module_ &module);
 void register_boundaries(py::module_ &module);
 void register_images(py::module_ &module);
 void register_masks(py::module_ &module);

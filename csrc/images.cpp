@@ -1,6 +1,7 @@
 // The bindings for label maps and PNG files.
 #include "array_runs.hpp"
 #include "bindings.hpp"
+#include "libdeflate.hpp"
 #include "overlap_counter.hpp"
 #include "png_runs.hpp"
 #include "png_writer.hpp"
@@ -11,16 +12,9 @@
 namespace cseval::bindings {
 namespace {
 
-// Lends bytes to Python without a copy. The function that receives the view must not keep it.
-py::memoryview memoryview_of(const std::uint8_t *bytes, std::size_t size) {
-  return py::memoryview::from_memory(bytes, static_cast<py::ssize_t>(size));
-}
-
 Png parse(const py::buffer &file, const py::function &crc32) {
   const HeldBuffer bytes(file);
-  return parse_png(bytes.data(), bytes.size(), [&](const std::uint8_t *chunk, std::size_t size) {
-    return crc32(memoryview_of(chunk, size)).cast<std::uint32_t>();
-  });
+  return parse_with(crc32, bytes.data(), bytes.size());
 }
 
 // Returns (map, colour type, bit depth, tRNS chunk). Returns None for a rare form, and for
@@ -35,9 +29,7 @@ py::object decode_common_png(const py::buffer &file, const py::function &crc32,
   if (!is_common_form(png)) {
     return py::none();
   }
-  const std::size_t header = Png::zlib_header_bytes;
-  const HeldBuffer scanlines(inflate(
-      memoryview_of(png.stream.data() + header, png.stream.size() - header), png.scanline_bytes()));
+  const HeldBuffer scanlines(inflate_with(inflate, png));
   std::optional<LabelMap> map;
   {
     const py::gil_scoped_release released;
@@ -115,6 +107,7 @@ void register_images(py::module_ &module) {
       .def_property_readonly(
           "size", [](const LabelMap &map) { return std::pair(map.width(), map.height()); })
       .def_property_readonly("run_count", &LabelMap::run_count)
+      .def("__sizeof__", &LabelMap::memory)
       .def("set_palette", set_palette, py::arg("colors"))
       .def("resized", &LabelMap::resized, py::arg("width"), py::arg("height"),
            py::call_guard<py::gil_scoped_release>())

@@ -5,6 +5,7 @@
 
 #include <pybind11/stl.h>
 
+#include <optional>
 #include <string>
 #include <variant>
 
@@ -13,7 +14,12 @@ namespace {
 
 LabelMap decode_run_lengths(const std::variant<std::string, RunLengths> &counts, std::size_t width,
                             std::size_t height) {
-  const py::gil_scoped_release released;
+  // Most masks are decoded sooner than another thread could wake up and take the GIL.
+  constexpr std::size_t long_counts = 4000;
+  std::optional<py::gil_scoped_release> released;
+  if (std::visit([](const auto &each) { return each.size(); }, counts) > long_counts) {
+    released.emplace();
+  }
   if (const auto *text = std::get_if<std::string>(&counts)) {
     return run_lengths_to_runs(parse_run_lengths(*text), width, height);
   }

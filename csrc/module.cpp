@@ -7,6 +7,7 @@ PYBIND11_MODULE(_core, module) {
   module.doc() = "The C++ kernels of cseval_fast. Private: names may change.";
   cseval::bindings::register_images(module);
   cseval::bindings::register_tables(module);
+  cseval::bindings::register_batches(module);
   cseval::bindings::register_arrays(module);
   cseval::bindings::register_masks(module);
   cseval::bindings::register_boundaries(module);

@@ -40,6 +40,11 @@ OverlapTable overlap(const LabelMap &gt, const LabelMap *pred, const LabelMap *i
   return count_overlaps({&gt, pred, instances});
 }
 
+OverlapTable mask_overlap(const LabelMap &truth, const LabelMap &mask) {
+  const py::gil_scoped_release released;
+  return OverlapCounter().count_mask(truth, mask);
+}
+
 OverlapTable from_bytes(const py::buffer &packed) {
   const HeldBuffer bytes(packed);
   if (bytes.size() % sizeof(Overlap) != 0) {
@@ -128,6 +133,7 @@ void register_tables(py::module_ &module) {
 
   module.def("overlap", overlap, py::arg("gt"), py::arg("pred") = nullptr,
              py::arg("instances") = nullptr);
+  module.def("mask_overlap", mask_overlap, py::arg("truth"), py::arg("mask"));
   module.def("sum_pairs", pairs, py::arg("tables"));
   module.def("tally_groups", tally_groups, py::arg("tables"), py::arg("group_of_label"),
              py::arg("is_evaluated"), py::arg("average_sizes"), py::arg("start"),

@@ -44,6 +44,17 @@ class Png(metaclass=_Pybind11Type):
 def decode_common_png(
     file: Buffer, crc32: Callable[[memoryview], int], inflate: Callable[[memoryview, int], Buffer]
 ) -> tuple[LabelMap, int, int, bytes] | None: ...
+
+_Source = LabelMap | bytes | str | None
+
+def count_plain_pngs(
+    frames: Iterable[tuple[_Source, _Source, _Source]],
+    crc32: Callable[[memoryview], int],
+    inflate: Callable[[memoryview, int], Buffer],
+    counts_masks: bool,
+) -> list[tuple[OverlapTable, tuple[int, int], int, int] | None]:
+    """For each frame: its table, its size, and the colour types of its first two files."""
+
 def decode_run_lengths(
     counts: str | bytes | Sequence[int], width: int, height: int
 ) -> LabelMap: ...
@@ -78,6 +89,9 @@ class OverlapTable(metaclass=_Pybind11Type):
 def overlap(
     gt: LabelMap, pred: LabelMap | None = None, instances: LabelMap | None = None
 ) -> OverlapTable: ...
+def mask_overlap(truth: LabelMap, mask: LabelMap) -> OverlapTable:
+    """Like `overlap`, but without the pixels where a mask that has no palette is zero."""
+
 def overlap_arrays(
     gt: Any, pred: Any, instances: Any, float_format: int, threads: int
 ) -> OverlapTable: ...

@@ -13,19 +13,18 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs signals and re
 
 LAST_RESULT = '{"from": "the last run"}'
 
-# Reports each file as it is read, and presses Ctrl-C at the third.
+# Reports each image as it is inflated, and presses Ctrl-C at the third.
 CTRL_C_WHILE_READING = """
-import itertools, os, signal, time
-from cseval_fast.base.files import File
+import deflate, itertools, os, signal, time
 signal.signal(signal.SIGINT, signal.default_int_handler)
-read, count = File.read, itertools.count(1)
-def slow_read(file):
+inflate, count = deflate.deflate_decompress, itertools.count(1)
+def slow_inflate(*arguments):
     os.write(1, b".")
     if next(count) == 3:
         os.kill(os.getpid(), signal.SIGINT)
-    time.sleep(0.02)
-    return read(file)
-File.read = slow_read
+    time.sleep(0.002)
+    return inflate(*arguments)
+deflate.deflate_decompress = slow_inflate
 """
 
 
@@ -66,10 +65,10 @@ def test_refused_input(dataset, result):
 
 @pytest.mark.parametrize("threads", [1, 4])
 def test_ctrl_c_stops_quietly_without_reading_the_rest(tmp_path, result, threads):
-    dataset = write_dataset(tmp_path, [frame_of([26], [26])] * 100)
+    dataset = write_dataset(tmp_path, [frame_of([26], [26])] * 300)
     status, out, err = score(dataset, result, "--threads", threads, prelude=CTRL_C_WHILE_READING)
     assert (status, err) == (130, "")
-    assert set(out) == {"."} and len(out) < 100
+    assert set(out) == {"."} and len(out) < 3 * 150
     assert result.read_text() == LAST_RESULT
 
 

@@ -3,12 +3,15 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
+from itertools import chain, pairwise
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 Progress = Callable[[int, int], None]
 """A callback that is given the number of items done and the total, on the caller's thread."""
+
+_LARGEST_BATCH = 32
 
 
 def thread_count(threads: int | None) -> int:
@@ -68,3 +71,21 @@ def map_in_threads(
     if progress:
         progress(len(items), len(items))
     return [results[index] for index in range(len(items))]
+
+
+def map_in_batches(
+    work: Callable[[Sequence[Item]], list[Answer]],
+    items: Sequence[Item],
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> list[Answer]:
+    """Like `map_in_threads`, but `work` is given several items at a time.
+
+    The batches shrink towards the end, so that all threads finish at about the same time.
+    """
+    threads, starts = thread_count(threads), [0]
+    while (left := len(items) - starts[-1]) > 0:
+        starts.append(starts[-1] + min(_LARGEST_BATCH, left // (2 * threads) or 1))
+    batches = [items[start:end] for start, end in pairwise(starts)]
+    report = progress and (lambda done, _: progress(starts[done], len(items)))
+    return list(chain.from_iterable(map_in_threads(work, batches, threads, report)))

@@ -47,42 +47,32 @@ def _task_in(argv: Sequence[str]) -> str:
     return str(name) if name in SUMMARIES else "pixel"  # The real parser refuses an unknown one.
 
 
-def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
-    """Build the parser. If `argv` starts with a command, only that command is set up."""
-
+def _new_parser(prog: str, description: str) -> argparse.ArgumentParser:
     def formatter(prog: str) -> argparse.HelpFormatter:
         # Without a fixed width, argparse imports shutil, and with it three compression modules, on
         # every run.
         return argparse.HelpFormatter(prog, width=88)
 
-    parser = _Parser(
-        prog="cseval",
-        description="The official Cityscapes scores, fast.",
-        formatter_class=formatter,
-        allow_abbrev=False,
-    )
-    parser.add_argument("--version", action="version", version=f"cseval-fast {version}")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    summaries = SUMMARIES | _COMMANDS
-    is_known = argv[0] in summaries
-    names = argv[:1] if is_known else list(summaries)
-    for name in names:
-        command = commands.add_parser(
-            name,
-            help=summaries[name],
-            description=summaries[name],
-            formatter_class=formatter,
-            allow_abbrev=False,
-        )
-        if is_known:
-            if name in SUMMARIES:
-                module_name, task_name = "scoring", name
-            else:
-                module_name, task_name = name, _task_in(argv)
-            module = importlib.import_module(f"{__name__}.{module_name}")
-            module.configure(command, task_name)
-            command.set_defaults(run=module.run)
-    return parser
+    return _Parser(prog, description=description, formatter_class=formatter, allow_abbrev=False)
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    """Set up only the command that `argv` starts with. Without one, print the help or an error."""
+    summaries, name = SUMMARIES | _COMMANDS, argv[0]
+    if name not in summaries:
+        parser = _new_parser("cseval", "The official Cityscapes scores, fast.")
+        parser.add_argument("--version", action="version", version=f"cseval-fast {version}")
+        commands = parser.add_subparsers(required=True, metavar="COMMAND")
+        for each, summary in summaries.items():
+            commands.add_parser(each, help=summary)
+        parser.parse_args(argv)
+        parser.error("the command must come first")
+    parser = _new_parser(f"cseval {name}", summaries[name])
+    module_name, task_name = ("scoring", name) if name in SUMMARIES else (name, _task_in(argv))
+    module = importlib.import_module(f"{__name__}.{module_name}")
+    module.configure(parser, task_name)
+    parser.set_defaults(run=module.run)
+    return parser.parse_args(argv[1:])
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -96,8 +86,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             from cseval_fast.cli.run import launch
 
             return launch(list(argv[1:]))
-        args = _parser(argv or ["--help"]).parse_args(argv or ["--help"])
-        return _run(args)
+        return _run(_parse(argv or ["--help"]))
     except KeyboardInterrupt:
         return 130
 

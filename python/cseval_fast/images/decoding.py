@@ -5,10 +5,9 @@ import deflate
 from cseval_fast._core import Png, decode_common_png, renumbered
 from cseval_fast.base.errors import refusal
 from cseval_fast.base.files import File
-from cseval_fast.images.image import COLORS, COPY_AGAIN, NUMBERS, PALETTE, Image
+from cseval_fast.images.image import COLORS, COPY_AGAIN, NUMBERS, PALETTE, PNG_FORMS, Image
 from cseval_fast.images.overlaps import value_counts
 
-_FORMS = {0: NUMBERS, 2: COLORS, 3: PALETTE, 6: COLORS}
 _RGBA = 6
 _DEPTH_AND_TYPE = slice(24, 26)  # These bytes of a PNG file.
 
@@ -44,7 +43,7 @@ def _decode_png(data: bytes) -> Image:
     try:
         if decoded := decode_common_png(data, deflate.crc32, deflate.deflate_decompress):
             runs, color_type, bits, transparency = decoded
-            form = _FORMS[color_type]
+            form = PNG_FORMS[color_type]
             bits = 8 if form == PALETTE else bits  # indices are never scaled
             return Image(runs, form, bits, color_type == _RGBA, transparency)
         # A rare form, or a damaged file. Pillow overlooks some damage, so look for it first.

@@ -9,6 +9,9 @@ NUMBERS = "numbers"
 COLORS = "colors"  # R + 256 G + 65536 B, plus 2^24 × alpha if the image has alpha
 PALETTE = "palette"  # the colour as above, plus 2^24 × the palette index
 
+PNG_FORMS = {0: NUMBERS, 2: COLORS, 3: PALETTE, 6: COLORS}
+"""The form of a PNG file's image, by the file's colour type."""
+
 COPY_AGAIN = "write or copy it again"
 """The advice that ends a message about a damaged file."""
 

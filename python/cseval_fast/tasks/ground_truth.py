@@ -1,7 +1,7 @@
 """A ground truth that stays in memory, for programs that score more than once."""
 
 import os
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from cseval_fast.base.errors import InputError, Problem, Problems, refusal
 from cseval_fast.base.files import StrPath, unreadable
@@ -18,13 +18,14 @@ if TYPE_CHECKING:
 HeldType = TypeVar("HeldType", bound=Truth[Any])
 
 
-class _Opened(NamedTuple):
-    truth: Any
-    problems: list[Problem]
-    """What was wrong with the listing. Every use of the truth must report it."""
-    files: "Snapshot"
-    folders: dict[str, "Snapshot"]
-    process: int
+class _Opened:
+    """One task's truth. Every use of it must report the `problems` of its listing."""
+
+    def __init__(
+        self, truth: Any, problems: list[Problem], files: "Snapshot", folders: "dict[str, Snapshot]"
+    ) -> None:
+        self.truth, self.problems, self.files, self.folders = truth, problems, files, folders
+        self.process = os.getpid()
 
 
 class GroundTruth:
@@ -122,8 +123,8 @@ class HeldTruth(Generic[HeldType]):
         paths = {name: getattr(options, name) for name in task.truth_folders}
         folders = {name: Snapshot(open_folder(os.fspath(p))) for name, p in paths.items() if p}
         truth = task.open_truth(files, options._replace(**folders), problems)
-        truth.keeps_frames = True
-        return _Opened(truth, list(problems), files, folders, os.getpid())
+        truth.keep_frames()
+        return _Opened(truth, list(problems), files, folders)
 
     def truth(self, problems: Problems | None = None) -> HeldType:
         """The faults of its listing are added to `problems`, or raised if that is None."""

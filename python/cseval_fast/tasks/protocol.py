@@ -5,8 +5,6 @@ Every way of scoring files takes the same steps:
     options -> open the truth -> count each frame -> a result, whose counts can be stored
 """
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
@@ -98,7 +96,7 @@ class Task(Protocol[OptionsType, TruthType, ResultType]):
         """Check the user's keywords, read the files that they name, and fill in the defaults."""
 
     @abstractmethod
-    def add_options(self, parser: argparse.ArgumentParser, *, for_sweep: bool) -> None:
+    def add_options(self, parser: "argparse.ArgumentParser", *, for_sweep: bool) -> None:
         """Offer those keywords as flags. One that is not given must be None."""
 
     # ---- Scoring ----
@@ -157,11 +155,11 @@ class Task(Protocol[OptionsType, TruthType, ResultType]):
 
     # ---- Optional steps ----
 
-    def add_summary_options(self, parser: argparse.ArgumentParser) -> None:
+    def add_summary_options(self, parser: "argparse.ArgumentParser") -> None:
         """Offer flags on the task's own command that ask for further means of one result."""
         return
 
-    def summaries(self, result: ResultType, args: argparse.Namespace) -> dict[str, float]:
+    def summaries(self, result: ResultType, args: "argparse.Namespace") -> dict[str, float]:
         """The means that those flags ask for, by name."""
         return {}
 
@@ -169,7 +167,7 @@ class Task(Protocol[OptionsType, TruthType, ResultType]):
         """Whether the counts prove that they are of this truth, whatever digest they carry."""
         return False
 
-    def analysis(self) -> Analysis[ResultType]:
+    def analysis(self) -> "Analysis[ResultType]":
         """What comparisons, slices and reports need."""
         message = f"the {self.name} task has no comparisons, reports or slices"
         raise refusal(None, f"{message}; `cseval table` shows a sweep of any task")
@@ -178,7 +176,7 @@ class Task(Protocol[OptionsType, TruthType, ResultType]):
         """Write generated files under `root`, and return the paths of truth and predictions."""
         raise refusal(None, f"the {self.name} task has no generated example")
 
-    def submit(self, request: SubmissionRequest) -> SubmissionReceipt:
+    def submit(self, request: "SubmissionRequest") -> "SubmissionReceipt":
         """Write the archive for the evaluation server."""
         raise refusal(None, f"the {self.name} task has no evaluation server")
 

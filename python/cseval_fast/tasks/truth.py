@@ -1,5 +1,6 @@
 """What the ground truths of all tasks have in common."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
@@ -19,6 +20,14 @@ from cseval_fast.tasks.work import Work
 
 Decoded = TypeVar("Decoded")
 
+MAX_HELD_BYTES = 500_000_000
+"""That is about 3,600 frames of Cityscapes. Further frames are decoded each time they are used."""
+
+
+def _bytes_in(value: object) -> int:
+    """Estimate the memory of a decoded frame. Nearly all of it is in the runs of its images."""
+    return sum(map(_bytes_in, value)) if isinstance(value, tuple) else sys.getsizeof(value)
+
 
 class Truth(ABC, Generic[Decoded]):
     """The frames of a ground truth, which are decoded when they are needed.
@@ -31,14 +40,25 @@ class Truth(ABC, Generic[Decoded]):
 
     follows_dataset_rules = False
     """Whether the task applies the dataset's own rules, and not those of Cityscapes."""
-    keeps_frames = False
-    """Whether a frame stays in memory once it is decoded."""
 
     def __init__(self, found: FoundTruth) -> None:
         self.found = found
         self.path, self.frames = found.path, found.frames
         self.dataset, self.labels = found.dataset, found.labels
         self._held: dict[str, Decoded] = {}
+        self._sound_frames: set[str] = set()
+        self._room = 0
+
+    def keep_frames(self) -> None:
+        """From now on, decoded frames stay in memory until they take `MAX_HELD_BYTES`."""
+        self._room = MAX_HELD_BYTES
+
+    @property
+    def has_room(self) -> bool:
+        return self._room > 0
+
+    def held(self, frame: FrameFiles) -> Decoded | None:
+        return self._held.get(frame.frame)
 
     @abstractmethod
     def _decode(self, frame: FrameFiles, problems: Problems) -> Decoded | None:
@@ -49,18 +69,24 @@ class Truth(ABC, Generic[Decoded]):
         return decoded
 
     def read(self, frame: FrameFiles, problems: Problems) -> Decoded | None:
-        if held := self._held.get(frame.frame):
+        if held := self.held(frame):
             return held
         own = Problems()
         decoded = own.attempt(frame.frame, self._decode, frame, own)
         problems += own
-        if decoded is not None and self.keeps_frames and not own:
-            return self._held.setdefault(frame.frame, self._compacted(decoded))
-        return decoded
+        if decoded is None or own:
+            return decoded
+        self._sound_frames.add(frame.frame)
+        if not self.has_room:
+            return decoded
+        compacted = self._compacted(decoded)
+        size = _bytes_in(compacted)
+        self._room -= size
+        return self._held.setdefault(frame.frame, compacted)
 
     def read_all(self, problems: Problems, threads: int | None) -> None:
         """Raises InputError with `problems` and the frames' own, if there are any."""
-        unread = [frame for frame in self.frames if frame.frame not in self._held]
+        unread = [frame for frame in self.frames if frame.frame not in self._sound_frames]
         map_in_threads(lambda frame: self.read(frame, problems), unread, threads)
         problems.raise_if_any()
 

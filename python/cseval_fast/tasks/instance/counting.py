@@ -5,17 +5,25 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from cseval_fast.base.errors import Problems
+from cseval_fast.base.errors import InputError, Problems
+from cseval_fast.base.files import File
 from cseval_fast.base.findings import Findings
 from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.datasets.truth_files import FrameFiles
-from cseval_fast.images.image import Image
+from cseval_fast.images.batches import NO_LAYERS, Layer, PlainCounts, count_plain
+from cseval_fast.images.image import PNG_FORMS, Image
 from cseval_fast.images.overlaps import checked_overlap
 from cseval_fast.images.sizes import fitted
 from cseval_fast.labels import IDS_PER_CLASS, LabelTable
 from cseval_fast.labels.checking import NumberingCheck, in_values
 from cseval_fast.tasks.instance.classes import FrameMasks, MaskLabels
-from cseval_fast.tasks.instance.masks import PredictedMask, inside_values, read_mask
+from cseval_fast.tasks.instance.masks import (
+    PredictedMask,
+    RunLengths,
+    inside_values,
+    opaque_inside_values,
+    read_mask,
+)
 from cseval_fast.tasks.instance.truth import InstanceTruth, Region, RegionImage, label_of
 from cseval_fast.tasks.measures import NO_MEASURES, MeasureChoice
 from cseval_fast.tasks.work import Work
@@ -55,13 +63,25 @@ def pixels_under(
 ) -> dict[int, int]:
     """The pixels of a mask on each value of the truth."""
     runs = fitted(image.runs, truth.runs.size, path, resize)
-    rows = checked_overlap(path, truth.runs, runs).rows()
-    inside = inside_values(image, {row[1] for row in rows}, path)
+    # Transparency is judged by the background too, so such a mask is counted whole.
+    is_opaque = not (image.has_alpha or image.transparency)
+    rows = checked_overlap(path, truth.runs, runs, is_mask=is_opaque).rows()
+    return _by_region(rows, inside_values(image, {row[1] for row in rows}, path))
+
+
+def _by_region(rows: Iterable[tuple[int, int, int, int]], inside: set[int]) -> dict[int, int]:
     covered: dict[int, int] = {}
     for region, value, _, pixels in rows:
         if value in inside:
             covered[region] = covered.get(region, 0) + pixels
     return covered
+
+
+def _layer(mask: File | RunLengths) -> Layer:
+    try:
+        return mask if isinstance(mask, File) else read_mask(mask).runs
+    except InputError:  # This is reported when the mask is read again.
+        return None
 
 
 def mask_counts(
@@ -114,31 +134,39 @@ class Guesses:
 def count_frame(
     frame: str,
     truth: RegionImage | None,
-    entries: Iterable[PredictedMask],
+    entries: Sequence[PredictedMask],
     resize: bool | None,
     problems: Problems,
     measures: MeasureChoice = NO_MEASURES,
 ) -> InstanceFrameCounts | None:
     """The masks are read even without a truth, so that their own faults are reported too."""
+    if truth is None:
+        for entry in entries:
+            problems.attempt(frame, read_mask, entry.mask)
+        return None
     masks = []
     resized = 0
-    guesses, bands = truth and Guesses(truth), truth and true_bands(truth, measures)
+    guesses, bands = Guesses(truth), true_bands(truth, measures)
 
-    def count(entry: PredictedMask) -> None:
+    def count(entry: PredictedMask, plain: PlainCounts | None) -> None:
         nonlocal resized
-        image, path = read_mask(entry.mask), entry.mask.path
-        if truth is None or guesses is None:
-            return
-        resized += image.runs.size != truth.runs.size
-        if covered := pixels_under(truth, image, path, resize):
+        image, path = None, entry.mask.path
+        if plain:
+            rows, form = plain[0].rows(), PNG_FORMS[plain[3]]
+            covered = _by_region(rows, opaque_inside_values(form, {row[1] for row in rows}, path))
+        else:
+            image = read_mask(entry.mask)
+            resized += image.runs.size != truth.runs.size
+            covered = pixels_under(truth, image, path, resize)
+        if covered:
             counts = mask_counts(truth, covered, entry.label, entry.score)
-            masks.append(with_band(counts, image, path, bands))
+            masks.append(with_band(counts, image, path, bands) if image else counts)
             guesses.add(covered, entry.label, entry.score)
 
-    for entry in entries:
-        problems.attempt(frame, count, entry)
-    if truth is None or guesses is None:
-        return None
+    # A band needs the mask's own runs, which a batch does not return.
+    layers = [NO_LAYERS if bands else (truth.runs, _layer(each.mask), None) for each in entries]
+    for entry, plain in zip(entries, count_plain(layers, are_masks=True), strict=True):
+        problems.attempt(frame, count, entry, plain)
     return InstanceFrameCounts(
         frame,
         truth.runs.size,

@@ -77,23 +77,29 @@ def read_mask(mask: File | RunLengths) -> Image:
     raise refusal(mask.path, f"{message}; encode the mask again")
 
 
+def opaque_inside_values(form: str, values: Collection[int], path: str) -> set[int]:
+    """Like `inside_values`, for an image that is known to have no transparency."""
+    if form == NUMBERS:
+        inside = {value for value in values if value}
+        if inside and signed(max(inside)) < 0:
+            raise refusal(path, "holds negative values; a mask is 0 outside and positive inside")
+        return inside
+    # A palette's index is in the top byte of the raw value, and the colour is below it.
+    inside = {v for v in values if (v >> 24 if form == PALETTE else v & _RGB)}
+    if inside != {value for value in values if _is_bright(value & _RGB, form)}:
+        stored = "palette indices" if form == PALETTE else "colours"
+        message = f"has {stored} and brightness that give different masks"
+        raise refusal(path, f"{message}; save it as grey, with 0 outside")
+    return inside
+
+
 def inside_values(image: Image, values: Collection[int], path: str) -> set[int]:
     """Return which of the image's raw `values` lie inside the mask.
 
     The reference converts a mask to grey and takes all that is not black. If the stored values or
     the transparency suggest a different mask, the intent is unclear, so this raises InputError.
     """
-    if image.form == NUMBERS:
-        inside = {value for value in values if value}
-        if inside and signed(max(inside)) < 0:
-            raise refusal(path, "holds negative values; a mask is 0 outside and positive inside")
-    else:
-        # A palette's index is in the top byte of the raw value, and the colour is below it.
-        inside = {v for v in values if (v >> 24 if image.form == PALETTE else v & _RGB)}
-        if inside != {value for value in values if _is_bright(value & _RGB, image.form)}:
-            stored = "palette indices" if image.form == PALETTE else "colours"
-            message = f"has {stored} and brightness that give different masks"
-            raise refusal(path, f"{message}; save it as grey, with 0 outside")
+    inside = opaque_inside_values(image.form, values, path)
     if image.has_alpha or image.transparency:
         visible = {value for value in values if not _is_transparent(value, image)}
         if len(visible) < len(values) and visible != inside:

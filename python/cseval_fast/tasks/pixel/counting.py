@@ -1,14 +1,17 @@
 """Files to overlap tables of their raw values. What the values mean is settled afterwards."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from cseval_fast._core import LabelMap, OverlapTable
 from cseval_fast.base.errors import Problems
 from cseval_fast.base.files import File
-from cseval_fast.base.parallel import map_in_threads
+from cseval_fast.base.parallel import map_in_batches
 from cseval_fast.datasets.truth_files import FrameFiles
+from cseval_fast.images.batches import count_plain
 from cseval_fast.images.decoding import read_ids
+from cseval_fast.images.image import COLORS, PNG_FORMS
 from cseval_fast.images.overlaps import GT, PRED, checked_overlap
 from cseval_fast.images.sizes import fitted
 from cseval_fast.tasks.pixel.image_values import refuse_photograph
@@ -41,24 +44,45 @@ def count_frame(
     size = images.labels.runs.size
     runs = fitted(pred.runs, size, file.path, resize)
     table = checked_overlap(file.path, images.labels.runs, runs, images.instances)
-    refuse_photograph(images.labels, table, GT, file.path, "has a ground truth with")
-    refuse_photograph(pred, table, PRED, file.path)
     forms = images.labels.form, pred.form
     counted = CountedFrame(frame, file.path, table, size, *forms, runs is not pred.runs)
-    return counted, (images.labels.runs, runs)
+    return _unless_photograph(counted), (images.labels.runs, runs)
+
+
+def _unless_photograph(counted: CountedFrame) -> CountedFrame:
+    table, path = counted.table, counted.pred_path
+    refuse_photograph(counted.gt_form, table, GT, path, "has a ground truth with")
+    refuse_photograph(counted.pred_form, table, PRED, path)
+    return counted
 
 
 def count_frames(
     truth: PixelTruth, pairs: Sequence[tuple[FrameFiles, File]], resize: bool, work: Work
 ) -> list[CountedFrame]:
     """Frames with faults are left out, and the faults are added to the problems of `work`."""
-
-    def attempt(pair: tuple[FrameFiles, File]) -> CountedFrame | None:
-        problems = work.problems
-        read = problems.attempt(pair[0].frame, count_frame, truth, *pair, resize, problems)
-        return read[0] if read else None
-
-    counted = [each for each in map_in_threads(attempt, pairs, work.threads, work.progress) if each]
+    count = partial(_count_batch, truth, resize, work.problems)
+    counted = map_in_batches(count, pairs, work.threads, work.progress)
     if not counted:
         work.problems.raise_if_any()
+    return counted
+
+
+def _count_batch(
+    truth: PixelTruth, resize: bool, problems: Problems, pairs: Sequence[tuple[FrameFiles, File]]
+) -> list[CountedFrame]:
+    layers = [truth.layers_with(file, frame) for frame, file in pairs]
+    counted = []
+    for (frame, file), plain in zip(pairs, count_plain(layers), strict=True):
+        if plain is None:
+            read = problems.attempt(frame.frame, count_frame, truth, frame, file, resize, problems)
+            counted += [read[0]] if read else []
+            continue
+        table, size, gt_type, pred_type = plain
+        held = truth.held(frame)
+        gt_form, pred_form = held.labels.form if held else PNG_FORMS[gt_type], PNG_FORMS[pred_type]
+        each = CountedFrame(frame, file.path, table, size, gt_form, pred_form, False)
+        if COLORS not in (gt_form, pred_form) or problems.attempt(
+            frame.frame, _unless_photograph, each
+        ):
+            counted.append(each)
     return counted

@@ -12,7 +12,7 @@ from cseval_fast._core import NO_COLOR, OverlapTable, sum_pairs, sum_values
 from cseval_fast.base.errors import Problem, listing, refusal
 from cseval_fast.base.findings import DEVIATION, Finding, Findings
 from cseval_fast.base.terminal import plural
-from cseval_fast.images.image import COLORS, Image
+from cseval_fast.images.image import COLORS
 from cseval_fast.images.overlaps import GT, relabel_column
 from cseval_fast.labels.colors import Colors, color_text, with_red_and_blue_swapped
 from cseval_fast.labels.evident import ValueReader, mixed_frame_message
@@ -23,10 +23,10 @@ _MAX_COLORS = 5000
 
 
 def refuse_photograph(
-    image: Image, table: OverlapTable, column: int, path: str, whose: str = "has"
+    form: str, table: OverlapTable, column: int, path: str, whose: str = "has"
 ) -> None:
     """This is done frame by frame, because the tables of many photographs would fill memory."""
-    if image.form == COLORS and len(sum_values([table], column)) > _MAX_COLORS:
+    if form == COLORS and len(sum_values([table], column)) > _MAX_COLORS:
         message = f"{whose} over {_MAX_COLORS:,} colours, like a photograph or an overlay"
         raise refusal(path, f"{message}; pass the label images")
 

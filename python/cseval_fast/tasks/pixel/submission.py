@@ -39,7 +39,7 @@ def submit(request: SubmissionRequest) -> SubmissionReceipt:
     def count(frame: str) -> CountedImage:
         image, path = read(files[frame]), files[frame].path
         table = checked_overlap(path, image.runs)
-        refuse_photograph(image, table, GT, path)
+        refuse_photograph(image.form, table, GT, path)
         return CountedImage(frame, path, image.form, table)
 
     # The numbering depends on the whole set, so each file is read for that and again to convert.

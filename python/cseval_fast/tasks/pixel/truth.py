@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from cseval_fast._core import LabelMap
 from cseval_fast.base.errors import Problems, refusal
-from cseval_fast.base.files import below
+from cseval_fast.base.files import File, below
 from cseval_fast.base.sources import Files
 from cseval_fast.datasets.pairing import Pairing
 from cseval_fast.datasets.searching import TRUTH_FOLDERS
 from cseval_fast.datasets.truth_files import FoundTruth, FrameFiles
+from cseval_fast.images.batches import NO_LAYERS, Layers
 from cseval_fast.images.decoding import read_first_channel, read_ids
 from cseval_fast.images.image import Image
 from cseval_fast.images.sizes import fitted
@@ -55,7 +56,7 @@ class PixelTruth(Truth[TruthImages]):
         elif not self.no_instances and not any(frame.instances for frame in frames):
             self.no_instances = "the ground truth has no instance images (*_instanceIds.png)"
         if self.no_instances:
-            frames = [frame._replace(instances=None) for frame in frames]
+            frames = [FrameFiles(name, labels, None) for name, labels, _ in frames]
         super().__init__(found._replace(frames=frames))
 
     def _decode(self, frame: FrameFiles, problems: Problems) -> TruthImages | None:
@@ -71,6 +72,18 @@ class PixelTruth(Truth[TruthImages]):
         file = frame.instances.file
         instances = read_instance_image(file).runs
         return labels and TruthImages(labels, fitted(instances, labels.runs.size, file.path, None))
+
+    def layers_with(self, pred: File, frame: FrameFiles) -> Layers:
+        """Return what `count_plain` needs to count `pred` against this frame."""
+        if self.has_room:
+            self.read(frame, Problems())  # Faults are reported when the frame is read again.
+        if held := self.held(frame):
+            return held.labels.runs, pred, held.instances
+        _, labels, instances = frame
+        is_complete = instances or self.no_instances
+        if not (labels and is_complete) or self.dataset.has_class_in_first_channel:
+            return NO_LAYERS
+        return labels.file, pred, instances and instances.file
 
     def pair_with_itself(self, pred: Files, work: Work) -> Pairing | None:
         """Pair each label image with itself, if a folder of them was named twice on purpose."""
