@@ -109,3 +109,13 @@ def test_every_interface_agrees(tmp_path, task, name):
     assert json.loads(cseval(*command, "--json", "-").out)["measures"][name] == getattr(files, name)
     shown = cseval(*command).out
     assert f"{100 * getattr(files, name):.2f}" in shown and "is not the benchmark's" in shown
+
+
+@pytest.mark.parametrize(
+    ("task", "name"), [("instance", "boundary_ap"), ("panoptic", "boundary_pq")]
+)
+def test_stating_the_default_ratio_scores_no_run_again(tmp_path, task, name):
+    project = Project(tmp_path, task).write_truth()
+    project.write_run("a", 1)
+    assert project.sweep("a", measures=name).scored == ["a"]
+    assert project.sweep("a", measures=name, boundary_ratio=0.005).reused == ["a"]

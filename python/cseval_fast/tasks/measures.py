@@ -1,8 +1,8 @@
 """Choosing measures beyond the benchmark's. What each one counts is in its own task's folder."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from cseval_fast.base.errors import refusal
 from cseval_fast.labels.numberings import check_choice
@@ -29,6 +29,18 @@ class MeasureChoice(NamedTuple):
 NO_MEASURES = MeasureChoice()
 
 
+class _HasMeasures(Protocol):
+    @property
+    def measures(self) -> Sequence[str]: ...
+    @property
+    def boundary_ratio(self) -> float | None: ...
+    @property
+    def _replace(self) -> Callable[..., Any]: ...
+
+
+TaskOptions = TypeVar("TaskOptions", bound=_HasMeasures)
+
+
 def stored_measures(details: Mapping[str, Any]) -> MeasureChoice:
     """Return the measures in a stored run's details. A run without any lacks the key."""
     names, ratio = details.get("measures", NO_MEASURES)
@@ -50,6 +62,21 @@ def checked_measures(
     if not names:
         raise refusal(None, "`boundary_ratio=` has no effect without `measures=`; add that")
     return MeasureChoice(tuple(names), float(boundary_ratio))
+
+
+def with_checked_measures(options: TaskOptions, known: Sequence[str]) -> TaskOptions:
+    """Check a task's `measures` and `boundary_ratio`, and give equal choices the same form."""
+    names, ratio = checked_measures(options.measures, options.boundary_ratio, known)
+    # A tuple would not equal the list that a sweep reads from JSON.
+    checked: TaskOptions = options._replace(
+        measures=list(names), boundary_ratio=ratio if names else None
+    )
+    return checked
+
+
+def measure_choice(options: _HasMeasures) -> MeasureChoice:
+    """Return the choice in options that `with_checked_measures` has returned."""
+    return MeasureChoice(tuple(options.measures), options.boundary_ratio or CITYSCAPES_RATIO)
 
 
 def band_width(ratio: float, size: tuple[int, int]) -> int:

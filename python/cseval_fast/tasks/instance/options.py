@@ -7,7 +7,6 @@ from cseval_fast.base.errors import refusal
 from cseval_fast.base.files import Folder
 from cseval_fast.base.sources import Source
 from cseval_fast.labels import LabelTable
-from cseval_fast.tasks.measures import MeasureChoice, checked_measures
 
 INSTANCE_MEASURES = ("boundary_ap",)
 
@@ -28,9 +27,6 @@ class InstanceOptions(NamedTuple):
     subset: bool = False
     measures: Sequence[str] = ()
     boundary_ratio: float | None = None
-
-    def measure_choice(self) -> MeasureChoice:
-        return checked_measures(self.measures, self.boundary_ratio, INSTANCE_MEASURES)
 
 
 def with_instance_classes(labels: LabelTable) -> LabelTable:

@@ -24,7 +24,7 @@ from cseval_fast.tasks.instance.predictions import (
 from cseval_fast.tasks.instance.result import MEANS, InstanceReading, InstanceResult
 from cseval_fast.tasks.instance.text import format_instance
 from cseval_fast.tasks.instance.truth import InstanceTruth, instance_files, truth_numbering
-from cseval_fast.tasks.measures import add_measure_options
+from cseval_fast.tasks.measures import add_measure_options, measure_choice, with_checked_measures
 from cseval_fast.tasks.protocol import StoredCounts, Task
 from cseval_fast.tasks.truth import blank_truth_error, label_settings
 from cseval_fast.tasks.work import Work
@@ -57,9 +57,8 @@ class InstanceTask(Task[InstanceOptions, InstanceTruth, InstanceResult]):
     numberings = MASK_NUMBERINGS
 
     def make_options(self, **keywords: Any) -> InstanceOptions:
-        options = InstanceOptions(**keywords)
+        options = with_checked_measures(InstanceOptions(**keywords), INSTANCE_MEASURES)
         return options._replace(
-            measures=list(options.measure_choice().names),
             labels=optional_table(options.labels),
             pred_ids=plain_ids(options.pred_ids, self.numberings, "pred_ids"),
             annotations=options.annotations and os.path.abspath(options.annotations),
@@ -89,7 +88,7 @@ class InstanceTask(Task[InstanceOptions, InstanceTruth, InstanceResult]):
     ) -> InstanceResult:
         found = find_predictions(truth, pred, options, work)
         labels = MaskLabels(found.listed, truth.labels, options.pred_ids, found.categories)
-        measures = options.measure_choice()
+        measures = measure_choice(options)
         counts, check = count_and_check(
             truth, found.truths, labels, options.resize, work, measures=measures
         )

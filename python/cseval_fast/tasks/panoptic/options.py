@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from cseval_fast.base.files import StrPath
 from cseval_fast.labels import LabelTable
-from cseval_fast.tasks.measures import MeasureChoice, checked_measures
 
 PANOPTIC_MEASURES = ("boundary_pq",)
 
@@ -24,6 +23,3 @@ class PanopticOptions(NamedTuple):
     subset: bool = False
     measures: Sequence[str] = ()
     boundary_ratio: float | None = None
-
-    def measure_choice(self) -> MeasureChoice:
-        return checked_measures(self.measures, self.boundary_ratio, PANOPTIC_MEASURES)

@@ -8,7 +8,7 @@ from cseval_fast.labels import CITYSCAPES
 from cseval_fast.labels.choosing import optional_table
 from cseval_fast.labels.numberings import CLASS_NUMBERINGS, plain_ids
 from cseval_fast.tasks.arguments import add_pred_ids, add_shared_options
-from cseval_fast.tasks.measures import add_measure_options
+from cseval_fast.tasks.measures import add_measure_options, measure_choice, with_checked_measures
 from cseval_fast.tasks.panoptic.categories import PredictedCategories
 from cseval_fast.tasks.panoptic.counting import count_frames
 from cseval_fast.tasks.panoptic.documents import read_document
@@ -41,10 +41,9 @@ class PanopticTask(Task[PanopticOptions, PanopticTruth, PanopticResult]):
     numberings = CLASS_NUMBERINGS
 
     def make_options(self, **keywords: Any) -> PanopticOptions:
-        options = PanopticOptions(**keywords)
+        options = with_checked_measures(PanopticOptions(**keywords), PANOPTIC_MEASURES)
         pred_ids = plain_ids(options.pred_ids, self.numberings, "pred_ids")
         return options._replace(
-            measures=list(options.measure_choice().names),
             labels=optional_table(options.labels),
             pred_ids=pred_ids,
         )
@@ -92,7 +91,7 @@ class PanopticTask(Task[PanopticOptions, PanopticTruth, PanopticResult]):
             options.pred_ids,
             category_names(document),
         )
-        measures = options.measure_choice()
+        measures = measure_choice(options)
         counted = count_frames(
             truth, frames, predictions, categories, options.resize, work, measures
         )

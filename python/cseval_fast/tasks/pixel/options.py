@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from cseval_fast.labels import LabelTable
 from cseval_fast.labels.numberings import CLASS_NUMBERINGS, Numberings
-from cseval_fast.tasks.measures import CITYSCAPES_RATIO, MeasureChoice
 
 PIXEL_NUMBERINGS = (*CLASS_NUMBERINGS, "color")
 PIXEL_MEASURES = ("boundary_iou", "open_boundary_iou", "trimap_iou", "boundary_f")
@@ -27,9 +26,6 @@ class PixelOptions(NamedTuple):
     subset: bool = False
     measures: Sequence[str] = ()
     boundary_ratio: float | None = None
-
-    def measure_choice(self) -> MeasureChoice:
-        return MeasureChoice(tuple(self.measures), self.boundary_ratio or CITYSCAPES_RATIO)
 
     def ignored_values(self) -> list[int]:
         return [] if self.ignore_value is None else [self.ignore_value]

@@ -19,7 +19,7 @@ from cseval_fast.tasks.arguments import (
     add_subset_options,
     is_subset_mean,
 )
-from cseval_fast.tasks.measures import add_measure_options, checked_measures
+from cseval_fast.tasks.measures import add_measure_options, measure_choice, with_checked_measures
 from cseval_fast.tasks.pixel.counting import count_frames
 from cseval_fast.tasks.pixel.options import PIXEL_MEASURES, PIXEL_NUMBERINGS, PixelOptions
 from cseval_fast.tasks.pixel.predicted_ids import PredictionReader, pixel_result, prediction_images
@@ -62,18 +62,15 @@ class PixelTask(Task[PixelOptions, PixelTruth, PixelResult]):
     scoring_version = 3
 
     def make_options(self, **keywords: Any) -> PixelOptions:
-        options = PixelOptions(**keywords)
+        options = with_checked_measures(PixelOptions(**keywords), PIXEL_MEASURES)
         ignore_value = (
             None if options.ignore_value is None else operator.index(options.ignore_value)
         )
-        choice = checked_measures(options.measures, options.boundary_ratio, PIXEL_MEASURES)
         return options._replace(
             labels=_with_ignored(optional_table(options.labels), ignore_value),
             gt_ids=plain_ids(options.gt_ids, self.numberings, "gt_ids"),
             pred_ids=plain_ids(options.pred_ids, self.numberings, "pred_ids"),
             ignore_value=ignore_value,
-            measures=list(choice.names),  # A tuple would not equal what a sweep reads from JSON.
-            boundary_ratio=choice.boundary_ratio if choice.names else None,
         )
 
     def add_options(self, parser: "argparse.ArgumentParser", *, for_sweep: bool) -> None:
@@ -136,7 +133,7 @@ class PixelTask(Task[PixelOptions, PixelTruth, PixelResult]):
         )
         measured = measurer.measured(labelled, chosen) if measurer else []
         return pixel_result(
-            frames, truth, labelled, chosen, pairing.left_out, options.measure_choice(), measured
+            frames, truth, labelled, chosen, pairing.left_out, measure_choice(options), measured
         )
 
     def truth_settings(self, options: PixelOptions) -> list[object]:

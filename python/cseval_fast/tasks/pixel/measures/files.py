@@ -16,6 +16,7 @@ from cseval_fast.base.parallel import map_in_threads, thread_count
 from cseval_fast.datasets.truth_files import FrameFiles
 from cseval_fast.labels import LabelTable
 from cseval_fast.labels.numberings import Numbering
+from cseval_fast.tasks.measures import measure_choice
 from cseval_fast.tasks.pixel.counting import CountedFrame, FrameRuns, count_frame
 from cseval_fast.tasks.pixel.image_values import ImageGroup, label_ids_by_form
 from cseval_fast.tasks.pixel.measures import class_places, measure_frame
@@ -126,7 +127,7 @@ class FileMeasurer:
     def _measure(
         self, read: Sequence[tuple[CountedFrame, FrameRuns]], meanings: _Meanings
     ) -> list[Measured]:
-        labels, choice = self._truth.labels, self._options.measure_choice()
+        labels, choice = self._truth.labels, measure_choice(self._options)
         true, predicted = (places_by_form(each, labels) for each in meanings)
         classes = len(labels.evaluated)
 
