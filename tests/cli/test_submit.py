@@ -44,6 +44,7 @@ def contents(path):
         (enlarged, {}, []),
         (lambda ids: enlarged(TRAIN_ID_OF[ids]), {}, []),
         (lambda ids: enlarged(COLOR_OF[ids]), {}, []),
+        (lambda ids: enlarged(COLOR_OF[ids] ^ 1), {}, ["--nearest-color"]),
         (enlarged, {"palette": COLOR_OF}, []),
         (lambda ids: enlarged(ids).astype(np.int64), {"suffix": ".npy"}, []),
         (lambda ids: ids, {}, ["--resize"]),
@@ -53,7 +54,7 @@ def test_any_form_becomes_grey_label_ids(tmp_path, images, convert, options, fla
     pred = predict(tmp_path / "pred", convert, **options)
     outcome = cseval("submit", pred, "--out", tmp_path / "r.zip", "--images", images, *flags)
     assert outcome.status == 0, outcome.err
-    assert ("resized" in outcome.out) == bool(flags)
+    assert ("resized" in outcome.out) == ("--resize" in flags)
     assert "not the 1,525 test frames" in outcome.out
     found = contents(tmp_path / "r.zip")
     assert list(found) == [f"{frame}.png" for frame in FRAMES]

@@ -22,12 +22,12 @@ def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
     add_shared_options(parser, "match")
     common.add_task(parser)
     common.add_threads(parser)
-    parser.set_defaults(pred_ids=None, resize=False, ignore_value=None)
+    parser.set_defaults(pred_ids=None, resize=False, ignore_value=None, nearest_color=False)
     if numberings := task_named(task_name).numberings:
         add_pred_ids(parser, numberings)
         add_shared_options(parser, "resize")
-        if "color" in numberings:  # Only label images have a value for void.
-            add_shared_options(parser, "ignore-value")
+        if "color" in numberings:  # Only label images have colours and a value for void.
+            add_shared_options(parser, "ignore-value", "nearest-color")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -51,6 +51,7 @@ def run(args: argparse.Namespace) -> None:
             args.threads,
             progress,
             args.ignore_value,
+            bool(args.nearest_color),
         )
         receipt = task.submit(request)
     frames = plural(len(receipt.frames), "frame")

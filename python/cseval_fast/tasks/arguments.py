@@ -17,6 +17,7 @@ _SHARED: dict[str, dict[str, Any]] = {
     },
     "labels": {"metavar": "FILE", "help": "other classes, as CSV, JSON or a list of names"},
     "ignore-value": {"type": int, "metavar": "N", "help": "another value for void, such as 19"},
+    "nearest-color": _SWITCH | {"help": "read each colour as the label's that is nearest"},
     "match": {"metavar": "TEXT", "help": "use only predictions with TEXT in their path"},
     "resize": _SWITCH | {"help": "scale predictions of another size (nearest)"},
     "subset": _SWITCH | {"help": "score only the frames that have a prediction"},

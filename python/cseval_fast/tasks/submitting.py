@@ -25,6 +25,7 @@ class SubmissionRequest(NamedTuple):
     threads: int | None = None
     progress: Progress | None = None
     ignore_value: int | None = None
+    nearest_color: bool = False
 
 
 class SubmissionReceipt(NamedTuple):

@@ -45,8 +45,11 @@ def submit(request: SubmissionRequest) -> SubmissionReceipt:
     # The numbering depends on the whole set, so each file is read for that and again to convert.
     frames, work = list(files), Work(problems, Findings())
     counted = map_in_threads(lambda f: problems.attempt(f, count, f), frames, request.threads)
-    options = PixelOptions(pred_ids=request.pred_ids, ignore_value=request.ignore_value)
-    options = options.for_labels(CITYSCAPES)
+    options = PixelOptions(
+        pred_ids=request.pred_ids,
+        ignore_value=request.ignore_value,
+        nearest_color=request.nearest_color,
+    ).for_labels(CITYSCAPES)
     # There is no truth to check the numbering against, and the values are in the first column.
     reader = PredictionReader(
         [each for each in counted if each], CITYSCAPES, (), options, column=GT

@@ -77,13 +77,7 @@ class PixelTask(Task[PixelOptions, PixelTruth, PixelResult]):
         add_shared_options(parser, "split", "dataset", "labels", "match", "resize", "subset")
         add_pred_ids(parser, self.numberings)
         add_ids(parser, "--gt-ids", self.numberings, "the same for the truth")
-        add_shared_options(parser, "ignore-value")
-        parser.add_argument(
-            "--nearest-color",
-            action="store_true",
-            default=None,
-            help="read each colour as the label's that is nearest",
-        )
+        add_shared_options(parser, "ignore-value", "nearest-color")
         parser.add_argument(
             "--no-instances",
             dest="instances",
