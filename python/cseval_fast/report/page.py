@@ -11,12 +11,15 @@ from cseval_fast.base.errors import printable
 from cseval_fast.base.files import StrPath
 from cseval_fast.base.guard import check_format, guard_outputs
 from cseval_fast.base.output import write_text
+from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.base.terminal import frames_of_size, percent, plural
 from cseval_fast.report.page_ranking import Ranking
 from cseval_fast.report.page_runs import PageRuns, SingleRun
 from cseval_fast.report.page_settings import SettingsView
 from cseval_fast.sweeps.analysis import Sweep
 from cseval_fast.tasks.analysis import PicturedRun
+
+_RUNS_AT_ONCE = 8
 
 
 def write_report(folder: StrPath, out: StrPath | None = None, *, run: str | None = None) -> str:
@@ -64,15 +67,16 @@ def _content(sweep: PageRuns, pictured: str | None) -> dict[str, Any]:
     names = [row["run"] for row in sweep.table()]
     pictured = pictured or names[0]
     # The best run is needed three times. Keeping hundreds of runs would fill the memory.
-    result_of = lru_cache(2)(sweep.result)
+    result_of = lru_cache(_RUNS_AT_ONCE)(sweep.result)
     paths = sweep.truth_path(), sweep.run_path(pictured)
     # The pictures come first. After a product of matrices, NumPy's threads keep the cores busy.
     details = sweep.task.analysis().page_details(PicturedRun(pictured, result_of(pictured), *paths))
     ranking = Ranking(sweep, names, result_of)
-    for name in names:
-        result = result_of(name)
-        ranking.add(name, result)
-        details.add(name, result)
+    for start in range(0, len(names), _RUNS_AT_ONCE):
+        batch = names[start : start + _RUNS_AT_ONCE]
+        ranking.rows += map_in_threads(ranking.row_of, batch)
+        for name in batch:
+            details.add(name, result_of(name))
     settings = SettingsView(sweep) if isinstance(sweep, Sweep) else None
     return {"ranking": ranking, "settings": settings, "pictured": pictured, **details.content()}
 

@@ -28,13 +28,14 @@ class RankedRun(NamedTuple):
     """The run's scores, keyed by the columns of scores.csv."""
     deviations: list[str]
     outdated: str | None
+    measure_lines: list[str]
     means: dict[str, Estimate]
     gap: Estimate | None
     """The difference from the leader. It is None for the leader and for runs on other frames."""
 
 
 class Ranking:
-    """The rows of the ranking. Pass `names` best first, then call `add` with each one's result."""
+    """The rows of the ranking. Pass `names` best first, then put each one's `row_of` in `rows`."""
 
     samples, level, seed = 2000, 0.95, 0
 
@@ -51,8 +52,7 @@ class Ranking:
             if mean == self._ranked_by
             or not all(isnan(sweep.runs[n].scores.get(mean, nan)) for n in names)
         ]
-        self.measure_lines: dict[str, list[str]] = {}
-        """The runs to which each description of a further measure applies."""
+        self._result_of = result_of
         left_out = {name: sweep.runs[name].details["reading"]["left_out"] for name in names}
         self.leader = min(names, key=left_out.__getitem__)
         """The best of the runs with the most frames. A score on fewer is not comparable."""
@@ -81,9 +81,9 @@ class Ranking:
         absent = np.full(len(weights), nan)
         return {mean: drawn.get(mean, absent) for mean in self.columns}
 
-    def add(self, name: str, result: Result) -> None:
-        """Append a run's row, with its intervals and its gap to the leader."""
-        record = self._records[name]
+    def row_of(self, name: str) -> RankedRun:
+        """Return a run's row, with its intervals and its gap to the leader."""
+        record, result = self._records[name], self._result_of(name)
         draws = self._leader_draws if name == self.leader else self._resampled_means(result)
         gaps = draws[self._ranked_by] - self._leader_draws[self._ranked_by]
         percentiles = Percentiles(self.samples, self.level)
@@ -93,15 +93,21 @@ class Ranking:
             mean: Estimate(record.scores.get(mean, nan), *own)
             for mean, own in zip(draws, bounds, strict=True)
         }
-        for line in result.measure_lines():
-            self.measure_lines.setdefault(line, []).append(name)
         gap = None
         if name != self.leader and result.frame_names == self._leader_frames:
             best = self._records[self.leader].scores[self._ranked_by]
             gap = Estimate(record.scores[self._ranked_by] - best, *gap_bounds)
-        self.rows.append(
-            RankedRun(name, record.scores, record.deviations, record.outdated, estimates, gap)
-        )
+        notes = record.deviations, record.outdated, result.measure_lines()
+        return RankedRun(name, record.scores, *notes, estimates, gap)
+
+    @property
+    def measure_lines(self) -> dict[str, list[str]]:
+        """The runs to which each description of a further measure applies."""
+        runs: dict[str, list[str]] = {}
+        for row in self.rows:
+            for line in row.measure_lines:
+                runs.setdefault(line, []).append(row.name)
+        return runs
 
     @property
     def span(self) -> tuple[float, float]:

@@ -47,7 +47,7 @@ def worst_frames(
     result: PixelResult, gt_root: str, pred_root: str, palette: Palette
 ) -> list[WorstFrame]:
     """The frames with the lowest IoU, overall or in a class. Paths are below the two roots."""
-    truths, predictions = _files_below(gt_root), _files_below(pred_root)
+    find_truth, find_prediction = _finder(gt_root), _finder(pred_root)
     has_channels = dataset_named(result.reading.dataset).has_class_in_first_channel
     read_truth = read_first_channel if has_channels else read_ids
 
@@ -55,8 +55,8 @@ def worst_frames(
         counts = result.counts[place]
         (scores,) = frame_scores(result.groupings["iou_class"], [counts])
         frame = WorstFrame(scores, reasons[place])
-        truth = _read(truths.get(counts.gt_path or ""), read_truth)
-        pred = _read(predictions.get(counts.pred_path or ""), read_ids)
+        truth = _read(find_truth(counts.gt_path or ""), read_truth)
+        pred = _read(find_prediction(counts.pred_path or ""), read_ids)
         if not truth or not pred:
             return frame._replace(unreadable="prediction" if truth else "ground truth")
         images = _as_scored(truth, pred, counts, result)
@@ -93,12 +93,15 @@ def _worst_places(result: PixelResult) -> dict[int, list[str | None]]:
     return {place: reasons[place] for place in rising if place in reasons}
 
 
-def _files_below(path: str) -> dict[str, File]:
+def _finder(path: str) -> Callable[[str], File | None]:
+    """Return a function that finds a file by its path below a folder or an archive."""
+    if os.path.isdir(path):  # Listing a whole dataset would take longer than drawing.
+        return lambda name: File(os.path.join(path, name))
     try:
         root = open_folder(path)
-        return {below(root.path, file.path): file for file in list_files(root)}
+        return {below(root.path, file.path): file for file in list_files(root)}.get
     except InputError:
-        return {}
+        return lambda name: None
 
 
 def _read(file: File | None, read: Callable[[File], Image]) -> Image | None:

@@ -71,9 +71,10 @@ def draw(truth: Labelled, pred: Labelled, palette: Palette) -> Pictures:
         for runs, label_ids in (truth, pred)
     )
     true_pixels = true.pixels()
-    is_evaluated = true_pixels != 0
-    verdicts = (is_evaluated & (true_pixels != predicted.pixels())).view(np.uint8)
-    verdicts += is_evaluated.view(np.uint8)
+    # 0 is a pixel that is not evaluated, 1 a right one and 2 a wrong one.
+    verdicts = (true_pixels != 0).view(np.uint8) << (true_pixels != predicted.pixels()).view(
+        np.uint8
+    )
     errors = _Numbered(LabelMap(verdicts), {verdict: verdict for verdict in range(3)})
     verdict_colors = [palette.void, palette.right, palette.wrong]
     return Pictures(true.picture(colors), predicted.picture(colors), errors.picture(verdict_colors))
