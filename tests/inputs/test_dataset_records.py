@@ -182,6 +182,8 @@ def test_converted_copies_in_vistas_are_pointed_out():
     assert score(dataset="cityscapes", pred_ids="train").iou_class == 1
     write({f"pred/{VISTAS}.png": [13, 13, 27, 27]})
     assert "pass --dataset cityscapes" in output()
+    # Stating a numbering must not make the copies stand for the classes of Vistas.
+    assert score(gt_ids="train").counts[0].gt_path.endswith(f"{VISTAS}.png")
 
 
 @pytest.mark.parametrize(

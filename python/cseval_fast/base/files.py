@@ -105,16 +105,17 @@ class DiskFolder:
                 for entry in entries:
                     if is_clutter(entry.name):
                         continue
-                    # A broken link is kept, so that it is reported and not just missed.
-                    is_broken = entry.is_symlink() and not os.path.exists(entry.path)
-                    if not is_broken and entry.is_dir():
-                        # Resolving a path is slow, so only links are left to be resolved.
-                        real_path = None
-                        if not entry.is_symlink():
-                            real_path = os.path.join(self._real_path, entry.name)
-                        folders[entry.name] = DiskFolder(entry.path, real_path)
-                    elif is_broken or entry.is_file():
+                    if entry.is_file(follow_symlinks=False):
                         files.append(File(entry.path, entry.name))
+                    elif entry.is_dir(follow_symlinks=False):
+                        # Resolving a path is slow, so only links are left to be resolved.
+                        real_path = os.path.join(self._real_path, entry.name)
+                        folders[entry.name] = DiskFolder(entry.path, real_path)
+                    elif os.path.isfile(entry.path) or not os.path.exists(entry.path):
+                        # A broken link is kept, so that it is reported and not just missed.
+                        files.append(File(entry.path, entry.name))
+                    elif os.path.isdir(entry.path):
+                        folders[entry.name] = DiskFolder(entry.path)
         except OSError as error:
             raise unreadable(self.path, error) from None
         return folders, files

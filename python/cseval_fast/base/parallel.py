@@ -1,10 +1,11 @@
 """Running work on threads that end before the call returns."""
 
-import os
 import threading
 from collections.abc import Callable, Sequence
 from itertools import chain, pairwise
 from typing import TypeVar
+
+from cseval_fast.base.cores import available_cores
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -17,9 +18,7 @@ _LARGEST_BATCH = 32
 def thread_count(threads: int | None) -> int:
     """Return `threads` or, if it is None, the number of cores that this process may use."""
     if threads is None:
-        if hasattr(os, "sched_getaffinity"):
-            return len(os.sched_getaffinity(0))
-        return os.cpu_count() or 1
+        return available_cores()
     if threads < 1:
         raise ValueError(f"threads must be at least 1, not {threads}")
     return threads

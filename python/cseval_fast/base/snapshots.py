@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Hashable
 
-from cseval_fast.base.errors import InputError
+from cseval_fast.base.errors import InputError, refusal
 from cseval_fast.base.files import File, Folder, below, walk
 from cseval_fast.base.sources import split_name
 
@@ -21,7 +21,10 @@ class _WatchedFile(File):
 
     def read(self) -> bytes:
         data = self._file.read()
-        self._digests[self.path] = hashlib.sha256(data).digest()
+        digest = hashlib.sha256(data).digest()
+        # A large truth is read again for each run, and must still be the one that the digest names.
+        if self._digests.setdefault(self.path, digest) != digest:
+            raise refusal(self.path, "has changed since it was first read; start again")
         return data
 
     def head(self, size: int) -> bytes:

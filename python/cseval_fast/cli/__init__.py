@@ -7,7 +7,6 @@ import sys
 from collections.abc import Sequence
 
 from cseval_fast._version import version
-from cseval_fast.cli.process import command_process
 from cseval_fast.tasks import SUMMARIES
 
 TYPE_CHECKING = False  # Importing typing would add a tenth to the time of `cseval --help`.
@@ -98,6 +97,8 @@ def console() -> None:
     gc.set_threshold(200_000)
     if sys.argv[1:2] == ["run"]:  # The user's program inherits signals and streams as they are.
         sys.exit(main())
+    from cseval_fast.cli.process import command_process
+
     with command_process():
         status = main()
     # Skip the garbage collection that Python would otherwise do at exit.

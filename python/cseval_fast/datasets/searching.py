@@ -11,7 +11,6 @@ from itertools import islice
 
 from cseval_fast.base.errors import InputError, listing, refusal
 from cseval_fast.base.files import File, Folder
-from cseval_fast.base.sources import split_name
 from cseval_fast.datasets.names import parse_name
 from cseval_fast.datasets.records import Dataset
 
@@ -222,7 +221,7 @@ def _are_marked(files: Iterable[File]) -> bool:
 
 def _dead_folder_links(files: Iterable[File]) -> list[str]:
     """A link to nothing is listed as a file. If its name has no suffix, it stood for a folder."""
-    paths = (file.path for file in files if not split_name(file.name)[1])
+    paths = (file.path for file in files if "." not in file.name)
     return [path for path in paths if os.path.islink(path) and not os.path.exists(path)]
 
 

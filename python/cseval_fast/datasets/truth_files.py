@@ -19,6 +19,8 @@ from cseval_fast.datasets.records import (
 from cseval_fast.datasets.searching import Search
 from cseval_fast.labels import CITYSCAPES, LabelTable
 
+_IMAGE_ENDINGS = tuple(f".{suffix}" for suffix in LOSSLESS_SUFFIXES)
+
 
 class TruthFile(NamedTuple):
     file: File
@@ -83,7 +85,7 @@ def find_truth(
         frames = [truth_of_file(file) for file in sample]
     else:
         search.run(dataset, choice.split, version)
-        frames = _frames_in(search, dataset, _preferred_ids(gt_ids, table), problems)
+        frames = _frames_in(search, dataset, _preferred_ids(gt_ids, table, dataset), problems)
     found = found_truth(gt, frames, dataset, search)
     if dataset.joins_folders and choice.split:  # The split is only one part of this benchmark.
         found = found._replace(is_whole=False)
@@ -94,8 +96,11 @@ def find_truth(
     return found._replace(labels=table or CITYSCAPES, has_known_classes=has_known_classes)
 
 
-def _preferred_ids(gt_ids: object, table: LabelTable | None) -> str | None:
+def _preferred_ids(gt_ids: object, table: LabelTable | None, dataset: Dataset) -> str | None:
     """Return the numbering of the label images to take, or None for those with plain names."""
+    # Copies beside the truth of Vistas are in Cityscapes' classes, which its own table cannot name.
+    if gt_ids == "train" and dataset.table_files and table and not table.ids_by_train_id():
+        return None
     if gt_ids in ("train", "color"):
         return str(gt_ids)
     # A converted copy in train ids suits Cityscapes' classes, but may not suit any others.
@@ -227,7 +232,7 @@ def _with_listed_frames(found: FoundTruth, search: Search, example: File, split:
 
 
 def _images(files: list[File]) -> list[File]:
-    return [file for file in files if split_name(file.name)[1] in LOSSLESS_SUFFIXES]
+    return [file for file in files if file.name.lower().endswith(_IMAGE_ENDINGS)]
 
 
 def _frames_in(

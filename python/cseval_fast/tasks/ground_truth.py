@@ -32,8 +32,11 @@ class GroundTruth:
     """A ground truth that decodes each frame once, when it is first needed, and keeps it as runs.
 
     Pass it as `gt=` to `evaluate_pixel`, `evaluate_instance`, `evaluate_panoptic`, `sweep` or a
-    scorer. It is a snapshot: later changes to a file that it has read go unnoticed. Threads and
-    forks may share it. A pickle holds only its arguments, so another process reads the files anew.
+    scorer. It is a snapshot: later changes to a file that it holds go unnoticed. It holds up to
+    500 MB for each task. Further frames are decoded each time, and refused if they have changed.
+
+    Threads and forks may share it. A pickle holds only its arguments, so another process reads the
+    files anew.
 
     Args:
         path: a dataset root, gtFine, a split's folder, a zip archive or a panoptic JSON file.

@@ -127,14 +127,17 @@ def group_images(
 
 
 def relabelled(
-    images: Sequence[CountedImage], column: int, numberings: Mapping[ImageGroup, Numbering]
+    tables: list[OverlapTable],
+    forms: Sequence[str],
+    column: int,
+    numberings: Mapping[ImageGroup, Numbering],
 ) -> list[OverlapTable]:
-    """The images' tables, in their order, with label ids in `column`."""
-    tables = {}
+    """Return the tables with label ids in `column`. `forms` has the form of each one's image."""
+    by_form = {}
     for form, label_ids in label_ids_by_form(numberings).items():
-        members = [image.table for image in images if image.form == form]
-        tables[form] = iter(relabel_column(members, column, label_ids))
-    return [next(tables[image.form]) for image in images]
+        members = [table for table, own in zip(tables, forms, strict=True) if own == form]
+        by_form[form] = iter(relabel_column(members, column, label_ids))
+    return [next(by_form[form]) for form in forms]
 
 
 def label_ids_by_form(numberings: Mapping[ImageGroup, Numbering]) -> dict[str, dict[int, int]]:

@@ -142,7 +142,7 @@ def pixel_result(
 
     `measured` has each frame's counts of the `measures`, if there are any.
     """
-    tables = relabelled(prediction_images(frames, labelled), PRED, chosen)
+    tables = relabelled(labelled.tables, [frame.pred_form for frame in frames], PRED, chosen)
     counts = []
     for frame, table in zip(frames, tables, strict=True):
         gt_path = frame.truth.labels and frame.truth.labels.file.path

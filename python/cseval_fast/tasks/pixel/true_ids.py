@@ -60,8 +60,8 @@ def label_truth(
     if len(work.problems) > known:
         work.problems.raise_if_any()
     others = reader.other_readings(chosen)
-    tables, numberings = relabelled(images, GT, chosen), list(chosen.values())
-    return LabelledTruth(tables, numberings, others, label_ids_by_form(chosen))
+    tables = relabelled(tables, [frame.gt_form for frame in frames], GT, chosen)
+    return LabelledTruth(tables, list(chosen.values()), others, label_ids_by_form(chosen))
 
 
 class _TruthReader:
@@ -185,6 +185,8 @@ class _TruthReader:
         if group.are_colors:
             return color_advice(group, self._colors, lambda _: True)
         other = "name the classes with `labels=`"
+        if self._options.labels:
+            other = "add them to the table of `labels=`"
         fitting = self._fitting(group)
         return f"pass {', or '.join(fitting)}, or {other}" if fitting else other
 
