@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 
 from cseval_fast import CITYSCAPES, Label, LabelTable, sweep
 from cseval_fast.report.page import write_report
-from cseval_fast.tasks.pixel import page_confusion
+from cseval_fast.tasks.pixel import page_confusion, page_pictures
 from cseval_fast.tasks.pixel.page_pictures import Palette
 from support.command import cseval
 from support.datasets import save
@@ -85,6 +85,25 @@ def test_pictures_show_more_classes_than_a_png_palette_holds(runs, classes):
     verdicts = np.where((truth == pred)[..., None], palette.right, palette.wrong)
     expected = colors[truth], colors[pred], verdicts * (truth > 0)[..., None]
     assert np.array_equal(list(pictures_in(report(runs, run="run1")).values()), expected)
+
+
+def test_a_poorly_compressed_file_does_not_swell_the_page(runs, dataset, monkeypatch):
+    for path, frame in zip(dataset.pred_paths, dataset.frames, strict=True):
+        Image.fromarray(frame.pred).save(path, compress_level=0)
+    runs.sweep(dataset.pred)
+    kept = report(runs)
+    monkeypatch.setattr(page_pictures, "_LARGEST_KEPT_PNG", dataset.frames[0].pred.size)
+    encoded = report(runs)
+    assert len(encoded) < len(kept) - 2 * dataset.frames[0].pred.size
+    assert_pictures_show(kept, dataset)
+    assert_pictures_show(encoded, dataset)
+
+
+def test_a_single_pair_of_files_is_pictured(dataset, tmp_path):
+    files, page = (dataset.label_paths[0], dataset.pred_paths[0]), tmp_path / "page.html"
+    assert cseval("pixel", *files, "--report", page).status == 0
+    prediction = pictures_in(page.read_text("utf-8"))[f"Prediction of {dataset.names[0]}"]
+    assert np.array_equal(prediction, COLOR_OF[dataset.frames[0].pred])
 
 
 def test_resized_runs_and_subsets_are_marked(runs, dataset):

@@ -11,7 +11,7 @@ from cseval_fast._core import OverlapTable, overlap, relabel, sum_pairs, sum_val
 from cseval_fast.base.errors import InputError
 from cseval_fast.base.files import File, below
 from cseval_fast.base.parallel import map_in_threads
-from cseval_fast.base.sources import open_folder
+from cseval_fast.base.sources import IMAGE_SUFFIXES, open_folder, split_name
 from cseval_fast.datasets.pairing import list_files
 from cseval_fast.datasets.records import dataset_named
 from cseval_fast.images.decoding import read_first_channel, read_ids
@@ -95,8 +95,9 @@ def _worst_places(result: PixelResult) -> dict[int, list[str | None]]:
 
 def _finder(path: str) -> Callable[[str], File | None]:
     """Return a function that finds a file by its path below a folder or an archive."""
-    if os.path.isdir(path):  # Listing a whole dataset would take longer than drawing.
-        return lambda name: File(os.path.join(path, name))
+    # Listing a whole dataset would take longer than drawing. Below a single image, the path is "".
+    if os.path.isdir(path) or split_name(path)[1] in IMAGE_SUFFIXES:
+        return lambda name: File(os.path.join(path, name) if name else path)
     try:
         root = open_folder(path)
         return {below(root.path, file.path): file for file in list_files(root)}.get
@@ -104,17 +105,23 @@ def _finder(path: str) -> Callable[[str], File | None]:
         return lambda name: None
 
 
-def _read(file: File | None, read: Callable[[File], Image]) -> Image | None:
+class _ImageFile(NamedTuple):
+    image: Image
+    content: bytes
+
+
+def _read(file: File | None, read: Callable[[File], Image]) -> _ImageFile | None:
     try:
-        return read(file) if file else None
+        return _ImageFile(read(file), file.read()) if file else None
     except InputError:
         return None
 
 
 def _as_scored(
-    truth: Image, pred: Image, stored: PixelFrameCounts, result: PixelResult
+    true_file: _ImageFile, pred_file: _ImageFile, stored: PixelFrameCounts, result: PixelResult
 ) -> tuple[Labelled, Labelled] | None:
     """The images in label ids, if they give the stored counts."""
+    truth, pred = true_file.image, pred_file.image
     try:
         runs = fitted(pred.runs, stored.size, "", bool(result.reading.resized))
         table = overlap(fitted(truth.runs, stored.size, "", None), runs)
@@ -127,7 +134,8 @@ def _as_scored(
     )
     for true_ids, pred_ids in product(*readings):
         if sorted(sum_pairs(relabel([table], true_ids, pred_ids, {}))) == expected:
-            return Labelled(truth.runs, true_ids), Labelled(runs, pred_ids)
+            true = Labelled(truth.runs, true_ids, true_file.content)
+            return true, Labelled(runs, pred_ids, pred_file.content)
     return None
 
 

@@ -4,14 +4,16 @@ import base64
 import colorsys
 import io
 import os
+import struct
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import deflate
 import numpy as np
 from numpy.typing import NDArray
 
-from cseval_fast._core import LabelMap, renumbered
-from cseval_fast.images.png_writing import GREY, RGB, encode_png
+from cseval_fast._core import LabelMap, Png, renumbered
+from cseval_fast.images.png_writing import GREY, RGB, chunk, encode_png
 from cseval_fast.labels import LabelTable
 from cseval_fast.labels.table import pack_color
 
@@ -19,15 +21,19 @@ Color = tuple[int, int, int]
 
 _LONGEST_SIDE, _PHOTOGRAPH_SIDE = 2048, 1536
 _PNG_PALETTE_SIZE = 256
+_PNG_HEADER = slice(12, 29)
+_LARGEST_KEPT_PNG = 100_000
+"""A file with more bytes may be poorly compressed, so its picture is encoded anew."""
 # Steps of the golden angle, given here as a share of the circle, keep any number of hues apart.
 _GOLDEN_TURN = 0.381966
 
 
 class Labelled(NamedTuple):
-    """An image, and the label id of each of its raw values."""
+    """An image, the label id of each of its raw values, and the content of its file."""
 
     runs: LabelMap
     label_ids: dict[int, int]
+    content: bytes
 
 
 class Pictures(NamedTuple):
@@ -67,8 +73,8 @@ def draw(truth: Labelled, pred: Labelled, palette: Palette) -> Pictures:
     numbers = {label_id: number for number, label_id in enumerate(shown, 1)}
     colors = [palette.void, *(palette.classes[label_id] for label_id in shown)]
     true, predicted = (
-        _Numbered(_shrunk(runs), {raw: numbers.get(i, 0) for raw, i in label_ids.items()})
-        for runs, label_ids in (truth, pred)
+        _Numbered(_shrunk(runs), {raw: numbers.get(i, 0) for raw, i in label_ids.items()}, content)
+        for runs, label_ids, content in (truth, pred)
     )
     true_pixels = true.pixels()
     # 0 is a pixel that is not evaluated, 1 a right one and 2 a wrong one.
@@ -85,6 +91,7 @@ class _Numbered(NamedTuple):
 
     runs: LabelMap
     numbers: dict[int, int]
+    content: bytes = b""
 
     def pixels(self) -> NDArray[np.unsignedinteger[Any]]:
         width, height = self.runs.size
@@ -96,13 +103,28 @@ class _Numbered(NamedTuple):
         return np.frombuffer(scanlines, np.uint8).reshape(height, 1 + width)[:, 1:]
 
     def picture(self, colors: list[Color]) -> str:
-        """A PNG with a palette is several times quicker to make than one in RGB, and smaller."""
-        if len(colors) <= _PNG_PALETTE_SIZE:
+        """Return a PNG as a data URI. One with a palette is the quickest to make, and small."""
+        if self._is_small_grey_png():
+            by_value = (colors[self.numbers.get(raw, 0)] for raw in range(_PNG_PALETTE_SIZE))
+            png = _with_palette(self.content, b"".join(map(bytes, by_value)))
+        elif len(colors) <= _PNG_PALETTE_SIZE:
             png = encode_png(self.runs, self.numbers, palette=b"".join(map(bytes, colors)))
         else:
             packed = {raw: pack_color(colors[number]) for raw, number in self.numbers.items()}
             png = encode_png(self.runs, packed, RGB)
         return _data_uri("png", png)
+
+    def _is_small_grey_png(self) -> bool:
+        """Whether the file has this size, 8 bits of grey and no interlacing, as most have."""
+        header = struct.pack(">4sIIB4x", b"IHDR", *self.runs.size, 8)
+        return self.content[_PNG_HEADER] == header and len(self.content) <= _LARGEST_KEPT_PNG
+
+
+def _with_palette(grey: bytes, palette: bytes) -> bytes:
+    """Colour an 8-bit grey PNG. Its compressed pixels serve as indices, just as they are."""
+    header = chunk(b"IHDR", grey[16:25] + bytes([3, 0, 0, 0]))  # 3 means that there is a palette.
+    pixels = chunk(b"IDAT", Png(grey, deflate.crc32).stream)
+    return grey[:8] + header + chunk(b"PLTE", palette) + pixels + chunk(b"IEND", b"")
 
 
 def photograph_of(truth_path: str, frame: str) -> str | None:
