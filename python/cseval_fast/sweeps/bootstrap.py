@@ -23,9 +23,9 @@ def resamples(frames: int, samples: int, seed: int) -> Iterator[Floats]:
         chunk = np.empty((min(_SAMPLES_AT_ONCE, samples - done), frames))
         for start in range(0, len(chunk), step):
             rows = chunk[start : start + step]
-            drawn = random.integers(frames, size=rows.shape, dtype=np.uint32)
+            cells = random.integers(frames, size=rows.shape)
             # Give each sample its own range of bins, so that one bincount serves them all.
-            cells = drawn + np.arange(len(rows))[:, None] * frames
+            cells += np.arange(len(rows))[:, None] * frames
             rows[:] = np.bincount(cells.ravel(), minlength=rows.size).reshape(rows.shape)
         yield chunk
 
