@@ -1,6 +1,5 @@
 """Running work on threads that end before the call returns."""
 
-import threading
 from collections.abc import Callable, Sequence
 from itertools import chain, pairwise
 from typing import TypeVar
@@ -54,7 +53,9 @@ def map_in_threads(
     helpers = []
     try:
         for _ in range(min(thread_count(threads), len(items)) - 1):
-            helper = threading.Thread(target=work_through_items)
+            from threading import Thread  # A run on one thread saves this import.
+
+            helper = Thread(target=work_through_items)
             helper.start()
             helpers.append(helper)
     except RuntimeError:

@@ -1,5 +1,7 @@
-"""Handling signals, warnings and closed streams in the command's process."""
+"""What the command changes in its process: signals, warnings, streams, memory and the exit."""
 
+import argparse
+import atexit
 import os
 import signal
 import sys
@@ -33,6 +35,11 @@ def command_process() -> Iterator[None]:
     # cause page faults again. Allocating and freeing one larger block raises its threshold for
     # doing that. The block is never touched, so this costs almost nothing.
     bytes(24 << 20)
+    # NumPy's OpenBLAS starts a thread for each core, and by default they spin for a tenth of a
+    # second before they sleep. That takes the cores from our own threads.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    # argparse would search the disk for translations of its words, and Python comes with none.
+    vars(argparse)["_"] = str
     warnings.formatwarning = _format_warning
     try:
         try:
@@ -48,3 +55,17 @@ def command_process() -> Iterator[None]:
         for stream in (sys.stdout, sys.stderr):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         sys.exit(1)
+
+
+def exit_quickly(status: int) -> None:
+    """Exit as `sys.exit` does, but do not free every object, which takes a few milliseconds."""
+
+    def run_other_handlers_and_leave() -> None:
+        atexit.unregister(run_other_handlers_and_leave)
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status)
+
+    atexit.register(run_other_handlers_and_leave)
+    sys.exit(status)
