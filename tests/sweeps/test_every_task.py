@@ -252,3 +252,54 @@ def test_settings_are_compared_by_their_seeds(project, tmp_path):
     moved = Sweep(project.out).compare(a="a", b="b", samples=1).frames
     effects = {each.frame: each.effect / 2 for each in moved}
     assert {each["frame"]: each["effect"] for each in found["frames"]} == pytest.approx(effects)
+
+
+def assert_changes_match_swaps(a, b):
+    """Compare every frame's change with the resampler's score for the same choice of frames."""
+    analysis, alone = task_named(a.task).analysis(), np.eye(a.frames)
+    mean, score = next(iter(a.means().items()))
+    weights = np.block([[alone, 0 * alone], [0 * alone, alone], [1 - alone, alone]])
+    expected = analysis.resampler(analysis.joined(a, b), with_classes=False)(weights)[mean]
+    found = np.array([each[1:] for each in analysis.frame_changes(a, b)]) + np.array([0, 0, score])
+    assert found.T.ravel() == pytest.approx(expected, abs=1e-11, nan_ok=True)
+
+
+def test_frames_change_without_a_matrix_of_frames_by_frames(project, monkeypatch):
+    a, b = (Sweep(project.out).result(run) for run in "ab")
+    assert_changes_match_swaps(a, b)
+    analysis = task_named(a.task).analysis()
+    resampler = type(analysis).resampler
+
+    def without_arrays(self, result, **options):
+        def scores(weights):
+            assert not isinstance(weights, np.ndarray)
+            return resampler(self, result, **options)(weights)
+
+        return scores
+
+    monkeypatch.setattr(type(analysis), "resampler", without_arrays)
+    assert any(each.effect for each in analysis.frame_changes(a, b))
+
+
+@pytest.mark.parametrize("project", ["instance"], indirect=True)
+@pytest.mark.parametrize("levels", [1, 4, 1000])
+@pytest.mark.parametrize("kept", [0, 0.1, 0.9])
+def test_swapped_ap_handles_tied_scores_and_frames_without_masks(project, levels, kept):
+    stored, random = Sweep(project.out).result("a"), np.random.default_rng(levels)
+
+    def run(share):
+        frames = [
+            frame._replace(
+                masks=[
+                    mask._replace(score=random.integers(levels) / levels)
+                    for mask in frame.masks * 2
+                    if random.random() < share
+                ]
+            )
+            for frame in stored.counts * 3
+        ]
+        frames[1] = frames[1]._replace(masks=[], regions=[])
+        return InstanceResult(frames, stored.labels, stored.reading)
+
+    assert_changes_match_swaps(run(kept), run(0.5))
+    assert_changes_match_swaps(run(0.5), run(kept))

@@ -1,13 +1,14 @@
 """Comparisons, slices and pages for any task that can resample, select and join frames."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cseval_fast.base.errors import listing, refusal
-from cseval_fast.base.numbers import Floats
+from cseval_fast.base.numbers import Floats, Ints
 from cseval_fast.datasets.records import CONDITIONS
 from cseval_fast.tasks.analysis import Analysis, FrameChange, PageDetails, PicturedRun, Slicing
 from cseval_fast.tasks.result import Result, class_column
@@ -18,8 +19,30 @@ Analysed = TypeVar("Analysed", bound=Result)
 UNKNOWN_SIZE = (0, 0)
 """The size of a frame that was restored from storage format 1, which has no sizes."""
 
-_ROWS_AT_ONCE = 256
-"""Frames are scored in batches of this size, so that no array is as large as frames × frames."""
+
+class _SwapWeights:
+    """Stands for a `Resampler`'s weights, which would be as large as frames × frames.
+
+    The result has the `frames` of a first run, and then those of a second. Row n draws the frame
+    `added[n]`. If `removed` is given, it also draws all of the first run's but `removed[n]`.
+    """
+
+    def __init__(self, frames: int, added: Ints, removed: Ints | None = None) -> None:
+        self._frames, self._added, self._removed = frames, added, removed
+
+    def __len__(self) -> int:
+        return len(self._added)
+
+    def __getitem__(self, rows: NDArray[np.bool_]) -> "_SwapWeights":
+        removed = None if self._removed is None else self._removed[rows]
+        return _SwapWeights(self._frames, self._added[rows], removed)
+
+    def __matmul__(self, counts: Floats) -> Floats:
+        added = counts.take(self._added, axis=-2)
+        if self._removed is None:
+            return added
+        total: Floats = counts[..., : self._frames, :].sum(axis=-2, keepdims=True)
+        return total + (added - counts.take(self._removed, axis=-2))
 
 
 class FrameAnalysis(Analysis[Analysed]):
@@ -43,25 +66,25 @@ class FrameAnalysis(Analysis[Analysed]):
         """Return the frames' widths and heights, if the task knows them."""
         return set()
 
+    def swapped_means(self, joined: Analysed) -> tuple[Floats, Floats]:
+        """Return the first mean of each `joined` frame alone, and of run a with each one from b.
+
+        This suits a resampler that only selects rows of its weights and multiplies them with
+        counts. Any other needs its own way, since scoring each swap anew takes quadratic time.
+        """
+        frames, mean = joined.frames // 2, next(iter(joined.means()))
+        places, resample = np.arange(joined.frames), self.resampler(joined, with_classes=False)
+        alone: Any = _SwapWeights(frames, places)
+        swapped: Any = _SwapWeights(frames, places[frames:], places[:frames])
+        return resample(alone)[mean], resample(swapped)[mean]
+
     def frame_changes(self, a: Analysed, b: Analysed) -> list[FrameChange]:
-        mean, score = next(iter(a.means().items()))
-        resample = self.resampler(self.joined(a, b), with_classes=False)
-
-        def for_each_frame(weights_of: Callable[[Floats], list[Floats]]) -> list[float]:
-            """`weights_of` turns rows of the identity matrix into weights for `a` and for `b`."""
-            scores = []
-            for start in range(0, a.frames, _ROWS_AT_ONCE):
-                rows = np.eye(min(_ROWS_AT_ONCE, a.frames - start), a.frames, start)
-                scores += resample(np.hstack(weights_of(rows)))[mean].tolist()
-            return scores
-
-        old = for_each_frame(lambda alone: [alone, 0 * alone])
-        new = for_each_frame(lambda alone: [0 * alone, alone])
-        swapped = for_each_frame(lambda alone: [1 - alone, alone])
-        # The resampler sums in another order than the result, which must not look like an effect.
+        score = next(iter(a.means().values()))
+        alone, swapped = (each.tolist() for each in self.swapped_means(self.joined(a, b)))
+        # These sums run in another order than the result's, which must not look like an effect.
         effects = [round(each - score, 12) + 0.0 for each in swapped]
         names = (str(index if name is None else name) for index, name in enumerate(a.frame_names))
-        return list(map(FrameChange, names, old, new, effects))
+        return list(map(FrameChange, names, alone[: a.frames], alone[a.frames :], effects))
 
     def slice_rows(self, result: Analysed, slicing: Slicing) -> list[dict[str, Any]]:
         pixel_options = {

@@ -16,6 +16,7 @@ from cseval_fast.tasks.instance.result import (
     InstanceResult,
 )
 from cseval_fast.tasks.instance.scores import LIMITS, OVERLAPS, averaged_parts
+from cseval_fast.tasks.instance.swapping import swapped_ap
 from cseval_fast.tasks.result import class_column
 
 _MEAN_OF_ENDING = dict(zip(KEY_ENDINGS, MEANS + DISTANCE_MEANS, strict=True))
@@ -64,6 +65,9 @@ class InstanceAnalysis(FrameAnalysis[InstanceResult]):
         return InstanceResult(
             a.counts + b.counts, a.labels, a.reading._replace(has_distances=False)
         )
+
+    def swapped_means(self, joined: InstanceResult) -> tuple[Floats, Floats]:
+        return swapped_ap(joined.counts, [label.id for label in joined.labels.instance_classes])
 
     def frame_sizes(self, result: InstanceResult) -> set[tuple[int, int]]:
         return {frame.size for frame in result.counts} - {UNKNOWN_SIZE}

@@ -25,6 +25,16 @@ _BLOCK_CELLS = 1 << 16
 """Samples are scored in blocks of about this many masks, which stay in the processor's cache."""
 
 
+def frames_by_class(
+    frames: Sequence[InstanceFrameCounts], classes: Sequence[int]
+) -> list[list[Ints]]:
+    """For each class, return the frame of each region and of each mask in its `rows_by_class`."""
+    regions = [(r.label, place) for place, frame in enumerate(frames) for r in frame.regions]
+    masks = [(m.label, place) for place, frame in enumerate(frames) for m in frame.masks]
+    places = [np.array(each, np.intp).reshape(-1, 2).T for each in (regions, masks)]
+    return [[frame[labels == label] for labels, frame in places] for label in classes]
+
+
 class _RankedMasks:
     """Counts how many of some masks reach each of some score levels, in each resample."""
 
@@ -83,12 +93,9 @@ class ResampledAp:
         limits: Sequence[Limits],
         with_bands: bool = False,
     ) -> None:
-        regions = [(r.label, place) for place, frame in enumerate(frames) for r in frame.regions]
-        masks = [(m.label, place) for place, frame in enumerate(frames) for m in frame.masks]
-        places = [np.array(each, np.intp).reshape(-1, 2).T for each in (regions, masks)]
         self._curves: list[list[_ClassCurves]] = [[] for _ in limits]
-        for label, rows in zip(classes, rows_by_class(frames, classes, with_bands), strict=True):
-            own_frames = [frame[labels == label] for labels, frame in places]
+        by_class = rows_by_class(frames, classes, with_bands), frames_by_class(frames, classes)
+        for rows, own_frames in zip(*by_class, strict=True):
             for curves, each in zip(self._curves, limits, strict=True):
                 curves.append(_ClassCurves(class_matches(rows, each, OVERLAPS), *own_frames))
 
