@@ -154,5 +154,19 @@ TEST_CASE("colors give the values of a png file") {
   }
 }
 
+TEST_CASE("flat regions in column order are transposed as runs") {
+  Random random(20);
+  for (std::size_t turn = 0; turn < 40; ++turn) {
+    INFO("turn ", turn);
+    const auto width = static_cast<std::ptrdiff_t>(1 + random.below(90));
+    const auto height = static_cast<std::ptrdiff_t>(2 + random.below(150));
+    Numbers numbers(width * height);
+    for (std::ptrdiff_t at = 0; at < width * height; ++at) {
+      numbers[at] = (at / width + at % width * static_cast<std::ptrdiff_t>(turn % 5)) / 40 % 3;
+    }
+    check_layout(numbers, width, item_types[turn % 8], 1, turn % 3 == 0 ? -height : height);
+  }
+}
+
 } // namespace
 } // namespace cseval::test

@@ -5,6 +5,7 @@
 #include "simd/simd.hpp"
 #include "testing.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace cseval::test {
@@ -178,6 +179,51 @@ TEST_CASE("a combined truth gives the same table") {
   REQUIRE(both.has_value());
   REQUIRE(count_overlaps({&*both, &pred, nullptr}).rows() ==
           count_overlaps({&labels, &pred, &instances}).rows());
+}
+
+TEST_CASE("labels are counted rightly whether or not they follow the instances") {
+  Random random(20);
+  for (std::size_t turn = 0; turn < 300; ++turn) {
+    INFO("turn ", turn);
+    const Values instances = random_runs(900, 60, 9, 500, random);
+    Values labels = instances;
+    for (std::uint32_t &value : labels) {
+      value = value < 1000 ? value : value / 1000;
+    }
+    // Two turns in three change a few labels: in a run, at its border, or at an end of the image.
+    const std::size_t at = turn % 5 == 0 ? 899 * (turn % 2) : random.below(900);
+    const std::size_t changed = turn % 3 == 0 ? 0 : std::min(900 - at, 1 + random.below(3));
+    const std::uint32_t other = turn % 3 == 1 ? 77 : labels[at == 0 ? 899 : at - 1];
+    std::fill_n(&labels[at], changed, other);
+    const Values pred = random_runs(900, turn % 4 == 0 ? 1 : 40, 5, 1, random);
+    const std::vector<Values> values{labels, pred, instances};
+    check_counts(maps_of(values, 90), values);
+  }
+}
+
+TEST_CASE("a mask is counted without its background, and one counter serves many") {
+  Random random(21);
+  OverlapCounter counter;
+  for (std::size_t turn = 0; turn < 200; ++turn) {
+    INFO("turn ", turn);
+    const Values truth = random_runs(6000, turn % 3 == 0 ? 1 : 50, 6, 1, random);
+    Values mask = random_runs(6000, turn % 4 == 0 ? 1 : 80, 3, 100, random);
+    std::fill_n(mask.begin(), random.below(3) * random.below(3001), 0);
+    std::fill_n(mask.rbegin(), random.below(3) * random.below(3001), 0);
+    std::vector<Overlap> expected = plain_overlaps({truth, mask});
+    const auto is_outside = [](const Overlap &row) { return row.pred == 0; };
+    expected.erase(std::remove_if(expected.begin(), expected.end(), is_outside), expected.end());
+    REQUIRE(counter.count_mask(map_of(truth, 100), map_of(mask, 100)).rows() == expected);
+  }
+}
+
+TEST_CASE("a mask with a palette keeps its background") {
+  const LabelMap truth = map_of({7, 7}, 2);
+  LabelMap mask = map_of({0, 1}, 2);
+  const Bytes colors{9, 0, 0, 0, 0, 0};
+  mask.set_palette(colors.data(), 2);
+  REQUIRE(OverlapCounter().count_mask(truth, mask).rows() ==
+          std::vector<Overlap>{{7, 9, 0, 1}, {7, 1U << 24, 0, 1}});
 }
 
 } // namespace

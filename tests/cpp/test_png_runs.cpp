@@ -3,6 +3,8 @@
 #include "scenes.hpp"
 #include "testing.hpp"
 
+#include <algorithm>
+
 namespace cseval::test {
 namespace {
 
@@ -192,6 +194,25 @@ TEST_CASE("noise is stored as one dense run") {
   Random random(7);
   const Shape shape{300, 40, 1};
   REQUIRE(decoded(scene(Content::noise, shape, random), shape, random).run_count() == 1);
+}
+
+TEST_CASE("empty rows may come before and after rows of any kind") {
+  Random random(20);
+  for (std::size_t turn = 0; turn < 120; ++turn) {
+    INFO("turn ", turn);
+    const Shape shape{1 + random.below(400), 60, 1 + turn % 4};
+    Bytes pixels = scene(all_contents[2 + turn / 4 % 4], shape, random);
+    Bytes filters = row_filters(any_filters, shape.height, random);
+    bool is_empty = random.below(2) == 0;
+    for (std::size_t y = 0; y < shape.height; ++y) {
+      is_empty = is_empty != (random.below(4) == 0);
+      if (is_empty) {
+        std::fill_n(&pixels[y * shape.row_bytes()], shape.row_bytes(), 0);
+        filters[y] = 0;
+      }
+    }
+    check_decodes(filtered(pixels, shape, filters), shape, pixels);
+  }
 }
 
 } // namespace

@@ -186,5 +186,18 @@ TEST_CASE("an unknown back end is refused") {
   REQUIRE(&simd::active() == before);
 }
 
+TEST_CASE("count_leading_zeros stops at the first byte that is not zero") {
+  for (const std::size_t size : {0, 1, 1023, 1024, 1025, 2100}) {
+    for (std::size_t at = 0; at <= size; ++at) {
+      INFO("size ", size, ", at ", at);
+      Bytes bytes(size);
+      for (std::size_t later = at; later < size; later += 70) {
+        bytes[later] = 1U << at % 8;
+      }
+      REQUIRE(simd::active().count_leading_zeros(bytes.data(), size) == at);
+    }
+  }
+}
+
 } // namespace
 } // namespace cseval::test

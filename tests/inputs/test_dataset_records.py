@@ -183,7 +183,7 @@ def test_converted_copies_in_vistas_are_pointed_out():
     write({f"pred/{VISTAS}.png": [13, 13, 27, 27]})
     assert "pass --dataset cityscapes" in output()
     # Stating a numbering must not make the copies stand for the classes of Vistas.
-    assert score(gt_ids="train").counts[0].gt_path.endswith(f"{VISTAS}.png")
+    assert f"{VISTAS}.png holds values that are not train ids: 65" in refusal(gt_ids="train")
 
 
 @pytest.mark.parametrize(

@@ -250,3 +250,28 @@ def test_forms_of_names_and_paths(project):
         scorer.update(pred=[pred, pred], frame={frame, "other"})
     with pytest.raises(TypeError, match="must be one path"):
         GroundTruth(list(project.gt.rglob("*labelIds.png")))
+
+
+@pytest.mark.parametrize("limit", [0, 1])
+def test_frames_beyond_the_memory_limit_are_decoded_again(project, monkeypatch, limit):
+    expected = text(from_files(project, project.gt))
+    digest = project.sweep("a") and Sweep(project.out).setup.truth_digest
+    shutil.rmtree(project.out)
+    monkeypatch.setattr("cseval_fast.tasks.truth.MAX_HELD_BYTES", limit)
+    truth = GroundTruth(project.gt)
+    results = [from_files(project, truth, threads=1), filled_scorer(project, truth).compute()]
+    cseval_fast.sweep(gt=truth, runs=[project.run("a")], out=project.out, task=project.task)
+    assert {text(each) for each in (*results, Sweep(project.out).result("a"))} == {expected}
+    assert Sweep(project.out).setup.truth_digest == digest
+    assert len(results[0]._held_truth.truth()._held) == limit
+
+
+@pixel_only
+def test_a_frame_that_is_decoded_again_must_not_have_changed(project, monkeypatch):
+    monkeypatch.setattr("cseval_fast.tasks.truth.MAX_HELD_BYTES", 0)
+    truth = GroundTruth(project.gt)
+    from_files(project, truth)
+    path = next(project.gt.rglob("*_labelIds.png"))
+    save(path, np.array(Image.open(path))[::-1])
+    (problem,) = problems_of(from_files, project, truth)
+    assert (problem.file, problem.message[:11]) == (str(path), "has changed")

@@ -14,10 +14,9 @@ _TASK_COUNTS = ("OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", "SLURM_STEP_TAS
 
 def available_cores() -> int:
     """Return this process's share of the cores that the system, a container or Slurm allow."""
-    in_machine = os.cpu_count() or 1
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else in_machine
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else _NO_LIMIT
     # MPI and Slurm often bind each task to cores of its own, so it is the whole that is divided.
-    whole = min(in_machine, _quota(), _number_in("SLURM_CPUS_ON_NODE") or _NO_LIMIT)
+    whole = min(_whole_machine(), _number_in("SLURM_CPUS_ON_NODE") or _NO_LIMIT)
     tasks = next(filter(None, map(_number_in, _TASK_COUNTS)), 1)
     own = min(allowed, whole // tasks, _number_in("SLURM_CPUS_PER_TASK") or _NO_LIMIT)
     # The ranks that torchrun starts all inherit the cores of one task.
@@ -32,9 +31,9 @@ def _number_in(variable: str) -> int | None:
 
 
 @cache
-def _quota() -> int:
-    """Return the lowest CPU quota of this process's control groups, in cores, rounded up."""
-    quotas = [_NO_LIMIT]
+def _whole_machine() -> int:
+    """Return the machine's cores, or the lowest CPU quota of our control groups, rounded up."""
+    quotas = [os.cpu_count() or 1]
     for line in _text_of(_OWN_CGROUPS).splitlines():
         _, controllers, path = line.split(":", 2)
         if not controllers:  # Version 2 has one hierarchy, and both numbers in one file.

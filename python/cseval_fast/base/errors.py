@@ -106,6 +106,8 @@ def listing(items: Iterable[object], most: int = 6) -> str:
 
 def printable(text: str) -> str:
     """Escape control characters, so that a user's name cannot move the cursor or break a line."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 

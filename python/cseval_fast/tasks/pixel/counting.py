@@ -81,8 +81,9 @@ def _count_batch(
         held = truth.held(frame)
         gt_form, pred_form = held.labels.form if held else PNG_FORMS[gt_type], PNG_FORMS[pred_type]
         each = CountedFrame(frame, file.path, table, size, gt_form, pred_form, False)
-        if COLORS not in (gt_form, pred_form) or problems.attempt(
-            frame.frame, _unless_photograph, each
-        ):
+        if COLORS in (gt_form, pred_form):
+            checked = problems.attempt(frame.frame, _unless_photograph, each)
+            counted += [checked] if checked else []
+        else:
             counted.append(each)
     return counted

@@ -1,0 +1,99 @@
+"""A batch counts plain files as they are counted one by one, and leaves all others alone."""
+
+import zipfile
+
+import deflate
+import numpy as np
+import pytest
+
+from cseval_fast import _core
+from cseval_fast.base.files import File
+from cseval_fast.base.sources import open_folder
+from cseval_fast.images.batches import NO_LAYERS, count_plain
+from cseval_fast.images.decoding import read_image
+from cseval_fast.images.image import PNG_FORMS
+from support.datasets import save
+from support.reference import COLOR_OF
+
+
+def files_of(dataset, index):
+    paths = dataset.label_paths, dataset.pred_paths, dataset.instance_paths
+    return tuple(File(str(each[index])) for each in paths)
+
+
+def one_by_one(files):
+    return _core.overlap(*(read_image(file).runs for file in files))
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        save,
+        lambda path, ids: save(path, ids.astype(np.uint16)),
+        lambda path, ids: save(path, COLOR_OF[ids]),
+        lambda path, ids: save(path, ids, COLOR_OF),
+        lambda path, ids: save(path, ids % 16, COLOR_OF[:16], bits=4),
+    ],
+    ids=["grey", "16 bits", "colours", "palette", "packed palette"],
+)
+def test_plain_files(dataset, write, backend):
+    frames = [files_of(dataset.resave(write), index) for index in range(3)]
+    for files, (table, size, _, pred_type) in zip(frames, count_plain(frames), strict=True):
+        assert (table, size) == (one_by_one(files), (128, 64))
+        assert PNG_FORMS[pred_type] == read_image(files[1]).form
+
+
+def with_bad_stream(path, _):
+    """The chunk's checksum is right, so only inflating finds the damage."""
+    data = bytearray(path.read_bytes())
+    start = data.index(b"IDAT")
+    data[start + 6] |= 6  # This block type does not exist.
+    data[-16:-12] = deflate.crc32(data[start:-16]).to_bytes(4, "big")
+    path.write_bytes(data)
+
+
+NOT_PLAIN = {
+    "missing": lambda path, _: path.unlink(),
+    "a folder": lambda path, _: path.unlink() or path.mkdir(),
+    "empty": lambda path, _: path.write_bytes(b""),
+    "cut short": lambda path, _: path.write_bytes(path.read_bytes()[:-20]),
+    "bad stream": with_bad_stream,
+    "narrower": lambda path, ids: save(path, ids[:, :100]),
+    "lower": lambda path, ids: save(path, ids[:50]),
+    "1 bit": lambda path, ids: save(path, ids > 20),
+    "transparent": lambda path, ids: save(path, ids, transparency=7),
+    "alpha": lambda path, ids: save(path, np.dstack([ids] * 4)),
+    "TIFF": lambda path, ids: save(path, ids, format="TIFF"),
+    "large": lambda path, _: path.write_bytes(path.read_bytes() + bytes(1 << 18)),
+}
+
+
+@pytest.mark.parametrize("change", NOT_PLAIN)
+def test_another_file_does_not_disturb_its_neighbours(dataset, change):
+    NOT_PLAIN[change](dataset.pred_paths[1], dataset.frames[1].pred)
+    frames = [files_of(dataset, index) for index in range(3)]
+    first, second, third = count_plain(frames)
+    assert (first[0], second, third[0]) == (one_by_one(frames[0]), None, one_by_one(frames[2]))
+
+
+def test_instances_need_16_bits_and_a_truth_needs_a_prediction(dataset):
+    labels, pred, _ = files_of(dataset, 0)
+    assert count_plain([(labels, pred, labels), (labels, None, None), NO_LAYERS]) == [None] * 3
+
+
+def test_runs_and_members_of_an_archive(dataset, tmp_path):
+    labels, pred, instances = files_of(dataset, 0)
+    with zipfile.ZipFile(tmp_path / "pred.zip", "w") as archive:
+        archive.write(pred.path, "pred.png")
+    (member,) = open_folder(str(tmp_path / "pred.zip")).scan()[1]
+    (counts,) = count_plain([(read_image(labels).runs, member, instances)])
+    assert counts[0] == one_by_one((labels, pred, instances))
+
+
+def test_ctrl_c_is_not_taken_for_a_damaged_file(dataset):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    frame = tuple(file.path for file in files_of(dataset, 0))
+    with pytest.raises(KeyboardInterrupt):
+        _core.count_plain_pngs([frame], deflate.crc32, interrupt, False)
