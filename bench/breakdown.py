@@ -4,7 +4,6 @@ python bench/breakdown.py GT PRED
 """
 
 import collections
-import os
 import sys
 import time
 
@@ -12,7 +11,7 @@ import deflate
 
 from cseval_fast import evaluate_pixel
 from cseval_fast.base.terminal import text_table
-from cseval_fast.images import decoding, overlaps
+from cseval_fast.images import batches
 from cseval_fast.tasks.pixel import counting, predicted_ids, task
 from racing import cseval
 
@@ -33,12 +32,9 @@ def watch(owner, name, step):
 
 
 def main(gt, pred):
-    for call in ("open", "read", "close"):
-        watch(os, call, "read")
     watch(deflate, "deflate_decompress", "inflate")
-    watch(decoding, "decode_common_png", "decode")
-    watch(overlaps, "overlap", "overlap")
-    watch(counting, "map_in_threads", "frames")
+    watch(batches, "count_plain_pngs", "batches")
+    watch(counting, "map_in_batches", "frames")
     for step in ("label_truth", "PredictionReader", "pixel_result"):
         watch(task, step, "result")
     watch(predicted_ids.PredictionReader, "settle", "result")
@@ -57,14 +53,9 @@ def main(gt, pred):
         "start Python, import, print, exit (serial)": best["command"] - best["call"],
         "list and pair files (serial)": best["call"] - best["frames"] - best["result"],
         "numberings and reductions (serial)": best["result"],
-        "Python for each frame (holds the GIL)": best["frames"]
-        - best["read"]
-        - best["decode"]
-        - best["overlap"],
-        "read files": best["read"],
+        "Python for each frame (holds the GIL)": best["frames"] - best["batches"],
         "inflate": best["inflate"],
-        "chunks, checksums, scanlines to runs": best["decode"] - best["inflate"],
-        "overlap table": best["overlap"],
+        "read, check, turn into runs and count": best["batches"] - best["inflate"],
     }
     rows = [
         [step, f"{1000 * each:.0f}", f"{100 * each / best['command']:.0f}%"]

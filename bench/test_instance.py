@@ -5,6 +5,7 @@ import io
 import json
 import os
 import sys
+from functools import partial
 from typing import NamedTuple
 from unittest.mock import MagicMock
 
@@ -34,11 +35,12 @@ def lists_of(workload):
     return [sorted(map(str, folder.glob(pattern))) for folder, pattern in patterns]
 
 
-def generated(data, frames, masks=70):
+def generated(data, frames, masks=70, encoding="opencv"):
     def generate(root):
-        map_in_threads(lambda index: write_instance_frame(root, index, masks=masks), range(frames))
+        write = partial(write_instance_frame, root, masks=masks, encoding=encoding)
+        map_in_threads(write, range(frames))
 
-    root = data.made(f"masks-{frames}-of-{masks}", generate)
+    root = data.made(f"masks-{frames}-of-{masks}-{encoding}", generate)
     return Workload(root, root / "results")
 
 
@@ -63,10 +65,15 @@ def repeated(data, workload, repeats):
     return Workload(many, many / "results")
 
 
+def masks_saved_by(data, encoding):
+    few = generated(data, DISTINCT_FRAMES, encoding=encoding)
+    repeats = max(1, data.frames // DISTINCT_FRAMES)
+    return Masks(few, repeated(data, few, repeats), repeats)
+
+
 @pytest.fixture(scope="module")
 def masks(data):
-    few, repeats = generated(data, DISTINCT_FRAMES), max(1, data.frames // DISTINCT_FRAMES)
-    return Masks(few, repeated(data, few, repeats), repeats)
+    return masks_saved_by(data, "opencv")
 
 
 @contextlib.contextmanager
@@ -88,19 +95,21 @@ def ap_by(evaluate, args, lists, scratch):
     return score
 
 
-def original_rival(masks, scratch):
+def original_rival(masks, scratch, at_least=70):
     module = reference.both_modules(f"{EVALUATION}.evalInstanceLevelSemanticLabeling")[0]
     score = ap_by(module.evaluateImgLists, module.args, lists_of(masks.few), scratch)
-    return Rival(score, 70, rounds=1, scale=masks.repeats)
+    return Rival(score, at_least, rounds=1, scale=masks.repeats)
 
 
-def test_command(race, masks, tmp_path):
+@pytest.mark.parametrize("saved_by", ["pillow", "opencv"])
+def test_command(race, data, saved_by, tmp_path):
+    masks, case = masks_saved_by(data, saved_by), f"cseval instance, {saved_by}"
     command = "instance", masks.many.root, masks.many.pred
-    rivals = {"reference": original_rival(masks, tmp_path)}
-    answers = race("cseval instance", lambda: cseval(*command), rivals, rounds=2, warm_up=False)
+    rivals = {"reference": original_rival(masks, tmp_path, 110)}
+    answers = race(case, lambda: cseval(*command), rivals, rounds=3)
     assert evaluate_instance(gt=masks.few.root, pred=masks.few.pred).ap == answers["reference"]
     assert f"{100 * answers['reference']:.2f}" in answers["ours"]
-    record_memory("cseval instance", peak_megabytes(*command), 200)
+    record_memory(case, peak_megabytes(*command), 200)
 
 
 def result_of(workload):

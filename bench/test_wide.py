@@ -12,21 +12,29 @@ from racing import Rival, cseval, run
 from test_pixel import matrix_of, peers
 
 
-def race_peers(race, case, workload, scratch, before=None, **options):
+def race_peers(race, case, workload, scratch, before=None, at_least=1, **options):
     ours = matrix_of(workload, instances=False, pred_ids="label", **options)
-    rivals = peers(workload, scratch, 1, options.get("threads"))
+    rivals = peers(workload, scratch, at_least, options.get("threads"))
     answers = race(f"IoU alone, {case}", ours, rivals, before=before, rounds=5)
     assert all(answer == answers["ours"] for answer in answers.values())
 
 
 @pytest.mark.parametrize(
     ("frames", "width", "height"),
-    [(1, 2048, 1024), (50, 2048, 1024), (500, 256, 256), (50, 1241, 376), (20, 3840, 2160)],
+    [(1, 2048, 1024), (50, 2048, 1024), (50, 1241, 376), (20, 3840, 2160)],
 )
 def test_sizes(race, data, tmp_path, frames, width, height):
     race_peers(
         race, f"{frames} x {width}x{height}", data.generated(frames, width, height), tmp_path
     )
+
+
+@pytest.mark.parametrize(
+    ("width", "height", "at_least"), [(500, 375, 2), (256, 256, 2), (64, 64, 1)]
+)
+def test_small_files(race, data, tmp_path, width, height, at_least):
+    workload = data.generated(1000, width, height)
+    race_peers(race, f"1000 x {width}x{height}", workload, tmp_path, at_least=at_least)
 
 
 def speckled(ids):

@@ -237,6 +237,7 @@ py::list count_plain_pngs(const py::iterable &sources, const py::function &crc32
 } // namespace
 
 void register_batches(py::module_ &module) {
+  module.attr("MAX_PLAIN_FILE_BYTES") = max_file_bytes;
   module.def("count_plain_pngs", count_plain_pngs, py::arg("frames"), py::arg("crc32"),
              py::arg("inflate"), py::arg("counts_masks"));
 }

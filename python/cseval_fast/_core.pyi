@@ -5,6 +5,7 @@ from typing_extensions import Buffer
 
 INTERIOR: Final[int]
 MAX_PIXELS: Final[int]
+MAX_PLAIN_FILE_BYTES: Final[int]
 NO_COLOR: Final[int]
 
 @type_check_only

@@ -64,7 +64,9 @@ NOT_PLAIN = {
     "transparent": lambda path, ids: save(path, ids, transparency=7),
     "alpha": lambda path, ids: save(path, np.dstack([ids] * 4)),
     "TIFF": lambda path, ids: save(path, ids, format="TIFF"),
-    "large": lambda path, _: path.write_bytes(path.read_bytes() + bytes(1 << 18)),
+    "large": lambda path, _: path.write_bytes(
+        path.read_bytes() + bytes(_core.MAX_PLAIN_FILE_BYTES)
+    ),
 }
 
 
@@ -85,9 +87,10 @@ def test_runs_and_members_of_an_archive(dataset, tmp_path):
     labels, pred, instances = files_of(dataset, 0)
     with zipfile.ZipFile(tmp_path / "pred.zip", "w") as archive:
         archive.write(pred.path, "pred.png")
-    (member,) = open_folder(str(tmp_path / "pred.zip")).scan()[1]
-    (counts,) = count_plain([(read_image(labels).runs, member, instances)])
-    assert counts[0] == one_by_one((labels, pred, instances))
+        archive.writestr("large.png", pred.read() + bytes(_core.MAX_PLAIN_FILE_BYTES))
+    members = open_folder(str(tmp_path / "pred.zip")).scan()[1]
+    small, large = count_plain((read_image(labels).runs, each, instances) for each in members)
+    assert (small[0], large) == (one_by_one((labels, pred, instances)), None)
 
 
 def test_ctrl_c_is_not_taken_for_a_damaged_file(dataset):

@@ -11,7 +11,7 @@ Answer = TypeVar("Answer")
 Progress = Callable[[int, int], None]
 """A callback that is given the number of items done and the total, on the caller's thread."""
 
-_LARGEST_BATCH = 32
+_LARGEST_BATCH = 64
 
 
 def thread_count(threads: int | None) -> int:

@@ -50,7 +50,10 @@ def ablation_keywords(args: argparse.Namespace) -> dict[str, Any]:
 
 def add_threads(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--threads", type=positive_int, metavar="N", help="threads to use; default: every core"
+        "--threads",
+        type=positive_int,
+        metavar="N",
+        help="default: every core that this process may use",
     )
 
 

@@ -1,10 +1,11 @@
 """The files of many frames to their overlap tables, with no Python code between the frames."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 import deflate
 
-from cseval_fast._core import LabelMap, OverlapTable, count_plain_pngs
+from cseval_fast._core import MAX_PLAIN_FILE_BYTES, LabelMap, OverlapTable, count_plain_pngs
 from cseval_fast.base.errors import InputError
 from cseval_fast.base.files import File
 
@@ -20,7 +21,7 @@ PlainCounts = tuple[OverlapTable, tuple[int, int], int, int]
 
 
 def count_plain(frames: Iterable[Layers], *, are_masks: bool = False) -> list[PlainCounts | None]:
-    """Count the frames whose files are sound PNG files of one size, without transparency.
+    """Count the frames whose files are small and sound PNG files of one size, without transparency.
 
     The answer for any other frame is None, and never an error. The caller then reads its files one
     by one, which either copes with them or says what is wrong.
@@ -36,7 +37,10 @@ def _source(layer: Layer) -> LabelMap | bytes | str | None:
         return layer.path
     if not isinstance(layer, File):
         return layer
-    try:  # Other kinds of file have their own way of reading, as the members of an archive do.
-        return layer.read()
-    except InputError:
-        return b""
+    # Other kinds of file have their own way of reading, as the members of an archive do. A batch
+    # keeps them all in memory, so it leaves out the large ones, and those that are likely to be.
+    if layer.name.lower().endswith(".png"):
+        with suppress(InputError):
+            if len(data := layer.read()) < MAX_PLAIN_FILE_BYTES:
+                return data
+    return b""
