@@ -58,6 +58,13 @@ def test_two_hundred_runs(race, data, runs, tmp_path):
     record_memory("cseval sweep, 200 runs", peak_megabytes(*arguments), 400)
 
 
+def test_memory_with_ten_thousand_frames(data, tmp_path):
+    many = data.repeated(data.streets(), 10_000)
+    peak = peak_megabytes("sweep", many.root, many.pred, "--out", tmp_path)
+    record_memory("cseval sweep, 10,000 frames", peak, 800)
+    assert cseval_fast.Sweep(tmp_path).result("results").frames == 10_000
+
+
 def test_report(race, data, runs, tmp_path):
     out = tmp_path / "out"
     few = seconds_for_each_further_run(data, runs, out)

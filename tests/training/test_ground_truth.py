@@ -4,6 +4,7 @@ import json
 import multiprocessing
 import pickle
 import shutil
+import weakref
 from collections import Counter
 
 import numpy as np
@@ -12,7 +13,10 @@ from PIL import Image
 
 import cseval_fast
 from cseval_fast import GroundTruth, InputError, Label, LabelTable, PixelScorer, Sweep, add_to_sweep
+from cseval_fast.base.errors import Problems
 from cseval_fast.base.files import File
+from cseval_fast.datasets.truth_files import FoundTruth, FrameFiles
+from cseval_fast.tasks.truth import Truth
 from support.command import cseval
 from support.datasets import problems_of, save
 from support.projects import Project, arrays_of
@@ -275,3 +279,20 @@ def test_a_frame_that_is_decoded_again_must_not_have_changed(project, monkeypatc
     save(path, np.array(Image.open(path))[::-1])
     (problem,) = problems_of(from_files, project, truth)
     assert (problem.file, problem.message[:11]) == (str(path), "has changed")
+
+
+def test_reading_all_frames_keeps_none_beyond_the_limit():
+    alive, most = weakref.WeakSet(), []
+
+    class Decoded:
+        pass
+
+    class CountingTruth(Truth):
+        def _decode(self, frame, problems):
+            alive.add(decoded := Decoded())
+            most.append(len(alive))
+            return decoded
+
+    frames = [FrameFiles(str(number), None, None) for number in range(20)]
+    CountingTruth(FoundTruth("gt", frames)).read_all(Problems(), threads=1)
+    assert most == [1] * 20

@@ -87,7 +87,8 @@ class Truth(ABC, Generic[Decoded]):
     def read_all(self, problems: Problems, threads: int | None) -> None:
         """Raises InputError with `problems` and the frames' own, if there are any."""
         unread = [frame for frame in self.frames if frame.frame not in self._sound_frames]
-        map_in_threads(lambda frame: self.read(frame, problems), unread, threads)
+        # Returning the frames themselves would keep them all in memory until the last is read.
+        map_in_threads(lambda frame: self.read(frame, problems) is not None, unread, threads)
         problems.raise_if_any()
 
     @cached_property
