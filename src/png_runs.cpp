@@ -21,7 +21,7 @@
 //   evaluated    7 . 9 9 9 . . .    so this row has a run of 7 from 0 and a run of 9 from 2
 //
 // Some rows are decoded whole instead, and then searched for changes of value: those with the
-// filters None or Average, those in or just below noise, and the first and last few of the image.
+// filters None or Average, those in or just below noise, and the top row.
 #include "png_runs.hpp"
 
 #include "hints.hpp"
@@ -79,34 +79,16 @@ public:
         pixels_above_(width_ * PixelBytes) {}
 
   // Returns the checksum of the scanlines.
-  std::uint32_t decode(const std::uint8_t *line) {
-    Adler32 checksum;
-    // The scan reads past the end of its strip, so it must stay away from the last rows.
-    const std::size_t scannable_rows =
-        map_.height() - std::min<std::size_t>(map_.height(), simd::strip_overread / stride_ + 1);
-    for (std::size_t y = 0; y < map_.height();) {
-      if (const std::size_t rows = decode_empty_rows(line, map_.height() - y); rows != 0) {
-        checksum.append({0, 0}, rows * stride_);
-        line += rows * stride_;
-        y += rows;
-        continue;
-      }
-      // The top row has no runs above it to follow. A row with the filter None holds pixels rather
-      // than residuals, so it ends the strip. Both are decoded alone.
-      const std::size_t most_rows =
-          y == 0 || y >= scannable_rows ? 0 : std::min(scannable_rows - y, strip_rows_);
-      std::size_t rows = 0;
-      while (rows < most_rows && filter_of(line + rows * stride_) != Filter::none) {
-        ++rows;
-      }
-      const simd::ByteSums sums =
-          rows == 0 ? decode_without_marks(line, 1) : decode_strip(line, rows);
-      rows = std::max<std::size_t>(rows, 1);
-      checksum.append(sums, rows * stride_);
-      line += rows * stride_;
-      y += rows;
-    }
-    return checksum.value();
+  std::uint32_t decode(const std::uint8_t *lines) {
+    // The scan reads past the end of its strip, so the last rows are decoded from a padded copy.
+    const std::size_t last_rows =
+        std::min<std::size_t>(map_.height(), simd::strip_overread / stride_ + 1);
+    const std::uint8_t *const last = lines + (map_.height() - last_rows) * stride_;
+    decode_lines(lines, map_.height() - last_rows);
+    std::vector<std::uint8_t> padded(last_rows * stride_ + simd::strip_overread);
+    std::copy_n(last, last_rows * stride_, padded.begin());
+    decode_lines(padded.data(), last_rows);
+    return checksum_.value();
   }
 
 private:
@@ -117,6 +99,26 @@ private:
       refuse_damaged_png("a row has an unknown filter");
     }
     return static_cast<Filter>(*line);
+  }
+
+  void decode_lines(const std::uint8_t *line, std::size_t rows_left) {
+    while (rows_left != 0) {
+      simd::ByteSums sums{0, 0};
+      std::size_t rows = decode_empty_rows(line, rows_left);
+      if (rows == 0) {
+        // The top row has no runs above it to follow. A row with the filter None holds pixels
+        // rather than residuals, so it ends the strip. Both are decoded alone.
+        const std::size_t most_rows = row_start_ == 0 ? 0 : std::min(rows_left, strip_rows_);
+        while (rows < most_rows && filter_of(line + rows * stride_) != Filter::none) {
+          ++rows;
+        }
+        sums = rows == 0 ? decode_without_marks(line, 1) : decode_strip(line, rows);
+        rows = std::max<std::size_t>(rows, 1);
+      }
+      checksum_.append(sums, rows * stride_);
+      line += rows * stride_;
+      rows_left -= rows;
+    }
   }
 
   // Decodes the rows from `line` on that are all zeros, and returns how many there are. Most rows
@@ -206,7 +208,7 @@ private:
 
   // Writes the row's runs from `next` on, and returns their end. Under Sub, every residual that is
   // not zero changes the value, so every mark starts a run.
-  Run *decode_sub_row(const std::uint8_t *residuals, Run *next) {
+  CSEVAL_NOINLINE Run *decode_sub_row(const std::uint8_t *residuals, Run *next) {
     const std::uint32_t start = row_start_;
     const std::uint32_t width = width_;
     const std::uint32_t *mark = next_mark_;
@@ -328,6 +330,7 @@ private:
   }
 
   LabelMap &map_;
+  Adler32 checksum_;
   const simd::Backend &backend_ = simd::active();
   std::uint32_t width_;
   std::uint32_t stride_; // the bytes in a scanline, with its filter byte

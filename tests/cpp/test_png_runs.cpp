@@ -25,8 +25,8 @@ void check_scene(const Shape &shape, Content content, std::size_t mix, Random &r
   check_decodes(filtered(pixels, shape, row_filters(mix, shape.height, random)), shape, pixels);
 }
 
-// The rows in the last kilobyte of an image are decoded whole. These images have several kilobytes,
-// so that most rows are decoded at their marks.
+// The rows in the last kilobyte of an image are decoded from a copy. These images have several
+// kilobytes, so that they have rows of both kinds.
 TEST_CASE("every filter is decoded on every kind of content") {
   Random random(1);
   for (const std::size_t bytes : {1, 2, 3, 4}) {

@@ -158,9 +158,8 @@ def _recognise(
         if dataset.labels:
             if is_certain:
                 return dataset, choice.labels or dataset.labels(), None
-            if (
-                not choice.labels
-            ):  # The layout is a common one, so the values must show the classes.
+            # The layout is a common one, so the values must show the classes.
+            if not choice.labels:
                 return dataset, None, None
             continue
         version = _version_of(dataset, example, choice.labels, search)
