@@ -17,6 +17,7 @@ namespace py = pybind11;
 void register_arrays(py::module_ &module);
 void register_batches(py::module_ &module);
 void register_boundaries(py::module_ &module);
+void register_curves(py::module_ &module);
 void register_images(py::module_ &module);
 void register_masks(py::module_ &module);
 void register_tables(py::module_ &module);

@@ -11,6 +11,7 @@ PYBIND11_MODULE(_core, module) {
   cseval::bindings::register_arrays(module);
   cseval::bindings::register_masks(module);
   cseval::bindings::register_boundaries(module);
+  cseval::bindings::register_curves(module);
 
   module.def("backend", [] { return cseval::simd::active().name; });
   module.def("select_backend", cseval::simd::select, py::arg("name").none(false));

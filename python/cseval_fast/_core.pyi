@@ -3,6 +3,7 @@ from typing import Any, ClassVar, Final, type_check_only
 
 from typing_extensions import Buffer
 
+CURVE_LANES: int
 INTERIOR: Final[int]
 MAX_PIXELS: Final[int]
 MAX_PLAIN_FILE_BYTES: Final[int]
@@ -79,6 +80,15 @@ class ClassFrame(metaclass=_Pybind11Type):
     def band_counts(self, distance: int, closed: bool, removes_void: bool) -> bytes: ...
     def zone_counts(self, distance: int) -> bytes: ...
     def contour_counts(self, radii: Sequence[int]) -> bytes: ...
+
+class ResampledCurves(metaclass=_Pybind11Type):
+    """Precision-recall curves, which src/resampled_curves.hpp describes."""
+
+    def __init__(self, frames: int) -> None: ...
+    def add(self, scores: Any, frames: Any, is_true: Any) -> None:
+        """Add a curve, from arrays of float64, uint32 and bool with the highest score first."""
+    def areas(self, weights: Any) -> bytes:
+        """Take int32 as samples × frames, and return float64 as samples × curves."""
 
 class OverlapTable(metaclass=_Pybind11Type):
     __hash__: ClassVar[None]  # type: ignore[assignment]

@@ -34,40 +34,58 @@ LIMITS = (Limits(100, inf, -inf), Limits(1000, 100.0, 0.5), Limits(1000, 50.0, 0
 
 
 class _ClassRows(NamedTuple):
-    """The true regions and predicted masks of one class, from all frames."""
+    """The true regions and predicted masks of one class, from all frames.
 
-    regions: list[tuple[int, int, float, float]]
+    The two-dimensional arrays have one row for each field, and a column for each item.
+    """
+
+    regions: Floats
     """Each region's value in the instance image, pixels, distance and stereo density."""
-    masks: list[tuple[float, int, int]]
+    masks: Floats
     """Each mask's score, pixels, and pixels on void."""
-    pairs: list[tuple[int, int, int]]
-    """An index into `masks`, an index into `regions`, and the pixels that the two share."""
-    band_ious: list[float]
+    pairs: Ints
+    """The index of a mask, that of a region, and the pixels that the two share."""
+    band_ious: Floats
     """For Boundary AP, the IoU of each pair's bands. It is empty for plain AP."""
+    region_frames: Ints
+    mask_frames: Ints
 
 
 def rows_by_class(
     frames: Iterable[InstanceFrameCounts], classes: Sequence[int], with_bands: bool
 ) -> list[_ClassRows]:
-    rows = {label: _ClassRows([], [], [], []) for label in classes}
-    for frame in frames:
-        places = {}
-        for value, label, *measures in frame.regions:
-            if label in rows:
-                places[label, value] = len(rows[label].regions)
-                rows[label].regions.append((value, *measures))  # type: ignore[arg-type]
+    # The fields go into flat lists, which NumPy converts much faster than lists of tuples.
+    lists: dict[int, list[list[float]]] = {c: [[] for _ in _ClassRows._fields] for c in classes}
+    for place, frame in enumerate(frames):
+        indices = {}
+        for value, label, pixels, distance, density in frame.regions:
+            if label in lists:
+                regions, _, _, _, region_frames, _ = lists[label]
+                indices[label, value] = len(region_frames)
+                regions += value, pixels, distance, density
+                region_frames.append(place)
         band_sizes = dict(frame.band_sizes)
         for label, score, pixels, void_pixels, overlaps, band, band_overlaps in frame.masks:
-            _, masks, pairs, band_ious = rows[label]
+            _, masks, pairs, band_ious, _, mask_frames = lists[label]
             for index, (value, shared) in enumerate(overlaps):
                 if with_bands:
                     # As in the authors' code, the two are a pair only if their bands meet.
                     if not (common := band_overlaps[index]):
                         continue
                     band_ious.append(common / (band + band_sizes[value] - common))
-                pairs.append((len(masks), places[label, value], shared))
-            masks.append((score, pixels, void_pixels))
-    return [rows[label] for label in classes]
+                pairs += len(mask_frames), indices[label, value], shared
+            masks += score, pixels, void_pixels
+            mask_frames.append(place)
+    return [
+        _ClassRows(
+            np.array(regions, float).reshape(-1, 4).T,
+            np.array(masks, float).reshape(-1, 3).T,
+            np.array(pairs, np.intp).reshape(-1, 3).T,
+            np.array(band_ious),
+            *(np.array(each, np.intp) for each in places),
+        )
+        for regions, masks, pairs, band_ious, *places in map(lists.__getitem__, classes)
+    ]
 
 
 class ClassMatches(NamedTuple):
@@ -83,9 +101,9 @@ class ClassMatches(NamedTuple):
 
 def class_matches(rows: _ClassRows, limits: Limits, overlaps: Iterable[float]) -> ClassMatches:
     """Match one class's masks at each IoU threshold in `overlaps`."""
-    value, size, distance, density = np.array(rows.regions, float).reshape(-1, 4).T
-    score, pixels, void_pixels = np.array(rows.masks, float).reshape(-1, 3).T
-    mask, region, shared = np.array(rows.pairs, np.intp).reshape(-1, 3).T
+    value, size, distance, density = rows.regions
+    score, pixels, void_pixels = rows.masks
+    mask, region, shared = rows.pairs
     # The highest score comes first, so that a region's first match is its true positive.
     order = np.argsort(-score[mask])
     mask, region, shared = mask[order], region[order], shared[order]
@@ -100,8 +118,8 @@ def class_matches(rows: _ClassRows, limits: Limits, overlaps: Iterable[float]) -
     times_ignored = is_group.astype(np.intp) + is_outside
     ignored = void_pixels + np.bincount(mask, shared * times_ignored[region], len(score))
     iou = shared / (size[region] + pixels[mask] - shared)
-    if rows.band_ious:
-        iou = np.minimum(iou, np.array(rows.band_ious)[order])
+    if rows.band_ious.size:
+        iou = np.minimum(iou, rows.band_ious[order])
 
     by_overlap = []
     for threshold in overlaps:
@@ -125,25 +143,6 @@ def _class_ap(rows: _ClassRows, limits: Limits, overlaps: Iterable[float]) -> li
     ]
 
 
-def curve_terms(
-    hits: NDArray[Any], positives: NDArray[Any], instances: int
-) -> tuple[Floats, Floats]:
-    """Return the precisions and their weights, whose dot product is the AP.
-
-    The last axis of `hits` and `positives` counts the true positives and all positives that reach
-    each score level, from the lowest level up. Above the highest positive, precision is 1.
-    """
-    *samples, levels = hits.shape
-    precision = np.ones((*samples, levels + 1))
-    np.divide(hits, positives, out=precision[..., :-1], where=positives > 0)
-    # Each precision is weighted by half the step in recall between its two neighbours. For that,
-    # the recalls are padded with a copy of the first and with zeros.
-    recall = np.zeros((*samples, levels + 3))
-    np.divide(hits, instances, out=recall[..., 1:-2])
-    recall[..., 0] = recall[..., 1]
-    return precision, (recall[..., :-2] - recall[..., 2:]) * 0.5
-
-
 def _average_precision(true_scores: Floats, all_scores: Floats, instances: int) -> float:
     """Return the AP, given the scores of the true positives and those of all positives."""
     if not instances:
@@ -151,7 +150,14 @@ def _average_precision(true_scores: Floats, all_scores: Floats, instances: int) 
     levels = np.unique(all_scores)
     hits = len(true_scores) - np.searchsorted(np.sort(true_scores), levels)
     positives = len(all_scores) - np.searchsorted(np.sort(all_scores), levels)
-    return float(np.dot(*curve_terms(hits, positives, instances)))
+    # The scores rise, and above the highest one precision is 1.
+    precision = np.append(hits / positives, 1)
+    # Each precision is weighted by half the step in recall between its two neighbours. For that,
+    # the recalls are padded with a copy of the first and with zeros.
+    recall = np.zeros(len(levels) + 3)
+    recall[1:-2] = hits / instances
+    recall[0] = recall[1]
+    return float(np.dot(precision, (recall[:-2] - recall[2:]) * 0.5))
 
 
 def ap_matrix(
