@@ -33,6 +33,8 @@ if(CSEVAL_X86)
   else()
     set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt)
     set(avx512_flags ${avx2_flags} -mavx512f -mavx512bw -mavx512vl -mavx512vbmi2)
+    # The loops that the compiler vectorises are short, and are quicker in 256 bits.
+    list(APPEND avx512_flags -mprefer-vector-width=256)
     # GCC 12 warns of the undefined vectors in its own AVX-512 header.
     list(APPEND avx512_flags $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   endif()
