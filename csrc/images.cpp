@@ -6,6 +6,7 @@
 #include "png_runs.hpp"
 #include "png_writer.hpp"
 #include "regions.hpp"
+#include "resizing.hpp"
 
 #include <pybind11/stl.h>
 
@@ -109,7 +110,7 @@ void register_images(py::module_ &module) {
       .def_property_readonly("run_count", &LabelMap::run_count)
       .def("__sizeof__", &LabelMap::memory)
       .def("set_palette", set_palette, py::arg("colors"))
-      .def("resized", &LabelMap::resized, py::arg("width"), py::arg("height"),
+      .def("resized", resized, py::arg("width"), py::arg("height"),
            py::call_guard<py::gil_scoped_release>())
       .def("scanlines", scanlines, py::arg("values"), py::arg("pixel_bytes"))
       .def("combined_with", combine_truth, py::arg("instances"),

@@ -45,7 +45,7 @@ void LabelMap::set_palette(const std::uint8_t *colors, std::size_t entries) {
   }
 }
 
-void LabelMap::expand_stored(std::uint32_t *pixels) const {
+void LabelMap::expand(std::uint32_t *pixels) const {
   for (const Run *run = runs(); run != runs() + run_count_; ++run) {
     if (is_dense(run->value)) {
       std::copy(dense_.get() + run->start, dense_.get() + run[1].start, pixels + run->start);
@@ -53,37 +53,10 @@ void LabelMap::expand_stored(std::uint32_t *pixels) const {
       std::fill(pixels + run->start, pixels + run[1].start, run->value);
     }
   }
-}
-
-void LabelMap::expand(std::uint32_t *pixels) const {
-  expand_stored(pixels);
   if (!palette_.empty()) {
     std::transform(pixels, pixels + area(), pixels,
                    [this](std::uint32_t index) { return palette_.at(index); });
   }
-}
-
-LabelMap LabelMap::resized(std::size_t width, std::size_t height) const {
-  LabelMap map(width, height);
-  map.palette_ = palette_;
-  std::vector<std::uint32_t> pixels(area());
-  expand_stored(pixels.data());
-  std::vector<std::size_t> columns(width);
-  for (std::size_t x = 0; x < width; ++x) {
-    columns[x] = (2 * x + 1) * width_ / (2 * width);
-  }
-  for (std::size_t y = 0; y < height; ++y) {
-    const std::uint32_t *row = &pixels[(2 * y + 1) * height_ / (2 * height) * width_];
-    Run *next = map.reserve_runs(width);
-    for (std::size_t x = 0; x < width; ++x) {
-      if (x == 0 || row[columns[x]] != next[-1].value) {
-        *next++ = {static_cast<std::uint32_t>(y * width + x), row[columns[x]]};
-      }
-    }
-    map.commit_runs(next);
-  }
-  map.finish();
-  return map;
 }
 
 void LabelMap::reallocate(std::size_t capacity) {

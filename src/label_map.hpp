@@ -85,14 +85,11 @@ public:
   // Writes the value of every pixel. `pixels` must have room for area() values.
   void expand(std::uint32_t *pixels) const;
 
-  // Returns the map at another size. Each new pixel takes the value of the old pixel under its
-  // centre.
-  [[nodiscard]] LabelMap resized(std::size_t width, std::size_t height) const;
-
   // Gives the map a palette; `colors` holds R, G and B for each entry. The runs keep their indices,
   // but tables and expand() report R + 256 G + 65536 B + 2^24 index. The caller can then decide
   // later whether the index or the colour is the label.
   void set_palette(const std::uint8_t *colors, std::size_t entries);
+  void copy_palette(const LabelMap &other) { palette_ = other.palette_; }
   [[nodiscard]] const std::vector<std::uint32_t> &palette() const { return palette_; }
 
   // This is empty unless the map comes from combine_truth. The value of each run is then an index
@@ -100,8 +97,6 @@ public:
   std::vector<std::pair<std::uint32_t, std::uint32_t>> truth_pairs;
 
 private:
-  // Works like expand(), but does not apply the palette.
-  void expand_stored(std::uint32_t *pixels) const;
   void reallocate(std::size_t capacity);
 
   std::uint32_t width_;

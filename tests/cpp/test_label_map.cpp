@@ -1,4 +1,5 @@
 #include "plain_maps.hpp"
+#include "resizing.hpp"
 #include "scenes.hpp"
 #include "testing.hpp"
 
@@ -35,11 +36,11 @@ TEST_CASE("resized takes the nearest pixel") {
           expected[at] = values[nearest(at / width, height, shape.height) * shape.width +
                                 nearest(at % width, width, shape.width)];
         }
-        REQUIRE(map_holds(map.resized(width, height), expected));
+        REQUIRE(map_holds(resized(map, width, height), expected));
       }
     }
-    REQUIRE_REFUSED(map.resized(0, 1), "no pixels");
-    REQUIRE_REFUSED(map.resized(max_side, max_side), "limit");
+    REQUIRE_REFUSED(resized(map, 0, 1), "no pixels");
+    REQUIRE_REFUSED(resized(map, max_side, max_side), "limit");
   }
 }
 

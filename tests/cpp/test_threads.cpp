@@ -2,6 +2,7 @@
 // that the thread sanitizer can look for data races.
 #include "overlap_counter.hpp"
 #include "plain_maps.hpp"
+#include "resizing.hpp"
 #include "scenes.hpp"
 #include "simd/simd.hpp"
 #include "testing.hpp"
@@ -32,7 +33,7 @@ TEST_CASE("threads decode and count against shared maps" * doctest::test_suite("
                                           : map_of(pred_values, shape.width);
       // doctest allows only CHECK, not REQUIRE, outside the main thread.
       CHECK(count_overlaps({&gt, &pred, &instances}).rows() == expected);
-      CHECK(gt.resized(30, 7).area() == 210);
+      CHECK(resized(gt, 30, 7).area() == 210);
     }
   };
   std::array<std::future<void>, 4> workers;
