@@ -86,13 +86,47 @@ py::list regions(const LabelMap &map) {
 }
 
 py::bytearray scanlines(const LabelMap &map, const ValueMap &values, std::size_t pixel_bytes) {
-  py::bytearray lines(nullptr, scanline_size(map, pixel_bytes));
+  const std::size_t size = scanline_size(map, pixel_bytes);
+  py::bytearray lines(nullptr, size);
   auto *const bytes = reinterpret_cast<std::uint8_t *>(PyByteArray_AsString(lines.ptr()));
   {
     const py::gil_scoped_release released;
-    write_scanlines(map, values, pixel_bytes, bytes);
+    // The scanlines are one piece, which is written whole or not at all.
+    if (write_scanlines(map, values, pixel_bytes, size, bytes).empty()) {
+      std::fill_n(bytes, size, 0);
+    }
   }
   return lines;
+}
+
+// Returns a list of (zeros, bytes): how many zeros were left out, and the scanlines after them.
+py::list sparse_scanlines(const LabelMap &map, const ValueMap &values, std::size_t pixel_bytes,
+                          std::size_t piece) {
+  const std::size_t size = scanline_size(map, pixel_bytes);
+  const py::bytearray lines(nullptr, size);
+  auto *const bytes = reinterpret_cast<std::uint8_t *>(PyByteArray_AsString(lines.ptr()));
+  std::vector<Stretch> stretches;
+  {
+    // Most masks are written sooner than another thread could wake up and take the GIL.
+    constexpr std::size_t small_map_bytes = 1 << 15;
+    std::optional<py::gil_scoped_release> released;
+    if (pixel_bytes > 1 || map.memory() > small_map_bytes) {
+      released.emplace();
+    }
+    stretches = write_scanlines(map, values, pixel_bytes, piece, bytes);
+  }
+  if (stretches.empty() || stretches.back().end < size) {
+    stretches.push_back({size, size});
+  }
+  const py::memoryview view(lines);
+  py::list parts;
+  std::size_t done = 0;
+  for (const auto &[begin, end] : stretches) {
+    const py::slice slice(static_cast<py::ssize_t>(begin), static_cast<py::ssize_t>(end), 1);
+    parts.append(py::make_tuple(begin - done, view[slice]));
+    done = end;
+  }
+  return parts;
 }
 
 } // namespace
@@ -113,6 +147,8 @@ void register_images(py::module_ &module) {
       .def("resized", resized, py::arg("width"), py::arg("height"),
            py::call_guard<py::gil_scoped_release>())
       .def("scanlines", scanlines, py::arg("values"), py::arg("pixel_bytes"))
+      .def("sparse_scanlines", sparse_scanlines, py::arg("values"), py::arg("pixel_bytes"),
+           py::arg("piece"))
       .def("combined_with", combine_truth, py::arg("instances"),
            py::call_guard<py::gil_scoped_release>())
       .def("regions", regions)

@@ -1,9 +1,9 @@
 #include "resampled_curves.hpp"
+#include "scenes.hpp"
 #include "testing.hpp"
 
 #include <algorithm>
 #include <functional>
-#include <random>
 
 namespace cseval {
 namespace {
@@ -18,12 +18,12 @@ struct Positives {
   }
 };
 
-Positives random_positives(std::mt19937 &random, std::size_t frames, std::size_t levels) {
+Positives random_positives(test::Random &random, std::size_t frames, std::size_t levels) {
   Positives positives;
-  for (std::size_t left = random() % 40; left > 0; --left) {
-    positives.scores.push_back(static_cast<double>(random() % levels));
-    positives.frames.push_back(static_cast<std::uint32_t>(random() % frames));
-    positives.is_true.push_back(random() % 3 == 0 ? 1 : 0);
+  for (std::size_t left = random.below(40); left > 0; --left) {
+    positives.scores.push_back(static_cast<double>(random.below(levels)));
+    positives.frames.push_back(static_cast<std::uint32_t>(random.below(frames)));
+    positives.is_true.push_back(random.below(3) == 0 ? 1 : 0);
   }
   std::sort(positives.scores.begin(), positives.scores.end(), std::greater<>());
   return positives;
@@ -52,7 +52,7 @@ double plain_area(const Positives &positives, const std::int32_t *weights) {
 TEST_CASE("resampled areas equal the plain sums, whatever other samples are scored with them") {
   constexpr std::size_t lanes = ResampledCurves::lanes;
   constexpr std::size_t frames = 5;
-  std::mt19937 random(1); // NOLINT(*-msc*, *-random-generator-seed)
+  test::Random random(1);
   for (const std::size_t samples : {std::size_t{0}, lanes - 1, lanes, 2 * lanes + 1}) {
     ResampledCurves curves(frames);
     std::vector<Positives> added;
@@ -61,7 +61,7 @@ TEST_CASE("resampled areas equal the plain sums, whatever other samples are scor
       curves.add(added.back().view());
     }
     std::vector<std::int32_t> weights(samples * frames);
-    std::generate(weights.begin(), weights.end(), [&] { return random() % 3; });
+    std::generate(weights.begin(), weights.end(), [&] { return random.below(3); });
     const std::vector<double> areas = curves.areas(weights.data(), samples);
     REQUIRE(areas.size() == samples * added.size());
     for (std::size_t sample = 0; sample < samples; ++sample) {

@@ -1,9 +1,8 @@
 """Encodes runs as a PNG file."""
 
 import struct
-from collections.abc import Mapping
-from functools import cache
-from itertools import groupby
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 import deflate
 from zlib_ng import zlib_ng
@@ -19,9 +18,11 @@ _ZLIB_HEADER = b"\x78\x01"
 _LAST_BLOCK = b"\x03\x00"
 """An empty deflate block that is marked as the last."""
 
-# Scanlines are searched for zeros in pieces of about eight rows of a Cityscapes frame.
-_BLANK_PIECE = bytes(1 << 14)
-_PIECES_PER_BLOCK = 16
+_ADLER_MODULUS = 65521
+
+_PIECE = 1 << 14
+"""Zeros are left out of the scanlines in pieces of this size: eight rows of a Cityscapes frame."""
+_ZEROS_PER_BLOCK = 16 * _PIECE
 
 
 def chunk(name: bytes, data: bytes | bytearray) -> bytes:
@@ -44,31 +45,29 @@ def _deflated(data: bytes | memoryview) -> bytes:
     return packer.compress(data) + packer.flush(zlib_ng.Z_SYNC_FLUSH)
 
 
-@cache
-def _deflated_zeros(pieces: int) -> bytes:
-    return _deflated(_BLANK_PIECE * pieces)
+@lru_cache
+def _deflated_zeros(size: int) -> bytes:
+    return _deflated(bytes(size)) if size else b""
 
 
-def _compressed(scanlines: bytearray) -> bytes:
-    """Compress the scanlines into a zlib stream.
+def _compressed(scanlines: Iterable[tuple[int, memoryview]]) -> bytes:
+    """Compress the parts that `sparse_scanlines` gives into a zlib stream.
 
-    Most rows of a mask are empty, and even zeros take time to compress. So long
-    stretches of zeros are put together from blocks that were compressed once. The header and the
-    checksum are added here, because zlib-ng does not see those stretches.
+    Most rows of a mask are empty, and even zeros take time to compress. So long stretches of zeros
+    are put together from blocks that were compressed once. The header and the checksum are added
+    here, because zlib-ng does not see those stretches.
     """
-    size, view = len(_BLANK_PIECE), memoryview(scanlines)
-    is_blank = (scanlines.startswith(_BLANK_PIECE, at) for at in range(0, len(scanlines), size))
-    parts, start = [_ZLIB_HEADER], 0
-    for blank, stretch in groupby(is_blank):
-        pieces = len(list(stretch))
-        if blank:
-            whole, rest = divmod(pieces, _PIECES_PER_BLOCK)
-            parts.append(_deflated_zeros(_PIECES_PER_BLOCK) * whole)
-            parts.append(_deflated_zeros(rest) if rest else b"")
-        else:
-            parts.append(_deflated(view[start : start + pieces * size]))
-        start += pieces * size
-    return b"".join([*parts, _LAST_BLOCK, struct.pack(">I", deflate.adler32(scanlines))])
+    blocks, checksum = [_ZLIB_HEADER], 1
+    for zeros, data in scanlines:
+        whole, rest = divmod(zeros, _ZEROS_PER_BLOCK)
+        blocks += _deflated_zeros(_ZEROS_PER_BLOCK) * whole, _deflated_zeros(rest)
+        # A zero leaves the checksum's lower half as it is, and adds that to the upper half.
+        upper, lower = divmod(checksum, 1 << 16)
+        checksum = (upper + zeros * lower) % _ADLER_MODULUS << 16 | lower
+        if data:
+            blocks.append(_deflated(data))
+            checksum = deflate.adler32(data, checksum)
+    return b"".join([*blocks, _LAST_BLOCK, struct.pack(">I", checksum)])
 
 
 def encode_png(
@@ -82,7 +81,7 @@ def encode_png(
     chunks = [
         chunk(b"IHDR", struct.pack(">IIBBxxx", *runs.size, *depth_and_type)),
         chunk(b"PLTE", palette) if palette else b"",
-        chunk(b"IDAT", _compressed(runs.scanlines(values, pixel_bytes))),
+        chunk(b"IDAT", _compressed(runs.sparse_scanlines(values, pixel_bytes, _PIECE))),
         chunk(b"IEND", b""),
     ]
     return b"\x89PNG\r\n\x1a\n" + b"".join(chunks)
