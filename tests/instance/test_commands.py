@@ -101,6 +101,17 @@ def test_submit(full_size, tmp_path, form):
     )
 
 
+def test_masks_that_are_read_again_give_the_same_archive(full_size, tmp_path, monkeypatch):
+    def archive(out):
+        options = "--task", "instance", "--out", out, "--images", full_size.root / "gtFine"
+        assert cseval("submit", full_size.pred, *options)[0] == 0
+        return out.read_bytes()
+
+    expected = archive(tmp_path / "kept.zip")
+    monkeypatch.setattr("cseval_fast.tasks.instance.submission._KEPT_BYTES", 0)
+    assert archive(tmp_path / "again.zip") == expected
+
+
 def test_submit_writes_nothing_after_a_fault(streets, tmp_path):
     options = "--task", "instance", "--out", tmp_path / "out.zip", "--images", streets.root
     status, _, err = cseval("submit", streets.pred, *options)

@@ -7,7 +7,6 @@ from cseval_fast.base.findings import Findings
 from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.base.sources import open_source, split_name
 from cseval_fast.datasets.pairing import list_files
-from cseval_fast.images.image import Image
 from cseval_fast.images.sizes import fitted
 from cseval_fast.labels import CITYSCAPES
 from cseval_fast.tasks.instance import masks
@@ -26,7 +25,7 @@ from cseval_fast.tasks.instance.predictions import (
     lone_json,
     read_lists,
 )
-from cseval_fast.tasks.instance.writer import mask_files, mask_greys, mask_png
+from cseval_fast.tasks.instance.writer import mask_files, mask_png
 from cseval_fast.tasks.server_frames import SIZE, files_to_submit, frames_to_submit
 from cseval_fast.tasks.submitting import (
     SubmissionReceipt,
@@ -34,6 +33,9 @@ from cseval_fast.tasks.submitting import (
     write_archive,
 )
 from cseval_fast.tasks.work import Work
+
+_KEPT_BYTES = 1 << 28
+"""This much of the checked masks is held for the archive. The others are read a second time."""
 
 
 def _listed(
@@ -73,23 +75,29 @@ def submit(request: SubmissionRequest) -> SubmissionReceipt:
     problems += faults
     frames = labels.scored_frames()
     resized = set()
+    kept: dict[str, list[bytes]] = {}
+    room = _KEPT_BYTES
 
-    def read(mask: File | masks.RunLengths) -> Image:
+    def png_of(mask: File | masks.RunLengths) -> bytes:
         image = masks.read_mask(mask)
         runs = fitted(image.runs, SIZE, mask.path, request.resize)
         if runs is not image.runs:
             resized.add(mask.path)
-        return image._replace(runs=runs)
+        return mask_png(image._replace(runs=runs), mask.path)
 
     def check(each: FrameMasks) -> None:
-        for entry in each.entries:
-            problems.attempt(each.frame, lambda mask: mask_greys(read(mask), mask.path), entry.mask)
+        nonlocal room
+        pngs = [problems.attempt(each.frame, png_of, e.mask) or b"" for e in each.entries]
+        room -= sum(map(len, pngs))
+        if room >= 0:
+            kept[each.frame] = pngs
 
     def files_of(each: FrameMasks) -> list[NamedBytes]:
-        encoded = ((mask_png(read(e.mask), e.mask.path), e.label, e.score) for e in each.entries)
+        pngs = kept.pop(each.frame, None) or [png_of(entry.mask) for entry in each.entries]
+        encoded = ((png, e.label, e.score) for png, e in zip(pngs, each.entries, strict=True))
         return mask_files(each.frame, encoded)
 
-    # Writing takes longer than reading, so every fault is looked for first.
+    # Nothing is written unless all is well, so every mask is checked first.
     map_in_threads(check, frames, request.threads)
     problems.raise_if_any()
     size = write_archive(request, frames, files_of)

@@ -23,15 +23,11 @@ from cseval_fast.tasks.instance.masks import inside_values
 from cseval_fast.tasks.writing import Writer, written_frames
 
 
-def mask_greys(image: Image, path: str) -> dict[int, int]:
-    """Return the grey that each raw value of a mask is written as: 255 inside, and 0 outside."""
+def mask_png(image: Image, path: str) -> bytes:
+    """Encode a mask as grey, with 255 inside and 0 outside."""
     values = value_counts(image.runs, path)
     inside = inside_values(image, values, path)
-    return {value: 255 * (value in inside) for value in values}
-
-
-def mask_png(image: Image, path: str) -> bytes:
-    return encode_png(image.runs, mask_greys(image, path))
+    return encode_png(image.runs, {value: 255 * (value in inside) for value in values})
 
 
 def mask_files(
