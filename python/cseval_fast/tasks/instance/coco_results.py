@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 from math import gcd
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from cseval_fast.base.errors import Problem, Problems, listing, refusal
@@ -17,6 +18,7 @@ JSON_SUFFIXES = frozenset({"json"})
 ImageId = int | str
 
 _FIELDS = ("image_id", "category_id", "segmentation", "score")
+_fields_of = itemgetter(*_FIELDS)
 
 
 class CocoNames(NamedTuple):
@@ -110,12 +112,14 @@ def read_results(
 
 
 def _entry(row: Any, path: str) -> PredictedMask:
-    if missing := [field for field in _FIELDS if not isinstance(row, dict) or field not in row]:
-        raise ValueError(f"there is no {listing(missing)}; pass a model's results with masks")
-    if type(row["image_id"]) not in (int, str):
+    try:
+        image_id, label, segmentation, score = _fields_of(row)
+    except (KeyError, TypeError):
+        missing = listing(name for name in _FIELDS if not isinstance(row, dict) or name not in row)
+        raise ValueError(f"there is no {missing}; pass a model's results with masks") from None
+    if type(image_id) not in (int, str):
         raise ValueError("the image_id is neither text nor a whole number")
-    mask = RunLengths(path, row["segmentation"])
-    return PredictedMask(mask, checked_label(row["category_id"]), checked_score(row["score"]))
+    return PredictedMask(RunLengths(path, segmentation), checked_label(label), checked_score(score))
 
 
 def _image_names(
