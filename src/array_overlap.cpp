@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
-#include <future>
 #include <stdexcept>
 #include <string>
 
@@ -92,18 +91,14 @@ OverlapTable count_array_overlaps(FrameArrays arrays, std::size_t threads) {
   const std::size_t useful_threads =
       std::min(area * pixel_bytes / bytes_per_thread, area / band_pixels);
   std::atomic<std::size_t> next_band_start{0};
-  std::vector<std::future<OverlapTable>> helpers;
-  for (std::size_t i = 1; i < std::min(threads, useful_threads); ++i) {
-    helpers.push_back(
-        std::async(std::launch::async, count_bands, std::cref(arrays), std::ref(next_band_start)));
+  threads = std::min(threads, useful_threads);
+  if (threads <= 1) {
+    return count_bands(arrays, next_band_start);
   }
-  OverlapTable table = count_bands(arrays, next_band_start);
-  if (helpers.empty()) {
-    return table;
-  }
-  std::vector<Overlap> rows = table.rows();
-  for (auto &helper : helpers) {
-    const OverlapTable part = helper.get();
+  std::vector<OverlapTable> parts(threads);
+  run_on_threads(threads, [&](std::size_t i) { parts[i] = count_bands(arrays, next_band_start); });
+  std::vector<Overlap> rows;
+  for (const OverlapTable &part : parts) {
     rows.insert(rows.end(), part.rows().begin(), part.rows().end());
   }
   return OverlapTable(std::move(rows));

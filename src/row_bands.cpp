@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
+#include <system_error>
 
 namespace cseval {
 namespace {
@@ -26,6 +27,22 @@ void append_band(LabelMap &map, std::uint32_t start, const LabelMap &band) {
 
 } // namespace
 
+void run_on_threads(std::size_t threads, const std::function<void(std::size_t)> &work) {
+  // A future waits for its thread when it is destroyed, so no thread outlives an exception.
+  std::vector<std::future<void>> helpers;
+  for (std::size_t i = 1; i < threads; ++i) {
+    try {
+      helpers.push_back(std::async(std::launch::async, work, i));
+    } catch (const std::system_error &) {
+      break;
+    }
+  }
+  work(0);
+  for (auto &helper : helpers) {
+    helper.get();
+  }
+}
+
 LabelMap map_from_bands(std::size_t width, std::size_t height, std::size_t threads,
                         const BandFiller &fill) {
   LabelMap map(width, height);
@@ -42,20 +59,11 @@ LabelMap map_from_bands(std::size_t width, std::size_t height, std::size_t threa
     bands.emplace_back(width, first_row(band + 1) - first_row(band));
   }
   std::atomic<std::size_t> next_band{0};
-  const auto work = [&] {
+  run_on_threads(threads, [&](std::size_t) {
     for (std::size_t band = next_band++; band < count; band = next_band++) {
       fill(first_row(band), bands[band]);
     }
-  };
-  // A future waits for its thread when it is destroyed, so no thread outlives an exception.
-  std::vector<std::future<void>> workers;
-  for (std::size_t i = 1; i < threads; ++i) {
-    workers.push_back(std::async(std::launch::async, work));
-  }
-  work();
-  for (auto &worker : workers) {
-    worker.get();
-  }
+  });
   std::size_t runs = 0;
   for (const LabelMap &band : bands) {
     runs += band.run_count();

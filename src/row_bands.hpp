@@ -1,4 +1,4 @@
-// Builds one map on several threads, each of which makes bands of whole rows.
+// Shares the work on one image among threads, which take it in bands.
 #pragma once
 
 #include "label_map.hpp"
@@ -11,11 +11,15 @@ namespace cseval {
 // quarter of it.
 constexpr std::size_t bytes_per_thread = std::size_t{1} << 20;
 
+// Calls work(0) on this thread, and work(1) to work(threads - 1) on new ones. The system may refuse
+// to start some, so each call must go on until no band is left. Whatever `work` throws is thrown on
+// once all threads have ended.
+void run_on_threads(std::size_t threads, const std::function<void(std::size_t)> &work);
+
 // Fills and finishes an empty map with the rows of the image from `first_row` on.
 using BandFiller = std::function<void(std::size_t first_row, LabelMap &band)>;
 
-// Calls `fill` for each band, on up to `threads` threads at once, and joins the bands. Whatever
-// `fill` throws is thrown on once all threads have ended.
+// Calls `fill` for each band, on up to `threads` threads at once, and joins the bands.
 LabelMap map_from_bands(std::size_t width, std::size_t height, std::size_t threads,
                         const BandFiller &fill);
 

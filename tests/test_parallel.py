@@ -1,3 +1,6 @@
+import platform
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -29,6 +32,32 @@ def test_work_goes_on_where_the_system_allows_no_more_threads(monkeypatch):
 
     monkeypatch.setattr(threading.Thread, "start", refuse)
     assert map_in_threads(str, range(3), 7) == ["0", "1", "2"]
+
+
+SCORE_WITHOUT_THREADS = """
+import ctypes
+import numpy as np
+from cseval_fast import PixelScorer
+
+# No thread can be given a stack of this size.
+libc, attributes = ctypes.CDLL(None), ctypes.create_string_buffer(256)
+assert libc.pthread_attr_init(attributes) == 0
+assert libc.pthread_attr_setstacksize(attributes, ctypes.c_size_t(1 << 60)) == 0
+assert libc.pthread_setattr_default_np(attributes) == 0
+
+gt, logits = np.zeros((1024, 2048), np.uint8), np.zeros((19, 256, 512), np.float32)
+gt[768:] = 1
+for pred in (np.zeros_like(gt), logits):
+    scorer = PixelScorer(gt_ids="train", pred_ids="train", upsample="bilinear", threads=2)
+    scorer.update(gt=gt, pred=pred)
+    print(scorer.compute().per_class["road"].iou)
+"""
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="needs glibc")
+def test_the_kernels_go_on_without_threads_too():
+    printed = subprocess.check_output([sys.executable, "-c", SCORE_WITHOUT_THREADS], text=True)
+    assert printed.split() == ["0.75", "0.75"]
 
 
 def test_zero_threads_is_a_mistake():
