@@ -77,7 +77,7 @@ def test_every_problem_is_listed_and_the_last_archive_stays(tmp_path, images):
     outcome = cseval("submit", pred, "--out", tmp_path / "r.zip", "--images", images)
     assert outcome.status == 1
     assert f"{FRAMES[1]}: {pred} has no prediction" in outcome.err
-    assert "is 128x64" in outcome.err
+    assert "is 128x64, but a frame of Cityscapes is 2048x1024" in outcome.err
     assert (tmp_path / "r.zip").read_bytes() == b"earlier"
 
 
@@ -87,7 +87,7 @@ def test_its_own_input_is_not_overwritten(tmp_path, images):
 
 
 def test_without_images_the_whole_test_split_is_needed(tmp_path, monkeypatch):
-    monkeypatch.setattr("cseval_fast.tasks.pixel.submission.SIZE", (128, 64))
+    monkeypatch.setattr("cseval_fast.tasks.server_frames.SIZE", (128, 64))
     data = save(tmp_path / "one.png", street_frames()[0].pred).read_bytes()
     (tmp_path / "pred").mkdir()
     for city, count in (TEST_CITIES | {"lindau": 2}).items():

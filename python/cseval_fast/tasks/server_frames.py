@@ -4,17 +4,23 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from cseval_fast._core import LabelMap
 from cseval_fast.base.errors import Problem, Problems, listing, refusal
 from cseval_fast.base.files import File, walk
 from cseval_fast.base.sources import IMAGE_SUFFIXES, open_folder, open_source, split_name
 from cseval_fast.datasets.pairing import files_by_frame, list_files, only_file
 from cseval_fast.datasets.records import TEST_CITIES
+from cseval_fast.images.sizes import fitted
 from cseval_fast.tasks.submitting import SubmissionRequest
 
 SIZE = (2048, 1024)
 TEST_FRAMES = sum(TEST_CITIES.values())
 
 _FRAME = re.compile(r"[a-z-]+_\d{6}_\d{6}")
+
+
+def at_server_size(runs: LabelMap, path: str, resize: bool) -> LabelMap:
+    return fitted(runs, SIZE, path, resize, "a frame of Cityscapes")
 
 
 def _frames_in(names: Iterable[str]) -> list[str]:

@@ -3,7 +3,6 @@
 from cseval_fast.base.destinations import NamedBytes
 from cseval_fast.base.errors import Problems
 from cseval_fast.base.parallel import map_in_threads
-from cseval_fast.images.sizes import fitted
 from cseval_fast.labels import CITYSCAPES
 from cseval_fast.labels.numberings import title_of
 from cseval_fast.tasks.panoptic.categories import PredictedCategories
@@ -23,7 +22,7 @@ from cseval_fast.tasks.panoptic.writer import (
     segment_file,
     written_ids,
 )
-from cseval_fast.tasks.server_frames import SIZE, frames_to_submit
+from cseval_fast.tasks.server_frames import at_server_size, frames_to_submit
 from cseval_fast.tasks.submitting import (
     SubmissionReceipt,
     SubmissionRequest,
@@ -52,7 +51,7 @@ def submit(request: SubmissionRequest) -> SubmissionReceipt:
     def check(frame: str) -> None:
         file = predictions[frame].file
         image = read_segment_image(predictions[frame])
-        runs = fitted(image.runs, SIZE, file.path, request.resize)
+        runs = at_server_size(image.runs, file.path, request.resize)
         if runs is not image.runs:
             resized.add(frame)
             # The server refuses a listed segment that has lost its pixels.
@@ -69,7 +68,7 @@ def submit(request: SubmissionRequest) -> SubmissionReceipt:
         ids = ids or {segment: segment for segment in (VOID, *segments.categories)}
         written = written_ids(scored[frame])
         ids = {raw: written.get(segment, VOID) for raw, segment in ids.items()}
-        runs = fitted(runs, SIZE, frame, request.resize)
+        runs = at_server_size(runs, frame, request.resize)
         image = segment_file(SERVER_NAME, frame, runs, ids)
         return [json_file(SERVER_NAME, annotations), image] if frame == frames[0] else [image]
 

@@ -8,14 +8,18 @@ from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.images.decoding import read_ids
 from cseval_fast.images.image import Image
 from cseval_fast.images.overlaps import GT, checked_overlap
-from cseval_fast.images.sizes import fitted
 from cseval_fast.labels import CITYSCAPES
 from cseval_fast.labels.numberings import title_of
-from cseval_fast.tasks.pixel.image_values import CountedImage, joined_names, refuse_photograph
+from cseval_fast.tasks.pixel.image_values import (
+    CountedImage,
+    joined_names,
+    label_ids_by_form,
+    refuse_photograph,
+)
 from cseval_fast.tasks.pixel.options import PixelOptions
 from cseval_fast.tasks.pixel.predicted_ids import PredictionReader
 from cseval_fast.tasks.pixel.writer import label_files
-from cseval_fast.tasks.server_frames import SIZE, files_to_submit
+from cseval_fast.tasks.server_frames import at_server_size, files_to_submit
 from cseval_fast.tasks.submitting import (
     SubmissionReceipt,
     SubmissionRequest,
@@ -31,7 +35,7 @@ def submit(request: SubmissionRequest) -> SubmissionReceipt:
 
     def read(file: File) -> Image:
         image = read_ids(file)
-        runs = fitted(image.runs, SIZE, file.path, request.resize)
+        runs = at_server_size(image.runs, file.path, request.resize)
         if runs is not image.runs:
             resized.add(file.path)
         return image._replace(runs=runs)
@@ -55,9 +59,7 @@ def submit(request: SubmissionRequest) -> SubmissionReceipt:
         [each for each in counted if each], CITYSCAPES, (), options, column=GT
     )
     chosen = reader.settle(work)
-    label_ids = {
-        form: ids for group, each in chosen.items() for form, ids in group.label_ids(each).items()
-    }
+    label_ids = label_ids_by_form(chosen)
 
     def files_of(frame: str) -> list[NamedBytes]:
         image = read(files[frame])
