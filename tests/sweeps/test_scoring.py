@@ -119,6 +119,12 @@ def test_a_bad_run_is_reported_and_its_row_is_marked(runs):
         assert list(runs.sweep(*paths).failures) == ["b"]
 
 
+def test_no_table_is_printed_if_every_run_fails(runs):
+    outcome = cseval("sweep", runs.dataset.root, runs.folder / "typo", "--out", runs.out)
+    assert outcome.status == 1
+    assert outcome.out.startswith("0 runs in ")
+
+
 @pytest.mark.parametrize("where", [slice(-200, None), slice(-3000, -2990)])
 def test_a_damaged_file_is_scored_again(runs, where):
     a = runs.make("a")

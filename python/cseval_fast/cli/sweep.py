@@ -92,7 +92,8 @@ def run(args: argparse.Namespace) -> int:
     for remark in result.remarks:
         common.complain(printable(remark))
     task = task_named(args.task)
-    common.show(result.select([*task.means, *task.measure_means]).to_text())
+    if len(result):
+        common.show(result.select([*task.means, *task.measure_means]).to_text())
     parts = {"scored": result.scored, "unchanged": result.reused, "failed": result.failures}
     if result.kept:
         parts["kept although predictions are gone"] = result.kept
