@@ -14,17 +14,8 @@ from cseval_fast.base.errors import refusal
 Array = NDArray[Any]
 
 # The kernel knows a float format by the bits of its infinity, which also tell it what is NaN.
-_FLOAT_FORMATS = {
-    "float16": 0x7C00,
-    "bfloat16": 0x7F80,
-    "float32": 0x7F80 << 16,
-    "float64": 0x7FF << 52,
-}
-_FLOAT_FORMAT_BY_CODE = {
-    "e": _FLOAT_FORMATS["float16"],
-    "f": _FLOAT_FORMATS["float32"],
-    "d": _FLOAT_FORMATS["float64"],
-}
+_FLOAT_FORMAT_BY_CODE = {"e": 0x7C00, "f": 0x7F80 << 16, "d": 0x7FF << 52}  # 16, 32 and 64 bits
+_BFLOAT16_FORMAT = 0x7F80
 
 _DLPACK_CPU = 1
 _SEVERAL_SHAPES = "a list holds arrays of several shapes; pass each alone"
@@ -88,13 +79,11 @@ def _stacked(parts: Sequence[Any]) -> Any:
 
 
 def host_values(data: Any, name: str) -> Values:
-    """`data` in the host's memory and byte order. NumPy has no bfloat16, so that is its bits."""
+    """`data` in the host's memory and byte order. NumPy has no bfloat16, so that comes as bits."""
     if not isinstance(data, np.ndarray):
         torch = sys.modules["torch"]
         if data.dtype == torch.bfloat16:
-            return Values(
-                data.detach().view(torch.int16).numpy(force=True), _FLOAT_FORMATS["bfloat16"]
-            )
+            return Values(data.detach().view(torch.int16).numpy(force=True), _BFLOAT16_FORMAT)
         data = data.numpy(force=True)
     elif hasattr(data, "mask"):
         raise refusal(name, "is a masked array; fill the masked pixels with ignore_index")
@@ -106,7 +95,7 @@ def host_values(data: Any, name: str) -> Values:
     if kind.char in _FLOAT_FORMAT_BY_CODE:
         return Values(data, _FLOAT_FORMAT_BY_CODE[kind.char])
     if kind.name == "bfloat16":
-        return Values(data.view(np.int16), _FLOAT_FORMATS["bfloat16"])
+        return Values(data.view(np.int16), _BFLOAT16_FORMAT)
     raise refusal(name, f"has the type {kind}; ids are integers, and logits are floats")
 
 

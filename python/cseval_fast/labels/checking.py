@@ -64,7 +64,7 @@ class Evidence:
         return not self._true
 
     def bears_out(self, numbering: Numbering) -> bool:
-        """Whether some class is well placed in it, which a weak model's classes are in none."""
+        """Whether some class has a high IoU in it. A weak model has none in any numbering."""
         return any(iou > _COVERS for iou in self._own_ious(numbering).values())
 
     def _own_ious(self, numbering: Numbering) -> dict[int, float]:
@@ -94,7 +94,7 @@ class Evidence:
         )
 
     def fits(self, numbering: Numbering) -> bool:
-        """Whether it is worth suggesting: it passes the check, and puts something in its place."""
+        """Whether it is worth suggesting: it passes the check, and some class scores in it."""
         ious = self._own_ious(numbering).values()
         displaced = len(self.displaced(numbering))
         if not displaced:

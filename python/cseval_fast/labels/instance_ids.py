@@ -8,6 +8,8 @@ from cseval_fast.images.decoding import read_image
 from cseval_fast.images.image import NUMBERS, Image
 from cseval_fast.labels import IDS_PER_CLASS, Label, LabelTable
 
+_NO_SUCH_CLASS = 1 << 20
+
 
 def read_instance_image(file: File) -> Image:
     image = read_image(file)
@@ -18,7 +20,10 @@ def read_instance_image(file: File) -> Image:
 
 
 def renumbering(values: Collection[int], ids: str | None, labels: LabelTable) -> dict[int, int]:
-    """Label id × 1000 + n, or the bare label id, for each value of a file numbered as `ids`."""
+    """Label id × 1000 + n, or the bare label id, for each value of a file numbered as `ids`.
+
+    An instance of an unknown class gets a value that `check_instance_values` refuses.
+    """
     if ids == "kitti":  # label id × 256 + n, where 0 is no instance; stuff can be numbered too
         things = {label.id for label in labels if label.has_instances}
         return {
@@ -32,7 +37,7 @@ def renumbering(values: Collection[int], ids: str | None, labels: LabelTable) ->
         return {
             value: label_ids.get(value, labels.void_id)
             if value < IDS_PER_CLASS
-            else label_ids.get(value // IDS_PER_CLASS, 1 << 20) * IDS_PER_CLASS
+            else label_ids.get(value // IDS_PER_CLASS, _NO_SUCH_CLASS) * IDS_PER_CLASS
             + value % IDS_PER_CLASS
             for value in values
         }

@@ -61,7 +61,7 @@ def title_of(names: str) -> str:
 
 
 def numbering_names(names: str) -> list[str]:
-    return re.split(r"\+(?!1)", names)
+    return re.split(r"\+(?!1)", names)  # The plus in "train+1" belongs to that name.
 
 
 def plain_name(name: str) -> str:
