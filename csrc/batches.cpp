@@ -19,7 +19,7 @@ namespace cseval::bindings {
 namespace {
 
 // Beside the work on a larger file, the time that Python takes does not matter.
-constexpr std::streamsize max_file_bytes = 1 << 18;
+constexpr std::size_t max_file_bytes = 1 << 18;
 // Inflating an image below this size takes less time than waking a thread.
 constexpr std::size_t tiny_image_bytes = 20000;
 
@@ -45,7 +45,11 @@ Image image_of(py::handle source) {
   Image image;
   image.is_file = py::isinstance<py::str>(source) || py::isinstance<py::bytes>(source);
   if (py::isinstance<py::str>(source)) {
-    image.path = source.cast<std::filesystem::path>();
+    try {
+      image.path = source.cast<std::filesystem::path>();
+    } catch (const py::cast_error &) {
+      image.path.clear(); // No file can have this name, so the frame is not taken.
+    }
   } else if (image.is_file) {
     image.bytes = source.cast<std::string_view>();
   } else if (!source.is_none()) {
@@ -118,7 +122,7 @@ private:
   std::optional<Counted> count_or_throw(const Frame &frame) {
     Files files;
     for (std::size_t i = 0; i < frame.size(); ++i) {
-      files[i] = frame[i].path.empty() ? frame[i].bytes : read(frame[i].path, i);
+      files[i] = frame[i].path.empty() ? frame[i].bytes : read(frame[i].path, buffers_[i]);
     }
     Layers layers{frame[0].runs, frame[1].runs, frame[2].runs};
     std::array<std::optional<LabelMap>, 3> decoded;
@@ -151,13 +155,19 @@ private:
                    pngs[1].color_type};
   }
 
-  // Returns no bytes for a file that is unreadable or large.
-  std::string_view read(const std::filesystem::path &path, std::size_t place) {
-    char *const buffer = &buffers_[place * max_file_bytes];
+  // Returns no bytes for a file that is unreadable or large. Nor for a pipe, which has no size and
+  // could not be read a second time.
+  std::string_view read(const std::filesystem::path &path, std::string &buffer) {
+    std::error_code error;
+    const std::uintmax_t size = std::filesystem::file_size(path, error);
+    if (error || size >= max_file_bytes) {
+      return {};
+    }
+    buffer.resize(std::max<std::size_t>(buffer.size(), size));
     stream_.open(path, std::ios::binary);
-    const std::streamsize size = stream_.read(buffer, max_file_bytes).gcount();
+    const auto found = stream_.read(buffer.data(), static_cast<std::streamsize>(size)).gcount();
     stream_.close();
-    return {buffer, static_cast<std::size_t>(size < max_file_bytes ? size : 0)};
+    return {buffer.data(), static_cast<std::size_t>(found)};
   }
 
   // Returns whether all the files are plain, and as wide as the first image. This is found out
@@ -194,7 +204,7 @@ private:
   py::function inflate_;
   bool counts_masks_;
   std::ifstream stream_;
-  std::unique_ptr<char[]> buffers_{new char[3 * max_file_bytes]};
+  std::array<std::string, 3> buffers_;
   std::optional<HeldBuffer> scanlines_; // Only a thread that holds the GIL may free them.
   OverlapCounter counter_;
 };

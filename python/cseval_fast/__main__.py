@@ -1,3 +1,3 @@
 from cseval_fast.cli import console
 
-console()
+console(owns_exit=False)  # A program may run this module with runpy.

@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 
 import pytest
 
@@ -91,3 +93,14 @@ def test_a_later_run_removes_the_drafts_of_a_killed_one_only(dataset, result):
         assert set(result.parent.iterdir()) > to_stay
         assert score(dataset, result, prelude=None).status == 0
         assert set(result.parent.iterdir()) == to_stay
+
+
+def test_a_program_that_runs_the_module_keeps_its_own_exit(dataset):
+    host = (
+        "import contextlib, runpy, sys\n"
+        "with contextlib.suppress(SystemExit):\n"
+        "    runpy.run_module('cseval_fast', run_name='__main__')\n"
+        "sys.exit(3)"
+    )
+    command = [sys.executable, "-c", host, "pixel", dataset.root, dataset.pred]
+    assert subprocess.run(command, capture_output=True).returncode == 3

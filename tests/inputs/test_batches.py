@@ -1,5 +1,7 @@
 """A batch counts plain files as they are counted one by one, and leaves all others alone."""
 
+import os
+import threading
 import zipfile
 
 import deflate
@@ -100,3 +102,19 @@ def test_ctrl_c_is_not_taken_for_a_damaged_file(dataset):
     frame = tuple(file.path for file in files_of(dataset, 0))
     with pytest.raises(KeyboardInterrupt):
         _core.count_plain_pngs([frame], deflate.crc32, interrupt, False)
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_read_only_once(dataset, tmp_path):
+    half = save(tmp_path / "half.png", dataset.frames[0].pred[::2, ::2])
+    os.mkfifo(pipe := tmp_path / "pipe.png")
+    threading.Thread(target=pipe.write_bytes, args=[half.read_bytes()], daemon=True).start()
+    assert count_plain([(files_of(dataset, 0)[0], File(str(pipe)), None)]) == [None]
+    options = {"gt": dataset.label_paths[:1], "resize": True, "pred_ids": "label"}
+    piped, saved = (dataset.score(pred=[path], **options) for path in (pipe, half))
+    assert piped.confusion_matrix == saved.confusion_matrix
+
+
+@pytest.mark.parametrize("name", ["a\0.png", "\ud800.png"])
+def test_an_impossible_name_is_left_to_the_caller(dataset, name):
+    assert count_plain([(files_of(dataset, 0)[0], File(name), None)]) == [None]

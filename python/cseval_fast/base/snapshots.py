@@ -24,7 +24,8 @@ class _WatchedFile(File):
         digest = hashlib.sha256(data).digest()
         # A large truth is read again for each run, and must still be the one that the digest names.
         if self._digests.setdefault(self.path, digest) != digest:
-            raise refusal(self.path, "has changed since it was first read; start again")
+            remedy = "make a new GroundTruth, or run the sweep again"
+            raise refusal(self.path, f"has changed since it was first read; {remedy}")
         return data
 
     def head(self, size: int) -> bytes:

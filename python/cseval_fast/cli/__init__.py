@@ -23,8 +23,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
 
 
-def console() -> None:
-    """The program's entry point. Unlike `main`, it may change the state of the whole process."""
+def console(*, owns_exit: bool = True) -> None:
+    """The program's entry point. Unlike `main`, it may change the state of the whole process.
+
+    `owns_exit` is False where another program may catch the SystemExit and go on.
+    """
     # A run makes fewer objects than this and hardly any cycles, so collecting garbage would only
     # waste time.
     gc.set_threshold(200_000)
@@ -34,4 +37,6 @@ def console() -> None:
 
     with command_process():
         status = main()
-    exit_quickly(status)
+    if owns_exit:
+        exit_quickly(status)
+    sys.exit(status)
