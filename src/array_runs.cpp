@@ -135,7 +135,9 @@ LabelMap array_to_runs(const ArrayView &array) {
     ArrayView by_columns = array;
     std::swap(by_columns.width, by_columns.height);
     std::swap(by_columns.row_stride, by_columns.column_stride);
-    if (const LabelMap columns = array_to_runs(by_columns); columns.dense_pixels() == nullptr) {
+    LabelMap columns(by_columns.width, by_columns.height);
+    array_to_runs(by_columns, 0, columns);
+    if (columns.dense_pixels() == nullptr) {
       return transposed(columns);
     }
   }
