@@ -121,15 +121,20 @@ def make_boxes(
     return truth, {"objects": _objects(*_detections(random, traffic, detections), camera)}
 
 
-def write_boxes(root: StrPath, index: int, **counts: int) -> tuple[Path, Path]:
-    """Write a frame of `make_boxes` in the dataset's layout, and return the two paths."""
+def write_boxes(
+    root: StrPath, index: int, *, indent: int | None = 4, **counts: int
+) -> tuple[Path, Path]:
+    """Write a frame of `make_boxes` in the dataset's layout, and return the two paths.
+
+    The truth is indented like the dataset's own files, and the prediction by `indent`.
+    """
     frame = frame_name(index)
     city = frame.partition("_")[0]
     paths = (
         Path(root, TRUTH_FOLDER, "val", city, f"{frame}_{TRUTH_FOLDER}.json"),
         Path(root, "results", PREDICTION_FOLDER, f"{frame}_{PREDICTION_FOLDER}.json"),
     )
-    for path, content in zip(paths, make_boxes(index, **counts), strict=True):
+    for path, content, spaces in zip(paths, make_boxes(index, **counts), (4, indent), strict=True):
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(content, indent=4))
+        path.write_text(json.dumps(content, indent=spaces))
     return paths

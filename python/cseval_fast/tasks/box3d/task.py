@@ -83,6 +83,7 @@ class Box3dTask(Task[Box3dOptions, Box3dTruth, Box3dResult]):
     def write_example(self, root: str, frames: int, threads: int | None) -> tuple[str, str]:
         from cseval_fast.tasks.box3d.synthetic import write_boxes
 
+        # Indenting the predictions would take longer than making and scoring them.
         for index in range(frames):
-            write_boxes(root, index)
+            write_boxes(root, index, indent=None)
         return root, os.path.join(root, "results")
