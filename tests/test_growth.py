@@ -1,6 +1,9 @@
 """Work and memory on many classes and many frames. No test here reads the clock."""
 
 import json
+import platform
+import subprocess
+import sys
 import tracemalloc
 from contextlib import redirect_stdout
 
@@ -73,3 +76,20 @@ def test_the_tails_give_the_percentiles_of_all_samples(samples, level):
             outside = int((1 - asked) / 2 * len(defined))
             assert bounds == (defined[outside], defined[-1 - outside])
         assert np.isnan(undefined).all()
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="counts on glibc's allocator")
+def test_after_decoding_an_image_freed_buffers_are_reused(dataset):
+    """`evaluate_panoptic` is five times as slow without that."""
+    program = """
+import resource, sys
+from cseval_fast.base.files import File
+from cseval_fast.images.decoding import read_image
+read_image(File(sys.argv[1]))
+for turn in range(5):
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+    images = [bytearray(6 << 20) for _ in range(3)]
+    del images
+print(resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before)
+"""
+    assert int(subprocess.check_output([sys.executable, "-c", program, dataset.pred_paths[0]])) < 5

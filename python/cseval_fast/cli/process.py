@@ -9,6 +9,8 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from cseval_fast.base.memory import keep_freed_buffers
+
 
 def _exit_on_signal(number: int, _frame: object) -> None:
     """Unwind the stack as Ctrl-C does, so that drafts are removed and helpers are ended."""
@@ -31,10 +33,7 @@ def command_process() -> Iterator[None]:
     for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         if signal.getsignal(number) == signal.SIG_DFL:  # Under nohup, SIGHUP stays ignored.
             signal.signal(number, _exit_on_signal)
-    # glibc returns large blocks to the system when they are freed, so each inflated image would
-    # cause page faults again. Allocating and freeing one larger block raises its threshold for
-    # doing that. The block is never touched, so this costs almost nothing.
-    bytes(24 << 20)
+    keep_freed_buffers()
     # NumPy's OpenBLAS starts a thread for each core, and by default they spin for a tenth of a
     # second before they sleep. That takes the cores from our own threads.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")

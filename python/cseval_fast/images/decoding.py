@@ -5,6 +5,7 @@ import deflate
 from cseval_fast._core import Png, decode_common_png, renumbered
 from cseval_fast.base.errors import refusal
 from cseval_fast.base.files import File
+from cseval_fast.base.memory import keep_freed_buffers
 from cseval_fast.images.image import COLORS, COPY_AGAIN, NUMBERS, PALETTE, PNG_FORMS, Image
 from cseval_fast.images.overlaps import value_counts
 
@@ -27,6 +28,7 @@ def read_ids(file: File) -> Image:
 
 
 def decode_image(data: bytes, path: str) -> Image:
+    keep_freed_buffers()
     try:
         if data.startswith(b"\x89PNG"):
             return _decode_png(data)

@@ -12,6 +12,7 @@ import PIL.ImageDraw
 from cseval_fast._core import MAX_PIXELS, LabelMap
 from cseval_fast.base.errors import Problem, Problems, refusal
 from cseval_fast.base.files import File
+from cseval_fast.base.memory import keep_freed_buffers
 from cseval_fast.base.text_files import read_json
 from cseval_fast.labels import Label
 from cseval_fast.preparation.id_images import Form, Mark
@@ -22,11 +23,6 @@ LabelsByName = Mapping[str, Label | None]
 Points = list[tuple[float, float]]
 
 _BACKGROUND = "unlabeled"
-
-# Each drawing needs several buffers of the image's size. Once a larger block has been freed, glibc
-# keeps such buffers for the next drawing, which would otherwise spend a quarter of its time in page
-# faults. This is done on import, so that it also happens in the helper processes.
-bytes(24 << 20)
 
 
 class Drawing(NamedTuple):
@@ -39,6 +35,7 @@ class Drawing(NamedTuple):
 
     def painted(self, mode: str, fills: Mapping[Mark, Any], outline: Any = None) -> PIL.Image.Image:
         """Paint a new image of Pillow's `mode`, giving each mark its value in `fills`."""
+        keep_freed_buffers()
         image = PIL.Image.new(mode, self.size, fills[self.background])
         pen = PIL.ImageDraw.Draw(image)
         for points, mark in self.shapes:

@@ -37,6 +37,8 @@ def _float_or_nan(value: object) -> float:
 
 
 def _int_or_none(value: object) -> int | None:
+    if type(value) is int and abs(value) < 1 << 53:  # The usual case is worth a short cut.
+        return value
     return int(number) if (number := _float_or_nan(value)).is_integer() else None
 
 

@@ -7,7 +7,6 @@ from cseval_fast.base.findings import Findings
 from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.base.sources import open_source, split_name
 from cseval_fast.datasets.pairing import list_files
-from cseval_fast.images.sizes import fitted
 from cseval_fast.labels import CITYSCAPES
 from cseval_fast.tasks.instance import masks
 from cseval_fast.tasks.instance.classes import FrameMasks, MaskLabels
@@ -26,7 +25,7 @@ from cseval_fast.tasks.instance.predictions import (
     read_lists,
 )
 from cseval_fast.tasks.instance.writer import mask_files, mask_png
-from cseval_fast.tasks.server_frames import SIZE, files_to_submit, frames_to_submit
+from cseval_fast.tasks.server_frames import at_server_size, files_to_submit, frames_to_submit
 from cseval_fast.tasks.submitting import (
     SubmissionReceipt,
     SubmissionRequest,
@@ -80,7 +79,7 @@ def submit(request: SubmissionRequest) -> SubmissionReceipt:
 
     def png_of(mask: File | masks.RunLengths) -> bytes:
         image = masks.read_mask(mask)
-        runs = fitted(image.runs, SIZE, mask.path, request.resize)
+        runs = at_server_size(image.runs, mask.path, request.resize)
         if runs is not image.runs:
             resized.add(mask.path)
         return mask_png(image._replace(runs=runs), mask.path)
