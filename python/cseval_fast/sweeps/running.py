@@ -77,7 +77,7 @@ def sweep(
         task: "pixel", "instance", "panoptic" or "box3d".
         executor: a `concurrent.futures` executor, which is given one job for each run. Its workers
             must see the same files at the same paths. By default, runs are scored one by one.
-        threads: the number of threads for the frames of one run. The default is every core, or
+        threads: the number of threads for the frames of one run. The default is all available, or
             one if there is an executor.
         progress: a function that is called with the number of runs done and their total.
         options: further arguments of the task's `evaluate_...` function.
