@@ -79,7 +79,7 @@ def test_the_tails_give_the_percentiles_of_all_samples(samples, level):
 
 
 @pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="counts on glibc's allocator")
-def test_after_decoding_an_image_freed_buffers_are_reused(dataset):
+def test_after_decoding_an_image_freed_buffers_are_reused(dataset, monkeypatch):
     """`evaluate_panoptic` is five times as slow without that."""
     program = """
 import resource, sys
@@ -92,4 +92,5 @@ for turn in range(5):
     del images
 print(resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before)
 """
+    monkeypatch.delenv("MALLOC_TRIM_THRESHOLD_", raising=False)  # Dask's tests leave it set.
     assert int(subprocess.check_output([sys.executable, "-c", program, dataset.pred_paths[0]])) < 5
