@@ -24,10 +24,11 @@
 // filters None or Average, those in or just below noise, and the top row.
 #include "png_runs.hpp"
 
+#include "adler32.hpp"
 #include "hints.hpp"
+#include "packed_pixels.hpp"
 #include "pixel_runs.hpp"
 #include "png_filters.hpp"
-#include "spans.hpp"
 
 #include <algorithm>
 #include <array>
@@ -42,28 +43,6 @@ namespace {
 // About this many bytes of rows are scanned at once, as a strip. A scan of each row alone would run
 // short loops, and the processor would mispredict the end of each.
 constexpr std::size_t strip_bytes = std::size_t{1} << 14;
-
-// The checksum of a zlib stream, built from the sums that the scan for marks yields anyway. Leaving
-// it to the inflater would mean reading every byte again, which costs a sixth of a frame's time.
-//
-// Adler-32 keeps two numbers: for each byte, `low += byte` and then `high += low`. Over n bytes,
-// the old `low` is added to `high` n times, and the byte at offset i is added n - i times. So
-// `high` grows by n * (low + the sum of the bytes) - (the sum of each byte times its offset).
-class Adler32 {
-public:
-  void append(const simd::ByteSums &sums, std::size_t size) {
-    high_ = (high_ + size * (low_ + sums.bytes) - sums.weighted_bytes) % modulus;
-    low_ = (low_ + sums.bytes) % modulus;
-  }
-  [[nodiscard]] std::uint32_t value() const {
-    return static_cast<std::uint32_t>(high_ << 16 | low_);
-  }
-
-private:
-  static constexpr std::uint64_t modulus = 65521;
-  std::uint64_t low_ = 1;
-  std::uint64_t high_ = 0;
-};
 
 // Appends the runs of an image to an empty map. A row starts a new run even if its value continues,
 // so that its runs can serve as the row above the next. Only dense and empty rows may not.
@@ -355,30 +334,6 @@ private:
 template <std::size_t PixelBytes>
 std::uint32_t decode_rows(LabelMap &map, const std::uint8_t *lines) {
   return ScanlineDecoder<PixelBytes>(map).decode(lines);
-}
-
-// Takes a map whose values are bytes that each pack several pixels of `bits` bits, with the
-// leftmost pixel in the highest bits. Returns the map of the pixels.
-LabelMap unpacked(const LabelMap &bytes, std::uint32_t width, unsigned bits) {
-  LabelMap map(width, bytes.height());
-  map.reserve_runs(2 * bytes.run_count());
-  const std::uint32_t per_byte = 8 / bits;
-  const std::uint32_t mask = (1U << bits) - 1;
-  for_each_span(bytes, [&](const Span &span) {
-    const std::uint32_t first = span.begin * per_byte;
-    // If the byte repeats one index, the whole span is one run, and its first pixel is enough.
-    const bool is_flat = span.value == (span.value & mask) * (255 / mask);
-    const std::uint32_t end = is_flat ? first + 1 : std::min(span.end * per_byte, width);
-    Run *next = map.reserve_runs(end - first);
-    for (std::uint32_t x = first; x < end; ++x) {
-      const std::uint32_t index = span.value >> (8 - bits - x * bits % 8) & mask;
-      *next = {span.y * width + x, index};
-      next += static_cast<std::size_t>(x == 0 || next[-1].value != index);
-    }
-    map.commit_runs(next);
-  });
-  map.finish();
-  return map;
 }
 
 } // namespace

@@ -24,7 +24,7 @@ constexpr std::size_t mark_slack = 72;
 using ChangeMarker = std::size_t (*)(const std::uint8_t *pixels, std::size_t count,
                                      std::size_t limit, std::uint32_t *marks);
 
-// The two sums from which the Adler-32 checksum of some bytes follows (see png_runs.cpp). A zero
+// The two sums from which the Adler-32 checksum of some bytes follows (see adler32.hpp). A zero
 // byte adds nothing to either. One call may sum less than 2 MB, or the vector lanes could overflow.
 struct ByteSums {
   std::uint64_t bytes;          // the sum of the bytes
