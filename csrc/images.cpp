@@ -2,11 +2,11 @@
 #include "array_runs.hpp"
 #include "bindings.hpp"
 #include "libdeflate.hpp"
-#include "overlap_counter.hpp"
 #include "png_runs.hpp"
 #include "png_writer.hpp"
 #include "regions.hpp"
 #include "resizing.hpp"
+#include "truth_layers.hpp"
 
 #include <pybind11/stl.h>
 

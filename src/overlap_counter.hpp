@@ -1,31 +1,18 @@
 // Builds the overlap table of up to three images in one pass over their runs.
 #pragma once
 
-#include "label_map.hpp"
+#include "dense_histograms.hpp"
+#include "layers.hpp"
 #include "overlap_table.hpp"
 
-#include <array>
-#include <map>
-#include <optional>
-#include <tuple>
-#include <utility>
 #include <vector>
 
 namespace cseval {
-
-// The images of one frame: the truth, the prediction and the instances. The instances may be null,
-// and if they are, so may the prediction.
-using Layers = std::array<const LabelMap *, 3>;
 
 // For a layer with a palette, the table holds the palette's entries rather than the bare indices.
 // Throws std::invalid_argument if the sizes differ, if a layer follows a null one, or if the table
 // would have more than max_table_rows rows.
 OverlapTable count_overlaps(const Layers &layers);
-
-// Merges the labels and the instances into one map, for a truth that is scored many times. Counting
-// {combined, pred} gives the same table as {labels, pred, instances}, with one layer less to merge.
-// Returns nothing if either map has dense pixels, or if the instances have a palette.
-std::optional<LabelMap> combine_truth(const LabelMap &labels, const LabelMap &instances);
 
 // Counts one frame after the other. For a whole frame, call count(). For one that arrives in bands,
 // call add() for each band, and then finish().
@@ -46,10 +33,6 @@ public:
   OverlapTable finish(const Layers &layers);
 
 private:
-  using LayerValues = std::array<std::uint32_t, 3>;
-  // What the pixels in one histogram share: the values of the layers' runs, a mask with a bit for
-  // each dense layer, and the number of low bits of a bin that hold the second dense layer's byte.
-  using HistogramKey = std::tuple<LayerValues, unsigned, unsigned>;
   struct Slot {
     std::uint64_t gt_and_pred;
     std::uint32_t instance;
@@ -72,8 +55,7 @@ private:
   void flush_slots();
   void add_interval(const Layers &layers, std::uint64_t gt_and_pred, std::uint32_t instance,
                     std::uint32_t begin, std::uint32_t end);
-  std::uint32_t *histogram_for(const HistogramKey &key, std::size_t bins);
-  void flush_histograms();
+  void flush();
 
   // A hash table of fixed size, with linear probing. An empty slot is all zeros, and so looks as if
   // it held the key (0, 0, 0). That key's home is slot 0, which is never given to another key. A
@@ -84,8 +66,7 @@ private:
   std::vector<Overlap> rows_;             // the flushed counts, in which a key may repeat
   std::size_t compaction_threshold_ = std::size_t{1} << 16;
 
-  std::map<HistogramKey, std::vector<std::uint32_t>> histograms_;
-  std::size_t total_bins_ = 0;
+  DenseHistograms histograms_;
 };
 
 } // namespace cseval

@@ -4,6 +4,7 @@
 #include "scenes.hpp"
 #include "simd/simd.hpp"
 #include "testing.hpp"
+#include "truth_layers.hpp"
 
 #include <algorithm>
 #include <numeric>
