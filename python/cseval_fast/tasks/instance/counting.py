@@ -10,7 +10,7 @@ from cseval_fast.base.files import File
 from cseval_fast.base.findings import Findings
 from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.datasets.truth_files import FrameFiles
-from cseval_fast.images.batches import NO_LAYERS, Layer, PlainCounts, count_plain
+from cseval_fast.images.batches import Layer, PlainCounts, count_plain
 from cseval_fast.images.image import PNG_FORMS, Image
 from cseval_fast.images.overlaps import checked_overlap
 from cseval_fast.images.sizes import fitted
@@ -131,6 +131,28 @@ class Guesses:
         return [(label_of(value), best[-1]) for value, best in sorted(self._best.items())]
 
 
+CountedMask = tuple[dict[int, int], MaskCounts]
+"""The pixels of a mask on each value of the truth, and the counts that are kept of it."""
+
+
+def frame_counts(
+    frame: str | None,
+    truth: RegionImage,
+    counted: Iterable[CountedMask],
+    bands: "TrueBands | None",
+    resized: int = 0,
+) -> InstanceFrameCounts:
+    """Put a frame's counts together, from those of its masks that are not empty."""
+    guesses, masks = Guesses(truth), []
+    for covered, mask in counted:
+        masks.append(mask)
+        guesses.add(covered, mask.label, mask.score)
+    band_sizes = bands.sizes if bands else ()
+    return InstanceFrameCounts(
+        frame, truth.runs.size, truth.regions, masks, resized, guesses.pairs(), band_sizes
+    )
+
+
 def count_frame(
     frame: str,
     truth: RegionImage | None,
@@ -144,38 +166,30 @@ def count_frame(
         for entry in entries:
             problems.attempt(frame, read_mask, entry.mask)
         return None
-    masks = []
-    resized = 0
-    guesses, bands = Guesses(truth), true_bands(truth, measures)
+    resized, bands = 0, true_bands(truth, measures)
 
-    def count(entry: PredictedMask, plain: PlainCounts | None) -> None:
+    def count(entry: PredictedMask, plain: PlainCounts | None) -> CountedMask | None:
         nonlocal resized
         image, path = None, entry.mask.path
         if plain:
-            rows, form = plain[0].rows(), PNG_FORMS[plain[3]]
-            covered = _by_region(rows, opaque_inside_values(form, {row[1] for row in rows}, path))
+            table, _, _, color_type = plain
+            rows = table.rows()
+            inside = opaque_inside_values(PNG_FORMS[color_type], {row[1] for row in rows}, path)
+            covered = _by_region(rows, inside)
         else:
             image = read_mask(entry.mask)
             resized += image.runs.size != truth.runs.size
             covered = pixels_under(truth, image, path, resize)
-        if covered:
-            counts = mask_counts(truth, covered, entry.label, entry.score)
-            masks.append(with_band(counts, image, path, bands) if image else counts)
-            guesses.add(covered, entry.label, entry.score)
+        if not covered:
+            return None
+        counts = mask_counts(truth, covered, entry.label, entry.score)
+        return covered, with_band(counts, image, path, bands) if image else counts
 
     # A band needs the mask's own runs, which a batch does not return.
-    layers = [NO_LAYERS if bands else (truth.runs, _layer(each.mask), None) for each in entries]
-    for entry, plain in zip(entries, count_plain(layers, are_masks=True), strict=True):
-        problems.attempt(frame, count, entry, plain)
-    return InstanceFrameCounts(
-        frame,
-        truth.runs.size,
-        truth.regions,
-        masks,
-        resized,
-        guesses.pairs(),
-        bands.sizes if bands else (),
-    )
+    layers = ((truth.runs, _layer(each.mask), None) for each in entries)
+    plain = [None] * len(entries) if bands else count_plain(layers, are_masks=True)
+    found = [problems.attempt(frame, count, *each) for each in zip(entries, plain, strict=True)]
+    return frame_counts(frame, truth, filter(None, found), bands, resized)
 
 
 def count_frames(

@@ -21,9 +21,9 @@ from cseval_fast.tasks.instance.array_masks import (
 )
 from cseval_fast.tasks.instance.classes import mask_numberings
 from cseval_fast.tasks.instance.counting import (
-    Guesses,
+    CountedMask,
     InstanceFrameCounts,
-    MaskCounts,
+    frame_counts,
     is_blank,
     mask_counts,
     pixels_under,
@@ -112,7 +112,7 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
 
         bands = true_bands(truth, self._measures)
 
-        def count(index: int) -> tuple[dict[int, int], MaskCounts] | None:
+        def count(index: int) -> CountedMask | None:
             where = f"masks[{index}]"
             image = mask_image(masks[index], where)
             if not (covered := pixels_under(truth, image, where)):
@@ -123,14 +123,8 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
         threads = mask_threads(masks, self._threads)
         found = map_in_threads(lambda i: problems.attempt(name, count, i), wanted, threads)
         problems.raise_if_any()
-        guesses, kept = Guesses(truth), []
-        for covered, mask in filter(None, found):
-            kept.append(mask)
-            guesses.add(covered, mask.label, mask.score)
-        band_sizes = bands.sizes if bands else ()
-        counts = InstanceFrameCounts(
-            name, truth.runs.size, truth.regions, sorted(kept), 0, guesses.pairs(), band_sizes
-        )
+        counts = frame_counts(name, truth, filter(None, found), bands)
+        counts.masks.sort()
         self.add_counts([(name, (counts, len(checked) - len(wanted)))])
 
     def __repr__(self) -> str:

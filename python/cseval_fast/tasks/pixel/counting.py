@@ -11,7 +11,7 @@ from cseval_fast.base.parallel import map_in_batches
 from cseval_fast.datasets.truth_files import FrameFiles
 from cseval_fast.images.batches import count_plain
 from cseval_fast.images.decoding import read_ids
-from cseval_fast.images.image import COLORS, PNG_FORMS
+from cseval_fast.images.image import PNG_FORMS
 from cseval_fast.images.overlaps import GT, PRED, checked_overlap
 from cseval_fast.images.sizes import fitted
 from cseval_fast.tasks.pixel.image_values import refuse_photograph
@@ -81,9 +81,6 @@ def _count_batch(
         held = truth.held(frame)
         gt_form, pred_form = held.labels.form if held else PNG_FORMS[gt_type], PNG_FORMS[pred_type]
         each = CountedFrame(frame, file.path, table, size, gt_form, pred_form, False)
-        if COLORS in (gt_form, pred_form):
-            checked = problems.attempt(frame.frame, _unless_photograph, each)
-            counted += [checked] if checked else []
-        else:
+        if problems.attempt(frame.frame, _unless_photograph, each):
             counted.append(each)
     return counted
