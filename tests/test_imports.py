@@ -4,8 +4,7 @@ import pytest
 
 import cseval_fast
 from support.command import cseval_process
-from support.datasets import save
-from support.reference import COLOR_OF, TRAIN_ID_OF
+from support.forms import USUAL_FORMS
 
 HEAVY = {"numpy", "PIL", "tqdm", "json", "zipfile", "csv", "concurrent"}
 LIST_NEW_MODULES = """
@@ -22,16 +21,7 @@ def heavy_imports(*arguments):
     return HEAVY.intersection(err.split())
 
 
-@pytest.mark.parametrize(
-    "write",
-    [
-        save,
-        lambda path, ids: save(path, TRAIN_ID_OF[ids]),
-        lambda path, ids: save(path, COLOR_OF[ids]),
-        lambda path, ids: save(path, ids, COLOR_OF),
-    ],
-    ids=["label ids", "train ids", "colours", "palette"],
-)
+@pytest.mark.parametrize("write", USUAL_FORMS.values(), ids=USUAL_FORMS)
 def test_a_plain_run_imports_nothing_heavy(dataset, write):
     assert not heavy_imports("pixel", dataset.root, dataset.resave(write).pred)
 

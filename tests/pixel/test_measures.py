@@ -17,7 +17,8 @@ from support import boundaries as plain
 from support.boundaries import VOID
 from support.command import cseval, cseval_process
 from support.datasets import frame_of, save, street_frames, write_dataset
-from support.reference import COLOR_OF, TRAIN_ID_OF
+from support.forms import USUAL_FORMS
+from support.reference import TRAIN_ID_OF
 from support.sweeps import Runs
 
 ALL = {"measures": PIXEL_MEASURES, "boundary_ratio": 0.02}
@@ -145,16 +146,7 @@ def test_a_scorer_without_frames_has_undefined_scores():
     assert np.isnan(list(scored([]).measure_means().values())).all()
 
 
-@pytest.mark.parametrize(
-    "write",
-    [
-        save,
-        lambda path, ids: save(path, TRAIN_ID_OF[ids]),
-        lambda path, ids: save(path, COLOR_OF[ids]),
-        lambda path, ids: save(path, ids, COLOR_OF),
-    ],
-    ids=["label ids", "train ids", "colours", "palette"],
-)
+@pytest.mark.parametrize("write", USUAL_FORMS.values(), ids=USUAL_FORMS)
 def test_files_and_arrays_agree(dataset, write):
     arrays = scored((TRAIN_ID_OF[each.labels], TRAIN_ID_OF[each.pred]) for each in dataset.frames)
     dataset.resave(write)

@@ -18,6 +18,7 @@ from cseval_fast.tasks.pixel import page_confusion, page_pictures
 from cseval_fast.tasks.pixel.page_pictures import Palette
 from support.command import cseval
 from support.datasets import save
+from support.forms import USUAL_FORMS
 from support.projects import Project
 from support.reference import COLOR_OF, TRAIN_ID_OF
 
@@ -62,14 +63,11 @@ def sweep_of_classes(runs, names):
 @pytest.mark.parametrize(
     "write",
     [
-        save,
-        lambda path, ids: save(path, TRAIN_ID_OF[ids]),
-        lambda path, ids: save(path, COLOR_OF[ids]),
-        lambda path, ids: save(path, ids, COLOR_OF),
+        *USUAL_FORMS.values(),
         lambda path, ids: save(path, TRAIN_ID_OF[ids], np.arange(768) * 37 % 256),
         lambda path, ids: save(path, COLOR_OF[ids] if "lindau" in path.name else ids),
     ],
-    ids=["label ids", "train ids", "colours", "palette", "odd palette", "mixed"],
+    ids=[*USUAL_FORMS, "odd palette", "mixed"],
 )
 def test_pictures_show_any_form_from_a_zip(runs, dataset, write):
     runs.sweep(shutil.make_archive(runs.folder, "zip", dataset.resave(write).pred))
