@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bindings.hpp"
+#include "huge_pages.hpp"
 #include "png_chunks.hpp"
 
 namespace cseval::bindings {
@@ -20,6 +21,7 @@ inline Png parse_with(const py::function &crc32, const std::uint8_t *file, std::
 
 // Returns the scanlines. Their checksum is left to decode_scanlines.
 inline py::object inflate_with(const py::function &inflate, const Png &png) {
+  expect_large_buffer(png.scanline_bytes());
   const std::size_t header = Png::zlib_header_bytes;
   return inflate(memoryview_of(png.stream.data() + header, png.stream.size() - header),
                  png.scanline_bytes());

@@ -8,6 +8,7 @@ import deflate
 from cseval_fast._core import MAX_PLAIN_FILE_BYTES, LabelMap, OverlapTable, count_plain_pngs
 from cseval_fast.base.errors import InputError
 from cseval_fast.base.files import File
+from cseval_fast.base.memory import keep_freed_buffers
 
 Layer = File | LabelMap | None
 Layers = tuple[Layer, Layer, Layer]
@@ -28,6 +29,7 @@ def count_plain(frames: Iterable[Layers], *, are_masks: bool = False) -> list[Pl
 
     With `are_masks`, the tables are those that `mask_overlap` gives.
     """
+    keep_freed_buffers()
     sources = [(_source(gt), _source(pred), _source(instances)) for gt, pred, instances in frames]
     return count_plain_pngs(sources, deflate.crc32, deflate.deflate_decompress, are_masks)
 
