@@ -1,10 +1,11 @@
 """Arrays of numbers, and means that leave undefined scores out."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.intp]
+# These are spelled out because importing `numpy.typing` would slow every command that uses NumPy.
+Floats = np.ndarray[tuple[int, ...], np.dtype[np.float64]]
+Ints = np.ndarray[tuple[int, ...], np.dtype[np.intp]]
+Bools = np.ndarray[tuple[int, ...], np.dtype[np.bool_]]
 
 
 def divided(parts: Floats, wholes: Floats) -> Floats:

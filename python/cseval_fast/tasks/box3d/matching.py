@@ -5,9 +5,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cseval_fast.base.numbers import Floats, Ints
+from cseval_fast.base.numbers import Bools, Floats, Ints
 from cseval_fast.tasks.box3d import geometry
 from cseval_fast.tasks.box3d.boxes import Boxes, TrueBoxes
 from cseval_fast.tasks.box3d.settings import Box3dSettings
@@ -29,11 +28,11 @@ class BoxMatches(NamedTuple):
     pred_label: Ints
     pred_depth: Floats
     pred_score: Floats
-    pred_ignored: NDArray[np.bool_]
+    pred_ignored: Bools
     """Whether the detection lies in an ignore region, so that it is never a false positive."""
     pair_gt: Ints
     pair_pred: Ints
-    pair_holds: NDArray[np.bool_]
+    pair_holds: Bools
     """Whether the pair is matched, as pairs × thresholds."""
     pair_similarity: Floats
     """Four similarities for each pair: centre, size, yaw, and pitch with roll."""
@@ -85,7 +84,7 @@ def _overlapping(
 
 def _take_greedily(
     gt: Ints, pred: Ints, gt_count: int, passed: Ints, threshold_count: int
-) -> NDArray[np.bool_]:
+) -> Bools:
     """Match greedily, and return whether each pair is taken, as pairs × thresholds.
 
     The pairs must come best first. The reference repeats the matching for each threshold. Here each

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cseval_fast.base.numbers import Floats, Ints
+from cseval_fast.base.numbers import Bools, Floats, Ints
 from cseval_fast.tasks.box3d.matching import BoxMatches, thresholds, thresholds_passed
 from cseval_fast.tasks.box3d.settings import AUTOMATIC, Box3dSettings
 
@@ -86,7 +85,7 @@ def threshold_index(confidence: float, score_steps: int) -> int:
 
 
 def curve_steps(
-    true_positives: NDArray[Any], false_positives: NDArray[Any], objects: NDArray[Any] | int
+    true_positives: Ints | Floats, false_positives: Ints | Floats, objects: Ints | Floats
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """Return the recall, the precision, and the widths and heights of the steps under their curve.
 
@@ -103,10 +102,13 @@ def curve_steps(
     return recall, precision, widths, envelope
 
 
-def _curve(true_positives: Ints, false_positives: Ints, objects: int) -> Curve:
-    recall, precision, widths, envelope = curve_steps(true_positives, false_positives, objects)
-    area = (widths * envelope)[widths != 0].sum()
-    return Curve(float(area), recall.tolist(), precision.tolist())
+def _curves(true_positives: Ints, false_positives: Ints, objects: Ints) -> list[Curve]:
+    """Return a curve for each row of the positives, which has that many true `objects`."""
+    steps = curve_steps(true_positives, false_positives, objects[:, None])
+    return [
+        Curve(float((widths * envelope)[widths != 0].sum()), recall.tolist(), precision.tolist())
+        for recall, precision, widths, envelope in zip(*steps, strict=True)
+    ]
 
 
 def working_indices(recall: Floats, precision: Floats, settings: Box3dSettings) -> Ints:
@@ -134,7 +136,7 @@ def positives_by_cell(
     `gt_cell` and `pred_cell` give the cell in which each true vehicle and each detection counts.
     """
 
-    def by_threshold(cell: Ints, holds: NDArray[np.bool_]) -> Ints:
+    def by_threshold(cell: Ints, holds: Bools) -> Ints:
         return np.stack([np.bincount(cell[each], minlength=cells) for each in holds.T], axis=1)
 
     levels = matches.pair_holds.shape[1] + 1
@@ -185,8 +187,12 @@ class DepthCounts:
 def _class_scores(
     label: int, counts: DepthCounts, matches: BoxMatches, settings: Box3dSettings
 ) -> Box3dClassScores:
-    true, false, objects = counts.true[label], counts.false[label], counts.objects[label].tolist()
-    curve = _curve(true.sum(axis=0), false.sum(axis=0), sum(objects))
+    true, false, objects = counts.true[label], counts.false[label], counts.objects[label]
+    places = np.flatnonzero(objects[: len(counts.starts)]).tolist()
+    # The first curve is the class's own, and the others are those of the bins with a true vehicle.
+    curve, *parts = _curves(
+        *(np.concatenate([[each.sum(axis=0)], each[places]]) for each in (true, false, objects))
+    )
     recall, precision = np.array(curve.recall), np.array(curve.precision)
     working_index = int(working_indices(recall, precision, settings))
 
@@ -196,13 +202,11 @@ def _class_scores(
     sums = [np.bincount(counts.pair_bin[pairs], each, len(objects)) for each in similarities]
     means = (np.array(sums) / np.where(matched, matched, np.nan)).T.tolist()
     per_depth = {}
-    for place, start in enumerate(counts.starts):
-        if objects[place]:
-            part = _curve(true[place], false[place], objects[place])
-            center, size, yaw, pitch_roll = means[place]
-            per_depth[start] = DepthScores(
-                part.ap, center, size, yaw, pitch_roll, objects[place], int(matched[place]), part
-            )
+    for place, part in zip(places, parts, strict=True):
+        center, size, yaw, pitch_roll = means[place]
+        per_depth[counts.starts[place]] = DepthScores(
+            part.ap, center, size, yaw, pitch_roll, int(objects[place]), int(matched[place]), part
+        )
 
     filled = [each for each in per_depth.values() if each.matches]
     center, size, yaw, pitch_roll = (
@@ -210,8 +214,9 @@ def _class_scores(
     )
     score = detection_score(curve.ap, center, size, yaw, pitch_roll)
     confidence = float(thresholds(settings.score_steps)[working_index])
+    vehicles = int(objects.sum())
     return Box3dClassScores(
-        score, curve.ap, center, size, yaw, pitch_roll, sum(objects), confidence, curve, per_depth
+        score, curve.ap, center, size, yaw, pitch_roll, vehicles, confidence, curve, per_depth
     )
 
 

@@ -8,9 +8,8 @@ from math import inf, nan
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cseval_fast.base.numbers import Floats, Ints
+from cseval_fast.base.numbers import Bools, Floats, Ints
 from cseval_fast.labels import IDS_PER_CLASS
 from cseval_fast.tasks.instance.counting import InstanceFrameCounts
 
@@ -91,7 +90,7 @@ def rows_by_class(
 class ClassMatches(NamedTuple):
     """The outcome of matching one class's masks to its true regions."""
 
-    is_valid: NDArray[np.bool_]
+    is_valid: Bools
     """Whether each region is an instance that counts."""
     scores: Floats
     """The score of each mask."""
