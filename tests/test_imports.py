@@ -6,7 +6,7 @@ import cseval_fast
 from support.command import cseval_process
 from support.forms import USUAL_FORMS
 
-HEAVY = {"numpy", "PIL", "tqdm", "json", "zipfile", "csv", "concurrent"}
+HEAVY = {"numpy", "PIL", "tqdm", "json", "zipfile", "csv", "concurrent", "gettext", "signal"}
 LIST_NEW_MODULES = """
 import atexit, sys
 before = set(sys.modules)
@@ -28,6 +28,24 @@ def test_a_plain_run_imports_nothing_heavy(dataset, write):
 
 def test_help_imports_nothing_heavy():
     assert not heavy_imports("pixel", "--help")
+
+
+NOTE_COMPILED_TYPES = """
+import builtins, sys
+original = builtins.compile
+def compile(source, filename, mode, *arguments, **options):
+    if mode == "eval" and "cseval_fast" in sys.modules and "numpy" not in sys.modules:
+        print("compiled", source, file=sys.stderr)
+    return original(source, filename, mode, *arguments, **options)
+builtins.compile = compile
+"""
+
+
+@pytest.mark.parametrize("task", ["pixel", "panoptic"])
+def test_no_quoted_type_is_compiled(task):
+    """The first one costs as much as ten modules. NumPy pays that cost anyway."""
+    status, _, err = cseval_process(task, "--help", prelude=NOTE_COMPILED_TYPES)
+    assert (status, err) == (0, "")
 
 
 def test_every_public_name_loads():

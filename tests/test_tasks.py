@@ -10,8 +10,9 @@ import cseval_fast
 from cseval_fast import CITYSCAPES, Label, LabelTable, Sweep, tasks
 from cseval_fast.datasets.pairing import list_files
 from cseval_fast.datasets.truth_files import FoundTruth, FrameFiles, TruthFile
-from cseval_fast.tasks.protocol import StoredCounts, Task
+from cseval_fast.tasks.protocol import Task
 from cseval_fast.tasks.result import Result
+from cseval_fast.tasks.storing import StoredCounts
 from cseval_fast.tasks.truth import Truth
 from support.command import cseval
 from support.datasets import problems_of, save

@@ -2,12 +2,10 @@
 
 import importlib
 
-from cseval_fast import _version
-
-__version__ = _version.version
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    __version__: str
+
     from cseval_fast.base.errors import InputError as InputError
     from cseval_fast.base.errors import InputWarning as InputWarning
     from cseval_fast.base.errors import Problem as Problem
@@ -131,6 +129,8 @@ if not TYPE_CHECKING:
     __all__ = list(_HOMES)
 
     def __getattr__(name: str) -> object:
+        if name == "__version__":
+            return importlib.import_module(f"{__name__}._version").version
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         value = getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -23,6 +23,11 @@ def thread_count(threads: int | None) -> int:
     return threads
 
 
+def _threads_for(items: int, threads: int | None) -> int:
+    """Return how many threads can share `items`. For a single one, the cores need no counting."""
+    return 1 if items < 2 and threads is None else min(thread_count(threads), items or 1)
+
+
 def map_in_threads(
     work: Callable[[Item], Answer],
     items: Sequence[Item],
@@ -52,7 +57,7 @@ def map_in_threads(
 
     helpers = []
     try:
-        for _ in range(min(thread_count(threads), len(items)) - 1):
+        for _ in range(_threads_for(len(items), threads) - 1):
             from threading import Thread  # A run on one thread saves this import.
 
             helper = Thread(target=work_through_items)
@@ -83,7 +88,7 @@ def map_in_batches(
 
     The batches shrink towards the end, so that all threads finish at about the same time.
     """
-    threads, starts = thread_count(threads), [0]
+    threads, starts = _threads_for(len(items), threads), [0]
     while (left := len(items) - starts[-1]) > 0:
         starts.append(starts[-1] + min(_LARGEST_BATCH, left // (2 * threads) or 1))
     batches = [items[start:end] for start, end in pairwise(starts)]

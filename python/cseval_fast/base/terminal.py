@@ -1,9 +1,16 @@
-"""Plain-text tables."""
+"""Text for a terminal: numbers, tables, and messages that name flags."""
 
+import re
 from collections.abc import Collection, Sequence
 from math import isnan
 
 from cseval_fast.base.errors import listing, printable
+
+_IRREGULAR = {
+    "instances=False": "--no-instances",
+    "splits=": "--split",
+    "working_confidence=": "--cw",
+}
 
 
 def percent(score: float, decimals: int = 2) -> str:
@@ -35,3 +42,21 @@ def text_table(rows: Sequence[Sequence[str]], left: Collection[int] = (0,)) -> s
         ).rstrip()
         for row in rows
     )
+
+
+def with_flags(message: str) -> str:
+    """Turn each `name=value` of a message into `--name value`."""
+
+    def flag(found: re.Match[str]) -> str:
+        name, value = found.groups()
+        if irregular := _IRREGULAR.get(f"{name}={value}"):
+            return irregular
+        words = [] if value == "True" else re.sub(r"[\"'\[\],]", "", value).split()
+        option = f"--{name.replace('_', '-')}"
+        if not words:
+            return option
+        # After a space, argparse would take a value that starts with "-" for another flag.
+        separator = "=" if value.startswith("-") else " "
+        return option + separator + " ".join(words)
+
+    return re.sub(r"`([a-z_]+)=([^`]*)`", flag, message) if "`" in message else message

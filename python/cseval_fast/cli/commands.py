@@ -4,7 +4,6 @@ import argparse
 import importlib
 from collections.abc import Sequence
 
-from cseval_fast._version import version
 from cseval_fast.tasks import SUMMARIES
 
 TYPE_CHECKING = False  # Importing typing would add a tenth to the time of `cseval --help`.
@@ -58,6 +57,8 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     """Set up only the command that `argv` starts with. Without one, print the help or an error."""
     summaries, name = SUMMARIES | _COMMANDS, argv[0]
     if name not in summaries:
+        from cseval_fast._version import version
+
         parser = _Parser("cseval", "The official Cityscapes scores, fast.")
         parser.add_argument("--version", action="version", version=f"cseval-fast {version}")
         commands = parser.add_subparsers(required=True, metavar="COMMAND")

@@ -8,9 +8,8 @@ from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from cseval_fast.base.errors import printable
-from cseval_fast.base.flags import with_flags
-from cseval_fast.base.output import is_standard_output, json_pieces, write_json, write_text
 from cseval_fast.base.parallel import Progress
+from cseval_fast.base.terminal import with_flags
 from cseval_fast.tasks import SUMMARIES
 
 if TYPE_CHECKING:
@@ -91,7 +90,11 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 def show(text: str, *, beside: str | None = None) -> None:
     """Print `text`. If the output file `beside` is standard output, it goes to standard error."""
-    stream = sys.stderr if is_standard_output(beside) else sys.stdout
+    stream = sys.stdout
+    if beside:
+        from cseval_fast.base.output import is_standard_output
+
+        stream = sys.stderr if is_standard_output(beside) else stream
     text = "\n".join(map(printable, text.split("\n")))
     encoding = stream.encoding or "utf-8"
     print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream)
@@ -104,6 +107,8 @@ def complain(text: str) -> None:
 
 def save_text(path: str, text: str) -> None:
     """Write `text` to `path`, or to standard output if `path` is "-"."""
+    from cseval_fast.base.output import is_standard_output, write_text
+
     if path == "-" or (is_standard_output(path) and sys.stdout.isatty()):
         encoding = sys.stdout.encoding or "utf-8"
         text = "\n".join(map(printable, text.split("\n"))) if sys.stdout.isatty() else text
@@ -138,6 +143,8 @@ def deliver(
     """Save `result` and `more` as JSON if a path is given, and print `text` even if that fails."""
     try:
         if json_path:
+            from cseval_fast.base.output import is_standard_output, json_pieces, write_json
+
             data = result._json_form() | (more or {})
             if is_standard_output(json_path):
                 sys.stdout.writelines(json_pieces(data))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from cseval_fast.base.errors import Problems, refusal
 from cseval_fast.cli import common
 from cseval_fast.tasks import task_named
-from cseval_fast.tasks.protocol import evaluate
+from cseval_fast.tasks.protocol import evaluate_files
 
 
 def _level(text: str) -> float:
@@ -76,7 +76,8 @@ def run(args: argparse.Namespace) -> None:
         common.guard_json(args.json, common.paths_read(task, args, args.gt, *names), task.suffixes)
         options = task.make_options(**common.task_keywords(args))
         a, b = (
-            problems.attempt(None, evaluate, task, args.gt, n, options, args.threads) for n in names
+            problems.attempt(None, evaluate_files, task, args.gt, n, options, args.threads)
+            for n in names
         )
         problems.raise_if_any()
         assert a and b

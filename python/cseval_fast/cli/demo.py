@@ -7,12 +7,11 @@ import time
 from contextlib import nullcontext
 
 from cseval_fast.base.errors import refusal
-from cseval_fast.base.flags import with_flags
 from cseval_fast.base.parallel import thread_count
-from cseval_fast.base.terminal import plural
+from cseval_fast.base.terminal import plural, with_flags
 from cseval_fast.cli import common
 from cseval_fast.tasks import task_named
-from cseval_fast.tasks.protocol import evaluate
+from cseval_fast.tasks.protocol import evaluate_files
 
 
 def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
@@ -39,9 +38,9 @@ def run(args: argparse.Namespace) -> None:
         common.show(f"Generating {plural(args.frames, 'street scene')} and predictions...")
         gt, pred = task.write_example(root, args.frames, args.threads)
         # Score once before timing, so that the time does not include imports.
-        evaluate(task, gt, pred, task.make_options(), args.threads)
+        evaluate_files(task, gt, pred, task.make_options(), args.threads)
         start = time.perf_counter()
-        result = evaluate(task, gt, pred, task.make_options(), args.threads)
+        result = evaluate_files(task, gt, pred, task.make_options(), args.threads)
         milliseconds = 1000 * (time.perf_counter() - start)
     common.show(with_flags(task.describe(result)))
     common.show(

@@ -1,15 +1,20 @@
 """What the command changes in its process: signals, warnings, streams, memory and the exit."""
 
-import argparse
 import atexit
 import os
-import signal
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from types import ModuleType
 
 from cseval_fast.base.memory import keep_freed_buffers
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import signal
+else:
+    import _signal as signal  # `signal` only adds enums to this, which are slow to build.
 
 
 def _exit_on_signal(number: int, _frame: object) -> None:
@@ -19,9 +24,19 @@ def _exit_on_signal(number: int, _frame: object) -> None:
 
 def _format_warning(message: object, *_: object, **__: object) -> str:
     from cseval_fast.base.errors import printable
-    from cseval_fast.base.flags import with_flags
+    from cseval_fast.base.terminal import with_flags
 
     return f"cseval: warning: {printable(with_flags(str(message)))}\n"
+
+
+def _import_argparse_untranslated() -> None:
+    """Keep argparse from loading gettext and looking for translations, since Python has none."""
+    stand_in = ModuleType("gettext")
+    vars(stand_in).update(gettext=str, ngettext=lambda one, many, n: one if n == 1 else many)
+    if sys.modules.setdefault("gettext", stand_in) is stand_in:
+        with suppress(ImportError):  # An argparse that needs more is imported as usual later.
+            import argparse  # noqa: F401
+        del sys.modules["gettext"]
 
 
 @contextmanager
@@ -37,8 +52,7 @@ def command_process() -> Iterator[None]:
     # NumPy's OpenBLAS starts a thread for each core, and by default they spin for a tenth of a
     # second before they sleep. That takes the cores from our own threads.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
-    # argparse would search the disk for translations of its words, and Python comes with none.
-    vars(argparse)["_"] = str
+    _import_argparse_untranslated()
     warnings.formatwarning = _format_warning
     try:
         try:

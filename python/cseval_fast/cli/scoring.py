@@ -3,11 +3,10 @@
 import argparse
 
 from cseval_fast.base.errors import printable, refusal
-from cseval_fast.base.flags import with_flags
-from cseval_fast.base.terminal import percent, text_table
+from cseval_fast.base.terminal import percent, text_table, with_flags
 from cseval_fast.cli import common
 from cseval_fast.tasks import task_named
-from cseval_fast.tasks.protocol import AnyTask, evaluate
+from cseval_fast.tasks.protocol import AnyTask, evaluate_files
 
 
 def configure(parser: argparse.ArgumentParser, task_name: str) -> None:
@@ -37,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
         _check_report(task, args.report)
     options = task.make_options(**common.task_keywords(args))
     with common.progress_bar("frame") as progress:
-        result = evaluate(task, args.gt, args.pred, options, args.threads, progress)
+        result = evaluate_files(task, args.gt, args.pred, options, args.threads, progress)
     text, summaries = with_flags(task.describe(result)), task.summaries(result, args)
     if summaries:
         rows = [[printable(name), percent(score)] for name, score in summaries.items()]

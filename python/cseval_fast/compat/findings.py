@@ -18,7 +18,7 @@ def other_numbering(
     """
     failure = check.failure(expected)
     if failure and (suggestions := check.suggestions()):
-        return suggestions[0].title
+        return next(iter(suggestions.values()))
     is_borne_out = not failure and check.failure(evident) and check.evidence.fits(expected)
     if evident.name != expected.name and not is_borne_out:
         return evident.title

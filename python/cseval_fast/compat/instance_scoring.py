@@ -6,7 +6,7 @@ from typing import Any
 
 from cseval_fast.base.errors import InputError, Problem, Problems
 from cseval_fast.base.files import DiskFolder, File, Folder
-from cseval_fast.base.findings import CAUTION, Finding, Findings
+from cseval_fast.base.findings import CAUTION, Finding
 from cseval_fast.base.parallel import Progress
 from cseval_fast.compat import namespace
 from cseval_fast.compat.findings import other_numbering, report_findings, wrong_numbering
@@ -105,7 +105,7 @@ def count_lists(
     listed = from_text(Pairing(list(pairs.values())), root_of(args), problems)
     truth = truth_for(listed.truths, labels, args)
     masks = MaskLabels(listed.listed, labels, assumed="label")
-    work = Work(problems, Findings(), progress=progress)
+    work = Work(problems, progress=progress)
     _refuse_train_ids(masks, problems)
     counts, check = count_and_check(truth, listed.truths, masks, None, work, needs_masks=False)
     assert masks.numbering

@@ -10,7 +10,6 @@ from typing import Any
 
 from cseval_fast.base.errors import InputError, Problems, refusal
 from cseval_fast.base.files import DiskFolder
-from cseval_fast.base.findings import Findings
 from cseval_fast.compat.findings import other_numbering, report_findings, wrong_numbering
 from cseval_fast.labels.numberings import title_of
 from cseval_fast.tasks.panoptic.categories import PredictedCategories, numbering_of
@@ -164,7 +163,7 @@ def _score_documents(gt: Document, pred: Document) -> PanopticResult:
     expected = "train" if own == "train" else "label"
     categories = PredictedCategories(predictions, pred.path, truth.categories, assumed=expected)
     assert categories.numbering
-    work = Work(problems, Findings())
+    work = Work(problems)
     if categories.name != own:
         problems.append(
             wrong_numbering(pred.path, title_of(categories.name), "panoptic", title_of(own))

@@ -56,7 +56,7 @@ def score_lists(
     )
     # The reference takes only values above 1000 for instances, so it misses the first of class 1.
     if any(label.id == 1 for label in labels.instance_classes):
-        labelled = labelled._replace(tables=relabel_column(labelled.tables, INSTANCES, {1000: 1}))
+        labelled.tables = relabel_column(labelled.tables, INSTANCES, {1000: 1})
     reader = PredictionReader(prediction_images(counted, labelled), labels, (), options)
     chosen = {group: _as_the_reference_reads(reader, group, work) for group in reader.groups}
     problems.raise_if_any()

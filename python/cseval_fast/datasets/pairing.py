@@ -3,7 +3,6 @@
 import os
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Sequence
-from typing import NamedTuple
 
 from cseval_fast.base.errors import Problem, Problems, listing, refusal
 from cseval_fast.base.files import DiskFolder, File, Folder, walk
@@ -33,14 +32,19 @@ _PNG_COLOR_TYPE = 25  # The place of that byte in a PNG file.
 _GREY, _PALETTE = 0, 3
 
 
-class Pairing(NamedTuple):
-    frames: list[tuple[FrameFiles, File]]
-    left_out: int = 0
-    """Frames without a prediction, when a subset was asked for."""
-    unused: Sequence[str] = ()
-    """The stems of files that are named for no frame."""
-    pictures: int = 0
-    """Colour pictures that were passed over for the ids beside them."""
+class Pairing:
+    """Each frame's truth with its prediction.
+
+    Attributes:
+        left_out: the frames without a prediction, when a subset was asked for.
+        unused: the stems of files that are named for no frame.
+        pictures: the colour pictures that were passed over for the ids beside them.
+    """
+
+    def __init__(self, frames: list[tuple[FrameFiles, File]]) -> None:
+        self.frames = frames
+        self.left_out = self.pictures = 0
+        self.unused: Sequence[str] = ()
 
 
 def files_by_frame(
@@ -168,20 +172,21 @@ def pair_by_name(
         if count > 1:
             message = f"is the name of {count} ground-truth files; pass two lists in one order"
             problems.append(Problem(None, message, frame))
-    frames, pictures = [], 0
+    pairing = Pairing([])
     for truth in truths:
         if files := found.get(truth.frame):
             if file := only_file(truth.frame, files, problems):
-                frames.append((truth, file))
+                pairing.frames.append((truth, file))
                 if len(files) > 1:
-                    pictures += sum(_picture_rank(each) > _picture_rank(file) for each in files)
+                    pairing.pictures += sum(_picture_rank(f) > _picture_rank(file) for f in files)
         elif not subset:
             remedy = "add it, or score only the frames that have one with `subset=True`"
             problems.append(Problem(where, f"has no prediction for it; {remedy}", truth.frame))
     if len(found) < len(truths) and not subset:
         problems.attempt(None, _refuse_unreadable_folder, pred)
-    stems = [split_name(file.name)[0] for file in without_result_files(unused)]
-    return Pairing(frames, len(truths) - len(frames), stems, pictures)
+    pairing.left_out = len(truths) - len(pairing.frames)
+    pairing.unused = [split_name(file.name)[0] for file in without_result_files(unused)]
+    return pairing
 
 
 def _refuse_unreadable_folder(pred: Files) -> None:

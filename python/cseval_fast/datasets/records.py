@@ -12,12 +12,16 @@ from cseval_fast.labels import CITYSCAPES, IGNORE_VALUE, Label, LabelTable
 from cseval_fast.labels.numberings import SYNTHIA_SUBSETS, check_choice
 
 
-class Split(NamedTuple):
-    title: str
-    """As in "the 500 validation frames"."""
-    frames: int
-    groups: Collection[str] = ()
-    """The cities whose frames belong to it, where the frames' names start with those."""
+class Split:
+    """A part of a dataset.
+
+    Attributes:
+        title: as in "the 500 validation frames".
+        groups: the cities whose frames belong to it, where the frames' names start with those.
+    """
+
+    def __init__(self, title: str, frames: int, groups: Collection[str] = ()) -> None:
+        self.title, self.frames, self.groups = title, frames, groups
 
 
 class Rules(NamedTuple):
@@ -168,10 +172,22 @@ CITYSCAPES_DATASET = Dataset(
 OTHER_DATASET = Dataset("other", "another dataset", is_distinctive=False)
 """For a layout that is not recognised."""
 
-# The first record whose pattern fits is taken.
+# The first record whose pattern fits is taken. Each pattern that is tried must be compiled, so the
+# usual dataset comes first.
 DATASETS = {
     each.name: each
     for each in (
+        CITYSCAPES_DATASET,
+        CITYSCAPES_DATASET._replace(
+            name="foggy-cityscapes", title="Foggy Cityscapes", path_pattern=None, rules=None
+        ),
+        CITYSCAPES_DATASET._replace(
+            name="rain-cityscapes",
+            title="Rain Cityscapes",
+            path_pattern=None,
+            is_predicted_in_part=True,
+            rules=None,
+        ),
         Dataset(
             "foggy-driving",
             "Foggy Driving",
@@ -204,17 +220,6 @@ DATASETS = {
             frame_pattern=_GOPRO_FRAME,
             whole_pattern=rf"{_CONDITION}/",
             other_frames=(r"_ref(?![a-z])", r"^_(rgb_anon|gt_label)"),
-        ),
-        CITYSCAPES_DATASET,
-        CITYSCAPES_DATASET._replace(
-            name="foggy-cityscapes", title="Foggy Cityscapes", path_pattern=None, rules=None
-        ),
-        CITYSCAPES_DATASET._replace(
-            name="rain-cityscapes",
-            title="Rain Cityscapes",
-            path_pattern=None,
-            is_predicted_in_part=True,
-            rules=None,
         ),
         Dataset(
             "kitti",

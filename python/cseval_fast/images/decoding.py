@@ -27,6 +27,14 @@ def read_ids(file: File) -> Image:
     return image
 
 
+def read_instance_image(file: File) -> Image:
+    image = read_image(file)
+    if image.form != NUMBERS or image.bits < 16:
+        message = "is not 16-bit grey, so it cannot hold instance ids such as 26001"
+        raise refusal(file.path, f"{message}; use the dataset's own file")
+    return image
+
+
 def decode_image(data: bytes, path: str) -> Image:
     keep_freed_buffers()
     try:

@@ -119,11 +119,6 @@ class Evidence:
         )
 
 
-class Suggestion(NamedTuple):
-    title: str
-    options: str
-
-
 class NumberingCheck:
     """Judges a numbering of the predictions, and says which others would pass.
 
@@ -150,16 +145,19 @@ class NumberingCheck:
         self._needs_all_scored, self._counts_objects = needs_all_scored, counts_objects
         self.evidence = Evidence(self._pairs, numberings)
 
-    def suggestions(self) -> list[Suggestion]:
-        """Every option that has been tried and passes. They are never ordered by their scores."""
-        found = list(self._fitting(self.evidence))
+    def suggestions(self) -> dict[str, str]:
+        """Return the options that have been tried and pass, each with its numbering's title.
+
+        They are never ordered by their scores.
+        """
+        found = dict(self._fitting(self.evidence))
         for option, label_ids in self._other_truths.items():
             pairs = ((label_ids.get(gt, gt), value, n) for gt, value, n in self._pairs)
             others = self._fitting(Evidence(pairs, self._numberings))
-            found += [Suggestion(title, f"{options} with {option}") for title, options in others]
+            found |= {f"{options} with {option}": title for options, title in others}
         return found
 
-    def _fitting(self, evidence: Evidence) -> Iterator[Suggestion]:
+    def _fitting(self, evidence: Evidence) -> Iterator[tuple[str, str]]:
         seen = []
         for numbering in self._numberings.known():
             options = f'`pred_ids="{numbering.name}"`'
@@ -177,13 +175,13 @@ class NumberingCheck:
                 continue
             if evidence.fits(Numbering(numbering.name, label_ids)):
                 seen.append(meaning)
-                yield Suggestion(numbering.title, options)
+                yield options, numbering.title
 
     def advice(self) -> str:
         """What to do about predictions that are refused."""
         if found := self.suggestions():
-            titles = " or ".join(dict.fromkeys(each.title for each in found))
-            return f"these look like {titles}; pass {', or '.join(each.options for each in found)}"
+            titles = " or ".join(dict.fromkeys(found.values()))
+            return f"these look like {titles}; pass {', or '.join(found)}"
         if self.evidence.is_empty:
             return "name their numbering, or list the class of each value, in `pred_ids=`"
         return "no known numbering fits; list the class of each value, by name, in `pred_ids=`"

@@ -3,20 +3,9 @@
 from collections.abc import Collection, Mapping
 
 from cseval_fast.base.errors import listing, refusal
-from cseval_fast.base.files import File
-from cseval_fast.images.decoding import read_image
-from cseval_fast.images.image import NUMBERS, Image
 from cseval_fast.labels import IDS_PER_CLASS, Label, LabelTable
 
 _NO_SUCH_CLASS = 1 << 20
-
-
-def read_instance_image(file: File) -> Image:
-    image = read_image(file)
-    if image.form != NUMBERS or image.bits < 16:
-        message = "is not 16-bit grey, so it cannot hold instance ids such as 26001"
-        raise refusal(file.path, f"{message}; use the dataset's own file")
-    return image
 
 
 def renumbering(values: Collection[int], ids: str | None, labels: LabelTable) -> dict[int, int]:

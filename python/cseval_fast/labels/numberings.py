@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 
 from cseval_fast.base.errors import listing, refusal
 from cseval_fast.base.files import StrPath
-from cseval_fast.labels import CITYSCAPES, IGNORE_VALUE, Label, LabelTable
-from cseval_fast.labels.choosing import label_table
+from cseval_fast.labels import CITYSCAPES, IGNORE_VALUE, Label, LabelTable, label_table
 
 TITLES = {
     "label": "label ids",

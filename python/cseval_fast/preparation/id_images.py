@@ -6,14 +6,13 @@ from typing import NamedTuple
 from cseval_fast._core import LabelMap
 from cseval_fast.base.errors import refusal
 from cseval_fast.base.files import File
-from cseval_fast.images.decoding import read_ids
+from cseval_fast.images.decoding import read_ids, read_instance_image
 from cseval_fast.images.image import NUMBERS
 from cseval_fast.images.overlaps import value_counts
 from cseval_fast.images.png_writing import DEEP_GREY, GREY, encode_png
 from cseval_fast.labels import IDS_PER_CLASS, IGNORE_VALUE, Label, LabelTable
 from cseval_fast.labels.instance_ids import (
     check_instance_values,
-    read_instance_image,
     split_instance_id,
 )
 

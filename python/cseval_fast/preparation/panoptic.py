@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from cseval_fast.base.errors import refusal
 from cseval_fast.base.files import File
 from cseval_fast.datasets.names import parse_name
+from cseval_fast.images.decoding import read_instance_image
 from cseval_fast.images.png_writing import RGB, encode_png
 from cseval_fast.labels import LabelTable
-from cseval_fast.labels.instance_ids import read_instance_image
 from cseval_fast.tasks.panoptic.segments import VOID, implied_segments
 
 INSTANCES_ENDING = "_instanceIds.png"

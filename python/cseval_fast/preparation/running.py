@@ -10,8 +10,7 @@ from cseval_fast.base.files import File, Folder, StrPath
 from cseval_fast.base.parallel import Progress
 from cseval_fast.base.sources import open_folder
 from cseval_fast.base.terminal import plural
-from cseval_fast.labels import CITYSCAPES, Label, LabelTable
-from cseval_fast.labels.choosing import label_table
+from cseval_fast.labels import CITYSCAPES, Label, LabelTable, label_table
 from cseval_fast.labels.numberings import check_choice
 from cseval_fast.preparation import KINDS
 from cseval_fast.preparation.batch import Batch

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from typing import Any, Protocol
 
 from cseval_fast.sweeps.records import Record
-from cseval_fast.tasks.protocol import AnyTask, restored_result, stored_counts
+from cseval_fast.tasks.protocol import AnyTask
 from cseval_fast.tasks.result import Result
+from cseval_fast.tasks.storing import restored_result, stored_counts
 
 
 class PageRuns(Protocol):

@@ -12,8 +12,8 @@ from cseval_fast.sweeps.running import guard_sweep_folder, write_scores
 from cseval_fast.sweeps.scores_file import guard_scores_file
 from cseval_fast.sweeps.store import Index, Store
 from cseval_fast.sweeps.working import record_of
-from cseval_fast.tasks.protocol import stored_counts
 from cseval_fast.tasks.result import Result
+from cseval_fast.tasks.storing import stored_counts
 
 _PLACE = "added"
 """Runs are known by their paths. An added run gets one in this subfolder, which is never made."""

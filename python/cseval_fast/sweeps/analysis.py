@@ -28,8 +28,8 @@ from cseval_fast.sweeps.versions import as_shown
 from cseval_fast.tasks import task_named
 from cseval_fast.tasks.analysis import Slicing
 from cseval_fast.tasks.measures import stored_measures
-from cseval_fast.tasks.protocol import StoredCounts, restored_result
 from cseval_fast.tasks.result import Result
+from cseval_fast.tasks.storing import StoredCounts, restored_result
 
 if TYPE_CHECKING:
     from cseval_fast.sweeps.comparing import Comparison

@@ -12,8 +12,9 @@ from cseval_fast.base.sources import JPEG_SUFFIXES, as_folder
 from cseval_fast.datasets.names import FrameNames
 from cseval_fast.sweeps.records import Record
 from cseval_fast.sweeps.stamps import stamp_of
-from cseval_fast.tasks.protocol import AnyTask, Arrays, StoredCounts
+from cseval_fast.tasks.protocol import AnyTask
 from cseval_fast.tasks.result import Result
+from cseval_fast.tasks.storing import Arrays, StoredCounts
 
 # Half of a SHA-256 is enough to tell files apart. Space matters, because an instance run has about
 # 35,000 files.

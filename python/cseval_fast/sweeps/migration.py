@@ -10,7 +10,8 @@ from typing import Any
 
 from cseval_fast.sweeps.records import Setup
 from cseval_fast.sweeps.store import Store
-from cseval_fast.tasks.protocol import AnyTask, StoredCounts
+from cseval_fast.tasks.protocol import AnyTask
+from cseval_fast.tasks.storing import StoredCounts
 from cseval_fast.tasks.truth import Truth
 
 

@@ -11,7 +11,8 @@ from cseval_fast.sweeps.changes import is_found_at, were_moved_out
 from cseval_fast.sweeps.records import Record, RunKey, Setup
 from cseval_fast.sweeps.store import Index, Store
 from cseval_fast.tasks import task_named
-from cseval_fast.tasks.protocol import AnyTask, Arrays
+from cseval_fast.tasks.protocol import AnyTask
+from cseval_fast.tasks.storing import Arrays
 
 
 class Move(NamedTuple):

@@ -10,7 +10,7 @@ import re
 import zipfile
 from typing import Any, BinaryIO
 
-from cseval_fast.tasks.protocol import Arrays
+from cseval_fast.tasks.storing import Arrays
 
 
 class RunFile:

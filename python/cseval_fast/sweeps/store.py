@@ -25,7 +25,7 @@ from cseval_fast.sweeps.record_cache import (
 from cseval_fast.sweeps.records import DamagedFile, Record, RunKey, Setup
 from cseval_fast.sweeps.run_file import RunFile, write_run_file
 from cseval_fast.tasks import task_named
-from cseval_fast.tasks.protocol import Arrays
+from cseval_fast.tasks.storing import Arrays
 
 FORMAT_VERSION = 2
 

@@ -18,7 +18,8 @@ from cseval_fast.sweeps.records import Record, RunKey, Setup
 from cseval_fast.sweeps.store import Index, ReplacedMeanwhile, Store
 from cseval_fast.sweeps.versions import needs_counting_again, recomputed
 from cseval_fast.sweeps.working import Job, Outcome, has_settings, score_run
-from cseval_fast.tasks.protocol import AnyTask, Arrays, Options
+from cseval_fast.tasks.protocol import AnyTask, Options
+from cseval_fast.tasks.storing import Arrays
 
 _CHANGED = "some of its predictions have changed since it was scored"
 

@@ -2,7 +2,8 @@
 
 from cseval_fast.sweeps.records import Record
 from cseval_fast.sweeps.store import Store
-from cseval_fast.tasks.protocol import AnyTask, StoredCounts, restored_result
+from cseval_fast.tasks.protocol import AnyTask
+from cseval_fast.tasks.storing import StoredCounts, restored_result
 
 
 def needs_counting_again(record: Record, task: AnyTask) -> bool:

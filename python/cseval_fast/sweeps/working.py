@@ -7,9 +7,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from cseval_fast._version import version
-from cseval_fast.base.errors import Problems, refusal
+from cseval_fast.base.errors import refusal
 from cseval_fast.base.files import Folder
-from cseval_fast.base.findings import Findings
 from cseval_fast.base.snapshots import Snapshot
 from cseval_fast.base.sources import as_folder
 from cseval_fast.sweeps.changes import file_arrays, predictions_digest
@@ -17,8 +16,9 @@ from cseval_fast.sweeps.records import Record, RunKey, Setup
 from cseval_fast.sweeps.stamps import stamp_of
 from cseval_fast.sweeps.versions import needs_counting_again
 from cseval_fast.tasks.ground_truth import GroundTruth, HeldTruth
-from cseval_fast.tasks.protocol import AnyTask, Arrays, Options, score_files, stored_counts
+from cseval_fast.tasks.protocol import AnyTask, Options, score_files
 from cseval_fast.tasks.result import Result
+from cseval_fast.tasks.storing import Arrays, stored_counts
 from cseval_fast.tasks.truth import Truth
 from cseval_fast.tasks.work import Work
 
@@ -78,7 +78,7 @@ def _truth_for(job: Job) -> Truth[Any]:
 
 def score_run(job: Job, files: Folder) -> Result:
     """Score `files` against the job's truth, with the job's options."""
-    work = Work(Problems(), Findings(), job.threads)
+    work = Work(threads=job.threads)
     result: Result = score_files(job.task, _truth_for(job), files, job.options, work)
     return result
 

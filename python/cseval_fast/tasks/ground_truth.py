@@ -1,21 +1,26 @@
 """A ground truth that stays in memory, for programs that score more than once."""
 
 import os
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic
 
 from cseval_fast.base.errors import InputError, Problem, Problems, refusal
 from cseval_fast.base.files import StrPath, unreadable
-from cseval_fast.base.sources import as_folder, open_folder
+from cseval_fast.base.parallel import Progress, thread_count
+from cseval_fast.base.sources import Source, as_folder, open_folder
 from cseval_fast.datasets.records import dataset_named
-from cseval_fast.labels import LabelTable
-from cseval_fast.labels.choosing import optional_table
-from cseval_fast.tasks.truth import Truth
+from cseval_fast.labels import LabelTable, optional_table
+from cseval_fast.tasks.protocol import (
+    OptionsType,
+    ResultType,
+    Task,
+    TruthType,
+    evaluate_files,
+    score_files,
+)
+from cseval_fast.tasks.work import Work
 
 if TYPE_CHECKING:
     from cseval_fast.base.snapshots import Snapshot
-    from cseval_fast.tasks.protocol import Task
-
-HeldType = TypeVar("HeldType", bound=Truth[Any])
 
 
 class _Opened:
@@ -85,14 +90,14 @@ def as_ground_truth(gt: "GroundTruth | StrPath") -> GroundTruth:
     return gt if isinstance(gt, GroundTruth) else GroundTruth(gt)
 
 
-class HeldTruth(Generic[HeldType]):
+class HeldTruth(Generic[TruthType]):
     """One task's view of a `GroundTruth`. It pickles as small as that does.
 
     Attributes:
         options: the caller's options, with the split, dataset and labels of the `GroundTruth`.
     """
 
-    def __init__(self, source: GroundTruth, task: "Task[Any, HeldType, Any]", options: Any) -> None:
+    def __init__(self, source: GroundTruth, task: Task[Any, TruthType, Any], options: Any) -> None:
         for name in source._choices:
             if not hasattr(options, name):
                 remedy = "make the GroundTruth without it"
@@ -129,14 +134,14 @@ class HeldTruth(Generic[HeldType]):
         truth.keep_frames()
         return _Opened(truth, list(problems), files, folders)
 
-    def truth(self, problems: Problems | None = None) -> HeldType:
+    def truth(self, problems: Problems | None = None) -> TruthType:
         """The faults of its listing are added to `problems`, or raised if that is None."""
         opened = self._opened()
         if problems is not None:
             problems += opened.problems
         elif opened.problems:
             raise InputError(opened.problems)
-        truth: HeldType = opened.truth
+        truth: TruthType = opened.truth
         return truth
 
     def digest(self, threads: int | None = None) -> str:
@@ -150,3 +155,22 @@ class HeldTruth(Generic[HeldType]):
         digests = {name: folder.digest() for name, folder in opened.folders.items()}
         settings = self.task.truth_settings(self.options._replace(**digests))
         return digest_of([self.task.name, opened.files.digest(), settings])
+
+
+def evaluate(
+    task: Task[OptionsType, TruthType, ResultType],
+    gt: Source | GroundTruth,
+    pred: Source,
+    options: OptionsType,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> ResultType:
+    """Like `evaluate_files`, but `gt` may also be a `GroundTruth`, which keeps its frames."""
+    thread_count(threads)  # This refuses a wrong number before any file is read.
+    if not isinstance(gt, GroundTruth):
+        return evaluate_files(task, gt, pred, options, threads, progress)
+    work, held = Work(threads=threads, progress=progress), HeldTruth(gt, task, options)
+    truth = held.truth(work.problems)
+    result = score_files(task, truth, task.open_pred(pred, options), held.options, work)
+    result._held_truth = held
+    return result

@@ -7,13 +7,11 @@ Every way of scoring files takes the same steps:
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from cseval_fast.base.errors import Problems, refusal
-from cseval_fast.base.findings import Finding, Findings
-from cseval_fast.base.parallel import Progress, thread_count
+from cseval_fast.base.parallel import Progress
 from cseval_fast.base.sources import Files, Source, open_source
-from cseval_fast.tasks.ground_truth import GroundTruth, HeldTruth
 from cseval_fast.tasks.result import Result
 from cseval_fast.tasks.truth import Truth
 from cseval_fast.tasks.work import Work
@@ -22,10 +20,8 @@ if TYPE_CHECKING:
     import argparse
 
     from cseval_fast.tasks.analysis import Analysis
+    from cseval_fast.tasks.storing import StoredCounts
     from cseval_fast.tasks.submitting import SubmissionReceipt, SubmissionRequest
-
-Arrays = dict[str, Any]
-"""NumPy arrays of numbers or text, by name. "frame" has the names of the frames."""
 
 
 class Options(Protocol):
@@ -43,22 +39,20 @@ TruthType = TypeVar("TruthType", bound=Truth[Any])
 ResultType = TypeVar("ResultType", bound=Result)
 
 
-class StoredCounts(NamedTuple):
-    arrays: Arrays
-    details: dict[str, Any]
-    """Whatever else is needed to make a result of the arrays. It must suit JSON."""
-    gt: str = ""
-    """Where the truth was. It shows the dataset of a run that was stored without one."""
+class ExtraOutput:
+    """A further file that a task's command can write, such as a plot.
 
+    `check` raises InputError, before the work starts, if that path cannot be written.
+    """
 
-class ExtraOutput(NamedTuple):
-    """A further file that a task's command can write, such as a plot."""
-
-    option: str
-    help: str
-    check: Callable[[str], object]
-    """Raises InputError, before the work starts, if that path cannot be written."""
-    write: Callable[[Any, str], None]
+    def __init__(
+        self,
+        option: str,
+        help: str,
+        check: Callable[[str], object],
+        write: Callable[[Any, str], None],
+    ) -> None:
+        self.option, self.help, self.check, self.write = option, help, check, write
 
 
 class Task(Protocol[OptionsType, TruthType, ResultType]):
@@ -146,11 +140,11 @@ class Task(Protocol[OptionsType, TruthType, ResultType]):
         return changed
 
     @abstractmethod
-    def store(self, result: ResultType, gt: str, pred: str) -> StoredCounts:
+    def store(self, result: ResultType, gt: str, pred: str) -> "StoredCounts":
         """`gt` and `pred` are the paths below which the result's files lie."""
 
     @abstractmethod
-    def restore(self, stored: StoredCounts) -> ResultType:
+    def restore(self, stored: "StoredCounts") -> ResultType:
         """The result again. Raises KeyError if an earlier release stored too little for that."""
 
     # ---- Optional steps ----
@@ -185,23 +179,16 @@ AnyTask = Task[Any, Any, Any]
 """For code that only hands a task's own options, truth and results back to it."""
 
 
-def evaluate(
+def evaluate_files(
     task: Task[OptionsType, TruthType, ResultType],
-    gt: Source | GroundTruth,
+    gt: Source,
     pred: Source,
     options: OptionsType,
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> ResultType:
-    """Score one set of predictions. Only a `GroundTruth` keeps the frames that are decoded."""
-    thread_count(threads)  # This refuses a wrong number before any file is read.
-    work = Work(Problems(), Findings(), threads, progress)
-    if isinstance(gt, GroundTruth):
-        held = HeldTruth(gt, task, options)
-        truth = held.truth(work.problems)
-        result = score_files(task, truth, task.open_pred(pred, options), held.options, work)
-        result._held_truth = held
-        return result
+    """Score one set of predictions, and keep none of the frames that are decoded."""
+    work = Work(threads=threads, progress=progress)
     gt_files, pred_files = task.open_gt(gt, options), task.open_pred(pred, options)
     return score_files(
         task, task.open_truth(gt_files, options, work.problems), pred_files, options, work
@@ -218,20 +205,4 @@ def score_files(
     """The task's result, with all that was found on the way to it."""
     result = task.score(truth, pred, options, work)
     result.findings.extend(work.findings)
-    return result
-
-
-def stored_counts(task: AnyTask, result: Result, gt: str, pred: str) -> StoredCounts:
-    arrays, details, _ = task.store(result, gt, pred)
-    if result.conditions:
-        details = details | {"conditions": result.conditions}
-    return StoredCounts(arrays, details | {"findings": result.findings})
-
-
-def restored_result(
-    task: Task[OptionsType, TruthType, ResultType], stored: StoredCounts
-) -> ResultType:
-    result = task.restore(stored)
-    result.conditions = stored.details.get("conditions", {})
-    result.findings.extend(map(Finding._make, stored.details.get("findings", ())))
     return result

@@ -157,7 +157,7 @@ class Scorer(Generic[FrameCounts]):
     def _link_to_truth(self, result: Result) -> None:
         if self._held:
             result._held_truth = self._held
-            work = Work(Problems(), result.findings)
+            work = Work(findings=result.findings)
             self._held.truth().account(result.frames, unused=(), subset=True, work=work)
 
     def counts(self) -> list[tuple[str | None, FrameCounts]]:

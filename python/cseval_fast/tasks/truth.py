@@ -126,8 +126,8 @@ class Truth(ABC, Generic[Decoded]):
             work.findings.note(
                 f"passed over {plural(pairing.pictures, 'colour picture')} for the ids beside them"
             )
-        lacking = self.account(len(pairing.frames), pairing.unused, subset, work)
-        return pairing._replace(left_out=pairing.left_out + lacking)
+        pairing.left_out += self.account(len(pairing.frames), pairing.unused, subset, work)
+        return pairing
 
     def account(self, scored: int, unused: Sequence[str], subset: bool, work: Work) -> int:
         """Say what was scored and what was not. Returns how many frames lack their truth."""

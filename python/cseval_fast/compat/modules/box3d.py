@@ -13,7 +13,6 @@ import numpy as np  # noqa: F401 (scripts get it through a star import)
 
 from cseval_fast.base.errors import Problems, missing_extra, refusal
 from cseval_fast.base.files import DiskFolder, File
-from cseval_fast.base.findings import Findings
 from cseval_fast.base.guard import guard_outputs
 from cseval_fast.base.output import write_text
 from cseval_fast.compat import box3d_text, namespace
@@ -125,7 +124,7 @@ class Box3dEvaluator:
         predictions = list(self._predictions.values())
         pairing = pair_by_name(truth.frames, predictions, problems, suffixes=box_files.SUFFIXES)
         _log(box3d_text.STAGES)
-        self._result = result = score_pairs(truth, pairing, settings, Work(problems, Findings()))
+        self._result = result = score_pairs(truth, pairing, settings, Work(problems))
         self.results = result.to_dict()
         for warning in (*result.remarks(), *box3d_text.absent_classes(result)):
             logger.warning(warning)

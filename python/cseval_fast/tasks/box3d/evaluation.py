@@ -8,7 +8,7 @@ from cseval_fast.tasks.box3d.reading import BoxWarning
 from cseval_fast.tasks.box3d.result import Box3dResult
 from cseval_fast.tasks.box3d.settings import OFFICIAL
 from cseval_fast.tasks.box3d.task import Box3dTask
-from cseval_fast.tasks.protocol import evaluate
+from cseval_fast.tasks.ground_truth import evaluate
 from cseval_fast.tasks.result import warn_of_findings
 
 

@@ -6,7 +6,7 @@ from cseval_fast.tasks.box3d.matching import BoxMatches
 from cseval_fast.tasks.box3d.reading import Box3dReading
 from cseval_fast.tasks.box3d.result import Box3dResult
 from cseval_fast.tasks.box3d.settings import checked_settings
-from cseval_fast.tasks.protocol import StoredCounts
+from cseval_fast.tasks.storing import StoredCounts
 
 
 def store(result: Box3dResult) -> StoredCounts:

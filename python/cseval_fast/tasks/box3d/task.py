@@ -4,25 +4,36 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from cseval_fast.base.errors import Problems
-from cseval_fast.base.extras import plot_format
 from cseval_fast.base.sources import Files
 from cseval_fast.tasks.arguments import add_shared_options
 from cseval_fast.tasks.box3d.arguments import add_settings
 from cseval_fast.tasks.box3d.counting import Box3dTruth, score_pairs
 from cseval_fast.tasks.box3d.files import SUFFIXES
 from cseval_fast.tasks.box3d.options import Box3dOptions
-from cseval_fast.tasks.box3d.plot import save_plot
 from cseval_fast.tasks.box3d.result import MEANS, Box3dResult
 from cseval_fast.tasks.box3d.settings import OFFICIAL, checked_settings
 from cseval_fast.tasks.box3d.text import format_box3d
-from cseval_fast.tasks.protocol import ExtraOutput, StoredCounts, Task
+from cseval_fast.tasks.protocol import ExtraOutput, Task
 from cseval_fast.tasks.work import Work
 
 if TYPE_CHECKING:
     import argparse
 
     from cseval_fast.tasks.analysis import Analysis
+    from cseval_fast.tasks.storing import StoredCounts
     from cseval_fast.tasks.submitting import SubmissionReceipt, SubmissionRequest
+
+
+def _check_plot(path: str) -> None:
+    from cseval_fast.base.extras import plot_format
+
+    plot_format(path)
+
+
+def _save_plot(result: Box3dResult, path: str) -> None:
+    from cseval_fast.tasks.box3d.plot import save_plot
+
+    save_plot(result, path)
 
 
 class Box3dTask(Task[Box3dOptions, Box3dTruth, Box3dResult]):
@@ -33,7 +44,7 @@ class Box3dTask(Task[Box3dOptions, Box3dTruth, Box3dResult]):
     suffixes = SUFFIXES
     run_options = ("match", "subset")
     extra_outputs = (
-        ExtraOutput("plot", "draw the scores by depth: PNG, PDF or SVG", plot_format, save_plot),
+        ExtraOutput("plot", "draw the scores by depth: PNG, PDF or SVG", _check_plot, _save_plot),
     )
 
     def make_options(self, **keywords: Any) -> Box3dOptions:
@@ -60,12 +71,12 @@ class Box3dTask(Task[Box3dOptions, Box3dTruth, Box3dResult]):
     def describe(self, result: Box3dResult) -> str:
         return format_box3d(result)
 
-    def store(self, result: Box3dResult, gt: str, pred: str) -> StoredCounts:
+    def store(self, result: Box3dResult, gt: str, pred: str) -> "StoredCounts":
         from cseval_fast.tasks.box3d import storage
 
         return storage.store(result)
 
-    def restore(self, stored: StoredCounts) -> Box3dResult:
+    def restore(self, stored: "StoredCounts") -> Box3dResult:
         from cseval_fast.tasks.box3d import storage
 
         return storage.restore(stored)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from cseval_fast.base.errors import InputError, Problems
 from cseval_fast.base.files import File
-from cseval_fast.base.findings import Findings
 from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.datasets.truth_files import FrameFiles
 from cseval_fast.images.batches import Layer, PlainCounts, count_plain
@@ -225,9 +224,7 @@ def check_of_all_masks(
     threads: int | None,
 ) -> NumberingCheck:
     """Read every mask, whatever its label, to see which class it lies on. Faults are skipped."""
-    counts = count_frames(
-        truth, frames, labels.frames, resize, Work(Problems(), Findings(), threads)
-    )
+    counts = count_frames(truth, frames, labels.frames, resize, Work(threads=threads))
     guesses = Counter(pair for frame in counts for pair in frame.guesses)
     return labels.check((true, value, n) for (true, value), n in guesses.items())
 

@@ -7,10 +7,9 @@ from cseval_fast.base.parallel import Progress
 from cseval_fast.base.sources import Source
 from cseval_fast.labels import LabelTable
 from cseval_fast.labels.numberings import Ids
-from cseval_fast.tasks.ground_truth import GroundTruth
+from cseval_fast.tasks.ground_truth import GroundTruth, evaluate
 from cseval_fast.tasks.instance.result import InstanceResult
 from cseval_fast.tasks.instance.task import InstanceTask
-from cseval_fast.tasks.protocol import evaluate
 from cseval_fast.tasks.result import warn_of_findings
 
 

@@ -12,7 +12,7 @@ from cseval_fast.tasks.instance.counting import InstanceFrameCounts, MaskCounts
 from cseval_fast.tasks.instance.result import InstanceReading, InstanceResult
 from cseval_fast.tasks.instance.truth import Region
 from cseval_fast.tasks.measures import stored_measures
-from cseval_fast.tasks.protocol import Arrays, StoredCounts
+from cseval_fast.tasks.storing import Arrays, StoredCounts
 
 
 def store(result: InstanceResult) -> StoredCounts:

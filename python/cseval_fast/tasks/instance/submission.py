@@ -3,7 +3,6 @@
 from cseval_fast.base.destinations import NamedBytes
 from cseval_fast.base.errors import Problem, Problems, listing
 from cseval_fast.base.files import File
-from cseval_fast.base.findings import Findings
 from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.base.sources import open_source, split_name
 from cseval_fast.datasets.pairing import list_files
@@ -52,7 +51,7 @@ def _listed(
         request = request._replace(images=None)
     results = read_results(file, names, request.match, problems)
     frames = frames_to_submit(request, results.listed_images or results.by_image, problems)
-    listed, _ = from_results(results, frames, False, Work(problems, Findings()))
+    listed, _ = from_results(results, frames, False, Work(problems))
     # There is no truth to say which frames have instances, so more gaps are taken as usual.
     gaps = [each.frame for each in listed if not each.entries]
     if not results.lists_own_images and len(gaps) > max(1, len(listed) / 10):

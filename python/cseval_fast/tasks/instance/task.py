@@ -8,7 +8,7 @@ from cseval_fast.base.errors import Problems
 from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.base.sources import IMAGE_SUFFIXES, Files
 from cseval_fast.datasets.truth_files import find_truth
-from cseval_fast.labels.choosing import optional_table
+from cseval_fast.labels import optional_table
 from cseval_fast.labels.numberings import MASK_NUMBERINGS, plain_ids
 from cseval_fast.tasks.arguments import add_pred_ids, add_shared_options
 from cseval_fast.tasks.conditions import conditions_of
@@ -25,7 +25,7 @@ from cseval_fast.tasks.instance.result import MEANS, InstanceReading, InstanceRe
 from cseval_fast.tasks.instance.text import format_instance
 from cseval_fast.tasks.instance.truth import InstanceTruth, instance_files, truth_numbering
 from cseval_fast.tasks.measures import add_measure_options, measure_choice, with_checked_measures
-from cseval_fast.tasks.protocol import StoredCounts, Task
+from cseval_fast.tasks.protocol import Task
 from cseval_fast.tasks.truth import blank_truth_error, label_settings
 from cseval_fast.tasks.work import Work
 
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     import argparse
 
     from cseval_fast.tasks.analysis import Analysis
+    from cseval_fast.tasks.storing import StoredCounts
     from cseval_fast.tasks.submitting import SubmissionReceipt, SubmissionRequest
 
 
@@ -144,12 +145,12 @@ class InstanceTask(Task[InstanceOptions, InstanceTruth, InstanceResult]):
     def describe(self, result: InstanceResult) -> str:
         return format_instance(result)
 
-    def store(self, result: InstanceResult, gt: str, pred: str) -> StoredCounts:
+    def store(self, result: InstanceResult, gt: str, pred: str) -> "StoredCounts":
         from cseval_fast.tasks.instance import storage
 
         return storage.store(result)
 
-    def restore(self, stored: StoredCounts) -> InstanceResult:
+    def restore(self, stored: "StoredCounts") -> InstanceResult:
         from cseval_fast.tasks.instance import storage
 
         return storage.restore(stored)

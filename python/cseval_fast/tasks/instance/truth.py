@@ -7,12 +7,12 @@ from typing import NamedTuple
 from cseval_fast._core import LabelMap, overlap, renumbered
 from cseval_fast.base.errors import Problem, Problems, refusal
 from cseval_fast.datasets.truth_files import FoundTruth, FrameFiles, TruthFile
+from cseval_fast.images.decoding import read_instance_image
 from cseval_fast.images.overlaps import value_counts
 from cseval_fast.labels import CITYSCAPES, IGNORE_VALUE, LabelTable
 from cseval_fast.labels.instance_ids import (
     check_instance_values,
     classes_with_numbers,
-    read_instance_image,
     refuse_instances_of_class_zero,
     renumbering,
     split_instance_id,

@@ -6,10 +6,9 @@ from cseval_fast.base.files import StrPath
 from cseval_fast.base.parallel import Progress
 from cseval_fast.labels import LabelTable
 from cseval_fast.labels.numberings import Ids
-from cseval_fast.tasks.ground_truth import GroundTruth
+from cseval_fast.tasks.ground_truth import GroundTruth, evaluate
 from cseval_fast.tasks.panoptic.result import PanopticResult
 from cseval_fast.tasks.panoptic.task import PanopticTask
-from cseval_fast.tasks.protocol import evaluate
 from cseval_fast.tasks.result import warn_of_findings
 
 

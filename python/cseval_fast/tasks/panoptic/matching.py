@@ -1,13 +1,18 @@
 """Finds one frame's matched, missed and false segments from its overlap table."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from cseval_fast._core import OverlapTable, sum_values
 from cseval_fast.images.overlaps import GT, PRED
 from cseval_fast.tasks.measures import MeasureChoice
 from cseval_fast.tasks.panoptic.images import SegmentImage
 from cseval_fast.tasks.panoptic.segments import Segments
+
+if TYPE_CHECKING:
+    _BoundaryMatches: TypeAlias = "SegmentMatches | None"
+else:
+    _BoundaryMatches = Any  # A named tuple would compile the quoted type, which is slow.
 
 
 class SegmentMatches(NamedTuple):
@@ -19,7 +24,7 @@ class SegmentMatches(NamedTuple):
     false: list[int]
     confused: Sequence[tuple[int, int]] = ()
     """The true and predicted category of segments that overlap enough, but differ in category."""
-    boundary: "SegmentMatches | None" = None
+    boundary: _BoundaryMatches = None
     """The same by the rule of Boundary PQ, if that was asked for."""
 
 

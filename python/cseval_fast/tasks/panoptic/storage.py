@@ -13,7 +13,7 @@ from cseval_fast.tasks.panoptic.matching import SegmentMatches
 from cseval_fast.tasks.panoptic.result import PanopticFrameCounts, PanopticReading, PanopticResult
 from cseval_fast.tasks.panoptic.scores import tally_each_frame
 from cseval_fast.tasks.panoptic.segments import Category
-from cseval_fast.tasks.protocol import Arrays, StoredCounts
+from cseval_fast.tasks.storing import Arrays, StoredCounts
 
 _BOUNDARY = "boundary_"
 """The names of the arrays for Boundary PQ start with this."""

@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from cseval_fast.base.errors import Problems
 from cseval_fast.base.sources import LOSSLESS_SUFFIXES, Files, Source
-from cseval_fast.labels import CITYSCAPES
-from cseval_fast.labels.choosing import optional_table
+from cseval_fast.labels import CITYSCAPES, optional_table
 from cseval_fast.labels.numberings import CLASS_NUMBERINGS, plain_ids
 from cseval_fast.tasks.arguments import add_pred_ids, add_shared_options
 from cseval_fast.tasks.measures import add_measure_options, measure_choice, with_checked_measures
@@ -18,7 +17,7 @@ from cseval_fast.tasks.panoptic.predictions import category_names, predictions_b
 from cseval_fast.tasks.panoptic.result import MEANS, PanopticReading, PanopticResult
 from cseval_fast.tasks.panoptic.text import format_panoptic
 from cseval_fast.tasks.panoptic.truth import InstanceImageTruth, PanopticTruth, open_panoptic_truth
-from cseval_fast.tasks.protocol import StoredCounts, Task
+from cseval_fast.tasks.protocol import Task
 from cseval_fast.tasks.truth import blank_truth_error, label_settings
 from cseval_fast.tasks.work import Work
 
@@ -26,6 +25,7 @@ if TYPE_CHECKING:
     import argparse
 
     from cseval_fast.tasks.analysis import Analysis
+    from cseval_fast.tasks.storing import StoredCounts
     from cseval_fast.tasks.submitting import SubmissionReceipt, SubmissionRequest
 
 
@@ -110,12 +110,12 @@ class PanopticTask(Task[PanopticOptions, PanopticTruth, PanopticResult]):
     def describe(self, result: PanopticResult) -> str:
         return format_panoptic(result)
 
-    def store(self, result: PanopticResult, gt: str, pred: str) -> StoredCounts:
+    def store(self, result: PanopticResult, gt: str, pred: str) -> "StoredCounts":
         from cseval_fast.tasks.panoptic import storage
 
         return storage.store(result)
 
-    def restore(self, stored: StoredCounts) -> PanopticResult:
+    def restore(self, stored: "StoredCounts") -> PanopticResult:
         from cseval_fast.tasks.panoptic import storage
 
         return storage.restore(stored)

@@ -6,10 +6,10 @@ from cseval_fast.base.sources import Files
 from cseval_fast.datasets.names import is_cityscapes_frame
 from cseval_fast.datasets.records import CITYSCAPES_DATASET, OTHER_DATASET
 from cseval_fast.datasets.truth_files import FoundTruth, FrameFiles, find_truth, found_truth
+from cseval_fast.images.decoding import read_instance_image
 from cseval_fast.images.overlaps import value_counts
 from cseval_fast.labels import Label
 from cseval_fast.labels.instance_ids import (
-    read_instance_image,
     refuse_instances_of_class_zero,
     renumbering,
 )

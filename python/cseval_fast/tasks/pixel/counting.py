@@ -10,10 +10,8 @@ from cseval_fast.base.files import File
 from cseval_fast.base.parallel import map_in_batches
 from cseval_fast.datasets.truth_files import FrameFiles
 from cseval_fast.images.batches import count_plain
-from cseval_fast.images.decoding import read_ids
 from cseval_fast.images.image import PNG_FORMS
 from cseval_fast.images.overlaps import GT, PRED, checked_overlap
-from cseval_fast.images.sizes import fitted
 from cseval_fast.tasks.pixel.image_values import refuse_photograph
 from cseval_fast.tasks.pixel.truth import PixelTruth
 from cseval_fast.tasks.work import Work
@@ -37,6 +35,9 @@ def count_frame(
     truth: PixelTruth, frame: FrameFiles, file: File, resize: bool, problems: Problems
 ) -> tuple[CountedFrame, FrameRuns] | None:
     """None if the truth has faults, which are added to `problems`. Other faults are raised."""
+    from cseval_fast.images.decoding import read_ids
+    from cseval_fast.images.sizes import fitted
+
     images = truth.read(frame, problems)
     pred = read_ids(file)  # It is read even without a truth, so that its faults are reported.
     if images is None:

@@ -6,7 +6,6 @@ frame, and no pixel.
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
 
 from cseval_fast._core import NO_COLOR, OverlapTable, sum_pairs, sum_values
 from cseval_fast.base.errors import Problem, listing, refusal
@@ -31,13 +30,13 @@ def refuse_photograph(
         raise refusal(path, f"{message}; pass the label images")
 
 
-class CountedImage(NamedTuple):
+class CountedImage:
     """One image, and a table that has its values in some column."""
 
-    frame: str | None
-    path: str
-    form: str
-    table: OverlapTable
+    __slots__ = ("form", "frame", "path", "table")
+
+    def __init__(self, frame: str | None, path: str, form: str, table: OverlapTable) -> None:
+        self.frame, self.path, self.form, self.table = frame, path, form, table
 
 
 class ImageGroup:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from cseval_fast._core import OverlapTable, sum_pairs, sum_values
-from cseval_fast.base.errors import InputError, Problem, Problems, refusal
+from cseval_fast.base.errors import InputError, Problem, refusal
 from cseval_fast.base.files import StrPath
 from cseval_fast.base.findings import CAUTION, Finding, Findings
 from cseval_fast.images.image import NUMBERS, RAW_MASK, Image, signed
@@ -260,7 +260,7 @@ class PixelScorer(Scorer[PixelArrayCounts]):
         ]
         if not frames:
             return [], reading, []
-        work = Work(Problems(), findings)
+        work = Work(findings=findings)
         labelled = label_truth(frames, truth, self._held_options(), work)
         work.problems.raise_if_any()
         if self._measurer:

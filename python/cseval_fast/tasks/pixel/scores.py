@@ -1,6 +1,5 @@
 """The benchmark's formulas. Totals, single frames and resamples are all computed from these."""
 
-import struct
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from math import isnan, nan
 from typing import Any, NamedTuple
@@ -72,8 +71,9 @@ class Grouping(NamedTuple):
         self, tables: Sequence[OverlapTable], start: Sequence[PixelTally] | None = None
     ) -> dict[str, PixelTally]:
         """Over all frames. The sums go on from `start`, which has a tally for each group."""
-        tallies = struct.iter_unpack("3d", self._count(tables, start, by_frame=False))
-        return dict(zip(self.groups, map(PixelTally._make, tallies), strict=True))
+        sums = memoryview(self._count(tables, start, by_frame=False)).cast("d")
+        tallies = map(PixelTally, sums[0::3], sums[1::3], sums[2::3])
+        return dict(zip(self.groups, tallies, strict=True))
 
     def is_averaged(self, name: str, true_amount: Any) -> Any:
         """Whether a group's IoU, where it is defined, is part of the mean. It takes arrays too."""

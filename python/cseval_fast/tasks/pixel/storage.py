@@ -15,7 +15,7 @@ from cseval_fast.labels.checking import LEAST_DISPLACED, NumberingCheck
 from cseval_fast.labels.numberings import Numberings
 from cseval_fast.tasks.measures import stored_measures
 from cseval_fast.tasks.pixel.result import PixelFrameCounts, PixelReading, PixelResult
-from cseval_fast.tasks.protocol import StoredCounts
+from cseval_fast.tasks.storing import StoredCounts
 
 _COLUMNS = ("gt", "pred", "instance", "pixels")
 

@@ -3,7 +3,6 @@
 from cseval_fast.base.destinations import NamedBytes
 from cseval_fast.base.errors import Problems
 from cseval_fast.base.files import File
-from cseval_fast.base.findings import Findings
 from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.images.decoding import read_ids
 from cseval_fast.images.image import Image
@@ -47,7 +46,7 @@ def submit(request: SubmissionRequest) -> SubmissionReceipt:
         return CountedImage(frame, path, image.form, table)
 
     # The numbering depends on the whole set, so each file is read for that and again to convert.
-    frames, work = list(files), Work(problems, Findings())
+    frames, work = list(files), Work(problems)
     counted = map_in_threads(lambda f: problems.attempt(f, count, f), frames, request.threads)
     options = PixelOptions(
         pred_ids=request.pred_ids,

@@ -9,8 +9,7 @@ from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.base.sources import IMAGE_SUFFIXES, Files
 from cseval_fast.datasets.accounting import unused_copies
 from cseval_fast.datasets.truth_files import find_truth
-from cseval_fast.labels import LabelTable
-from cseval_fast.labels.choosing import optional_table
+from cseval_fast.labels import LabelTable, optional_table
 from cseval_fast.labels.numberings import Numbering, plain_ids
 from cseval_fast.tasks.arguments import (
     add_ids,
@@ -28,7 +27,7 @@ from cseval_fast.tasks.pixel.scores import MEANS
 from cseval_fast.tasks.pixel.text import format_pixel
 from cseval_fast.tasks.pixel.true_ids import label_truth
 from cseval_fast.tasks.pixel.truth import PixelTruth
-from cseval_fast.tasks.protocol import StoredCounts, Task
+from cseval_fast.tasks.protocol import Task
 from cseval_fast.tasks.truth import blank_truth_error, label_settings
 from cseval_fast.tasks.work import Work
 
@@ -36,6 +35,7 @@ if TYPE_CHECKING:
     import argparse
 
     from cseval_fast.tasks.analysis import Analysis
+    from cseval_fast.tasks.storing import StoredCounts
     from cseval_fast.tasks.submitting import SubmissionReceipt, SubmissionRequest
 
 
@@ -144,12 +144,12 @@ class PixelTask(Task[PixelOptions, PixelTruth, PixelResult]):
         scores |= result.void_except(args.void_except) if args.void_except else {}
         return {name: score for name, score in scores.items() if is_subset_mean(name)}
 
-    def store(self, result: PixelResult, gt: str, pred: str) -> StoredCounts:
+    def store(self, result: PixelResult, gt: str, pred: str) -> "StoredCounts":
         from cseval_fast.tasks.pixel import storage
 
         return storage.store(result, gt, pred)
 
-    def restore(self, stored: StoredCounts) -> PixelResult:
+    def restore(self, stored: "StoredCounts") -> PixelResult:
         from cseval_fast.tasks.pixel import storage
 
         return storage.restore(stored)

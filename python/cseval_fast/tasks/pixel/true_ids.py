@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
 
 from cseval_fast._core import OverlapTable, sum_values
 from cseval_fast.base.errors import InputError, Problem, Problems, listing
@@ -30,14 +29,23 @@ from cseval_fast.tasks.pixel.truth import PixelTruth
 from cseval_fast.tasks.work import Work
 
 
-class LabelledTruth(NamedTuple):
-    tables: list[OverlapTable]
-    """With label ids in the truth's column, and Cityscapes' form of instance values."""
-    numberings: list[Numbering]
-    other_readings: dict[str, dict[int, int]]
-    """As `NumberingCheck` takes them, for its advice."""
-    label_ids: dict[str, dict[int, int]]
-    """The label id of each raw value, by the form of the image."""
+class LabelledTruth:
+    """The counted frames, once the numbering of each group of true images has been `chosen`.
+
+    Attributes:
+        tables: with label ids in the truth's column, and Cityscapes' form of instance values.
+        other_readings: as `NumberingCheck` takes them, for its advice.
+        label_ids: the label id of each raw value, by the form of the image.
+    """
+
+    def __init__(
+        self,
+        tables: list[OverlapTable],
+        chosen: Mapping[ImageGroup, Numbering],
+        other_readings: dict[str, dict[int, int]],
+    ) -> None:
+        self.tables, self.other_readings = tables, other_readings
+        self.numberings, self.label_ids = list(chosen.values()), label_ids_by_form(chosen)
 
     def is_blank(self, labels: LabelTable) -> bool:
         evaluated = {label.id for label in labels.evaluated}
@@ -61,7 +69,7 @@ def label_truth(
         work.problems.raise_if_any()
     others = reader.other_readings(chosen)
     tables = relabelled(tables, [frame.gt_form for frame in frames], GT, chosen)
-    return LabelledTruth(tables, list(chosen.values()), others, label_ids_by_form(chosen))
+    return LabelledTruth(tables, chosen, others)
 
 
 class _TruthReader:

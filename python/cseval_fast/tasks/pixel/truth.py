@@ -11,11 +11,8 @@ from cseval_fast.datasets.pairing import Pairing
 from cseval_fast.datasets.searching import TRUTH_FOLDERS
 from cseval_fast.datasets.truth_files import FoundTruth, FrameFiles
 from cseval_fast.images.batches import NO_LAYERS, Layers
-from cseval_fast.images.decoding import read_first_channel, read_ids
 from cseval_fast.images.image import Image
-from cseval_fast.images.sizes import fitted
 from cseval_fast.labels import LabelTable
-from cseval_fast.labels.instance_ids import read_instance_image
 from cseval_fast.tasks.pixel.options import PixelOptions
 from cseval_fast.tasks.truth import Truth
 from cseval_fast.tasks.work import Work
@@ -60,6 +57,10 @@ class PixelTruth(Truth[TruthImages]):
         super().__init__(found._replace(frames=frames))
 
     def _decode(self, frame: FrameFiles, problems: Problems) -> TruthImages | None:
+        # Plain files are counted in batches, so most runs never need these modules.
+        from cseval_fast.images.decoding import read_first_channel, read_ids, read_instance_image
+        from cseval_fast.images.sizes import fitted
+
         if not frame.labels:
             raise refusal(None, "has no label image like those of the other frames; restore it")
         read = read_first_channel if self.dataset.has_class_in_first_channel else read_ids

@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from cseval_fast._core import LabelMap
-from cseval_fast.base.errors import Problems, refusal
-from cseval_fast.base.findings import Findings
+from cseval_fast.base.errors import refusal
 from cseval_fast.base.parallel import map_in_threads
 from cseval_fast.datasets.truth_files import FrameFiles
 from cseval_fast.images.image import NUMBERS
@@ -24,7 +23,7 @@ def true_label_ids(
     truth: PixelTruth, options: PixelOptions, threads: int | None
 ) -> dict[str, dict[int, int]]:
     """Decode a held truth, and return the label id of each raw value by the form of its image."""
-    work = Work(Problems(), Findings())
+    work = Work()
     truth.read_all(work.problems, threads)
 
     def count(frame: FrameFiles) -> CountedFrame:

@@ -9,9 +9,8 @@ have another one are that batch's files read again.
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from cseval_fast.base.errors import InputError, Problems, refusal
+from cseval_fast.base.errors import InputError, refusal
 from cseval_fast.base.files import File
-from cseval_fast.base.findings import Findings
 from cseval_fast.base.parallel import map_in_threads, thread_count
 from cseval_fast.datasets.truth_files import FrameFiles
 from cseval_fast.labels import LabelTable
@@ -109,7 +108,7 @@ class FileMeasurer:
 
     def _guess(self, frames: Sequence[CountedFrame]) -> _Meanings | None:
         """Guess the numberings from these frames. Faults are reported later, for the whole set."""
-        truth, options, scratch = self._truth, self._options, Work(Problems(), Findings())
+        truth, options, scratch = self._truth, self._options, Work()
         try:
             labelled = label_truth(frames, truth, options, scratch)
         except InputError:
