@@ -40,7 +40,7 @@ OverlapTable overlap_arrays(const py::buffer &gt, const py::buffer &pred,
                            float_format != 0 ? Prediction(logits_of(pred_buffer, float_format))
                                              : Prediction(view_of(pred_buffer)),
                            instances ? std::optional(view_of(instance_buffer)) : std::nullopt};
-  const py::gil_scoped_release released;
+  const ReleasedGil released;
   return count_array_overlaps(arrays, threads);
 }
 
@@ -48,7 +48,7 @@ LabelMap upsample_logits(const py::buffer &planes, std::int64_t float_format, st
                          std::size_t height, bool align_corners, std::size_t threads) {
   const py::buffer_info buffer = planes.request();
   const LogitsView logits = logits_of(buffer, float_format);
-  const py::gil_scoped_release released;
+  const ReleasedGil released;
   return upsampled_runs(logits, width, height, align_corners, threads);
 }
 

@@ -100,15 +100,14 @@ public:
   FrameCounter(py::function crc32, py::function inflate, bool counts_masks)
       : crc32_(std::move(crc32)), inflate_(std::move(inflate)), counts_masks_(counts_masks) {}
 
-  // Call this without the GIL.
-  std::optional<Counted> count(const Frame &frame) {
+  std::optional<Counted> count(const Frame &frame, const ReleasedGil &released) {
     try {
-      return count_or_throw(frame);
+      return count_or_throw(frame, released);
     } catch (const std::invalid_argument &) {
       counter_ = {};
     } catch (const py::error_already_set &error) {
       // Damaged data raise an error of the `deflate` package. Ctrl-C must not be swallowed with it.
-      const py::gil_scoped_acquire held;
+      const HeldGil held(released);
       if (!error.matches(PyExc_Exception)) {
         throw;
       }
@@ -119,7 +118,7 @@ public:
 private:
   using Files = std::array<std::string_view, 3>;
 
-  std::optional<Counted> count_or_throw(const Frame &frame) {
+  std::optional<Counted> count_or_throw(const Frame &frame, const ReleasedGil &released) {
     Files files;
     for (std::size_t i = 0; i < frame.size(); ++i) {
       files[i] = frame[i].path.empty() ? frame[i].bytes : read(frame[i].path, buffers_[i]);
@@ -129,7 +128,7 @@ private:
     Pngs pngs;
     {
       const Turn turn(true);
-      const py::gil_scoped_acquire held;
+      const HeldGil held(released);
       if (!parse(frame, files, pngs)) {
         return std::nullopt;
       }
@@ -137,7 +136,7 @@ private:
     // The instances come first. They are the largest, so the others can reuse their memory.
     for (std::size_t i = frame.size(); i-- > 0;) {
       if (frame[i].is_file) {
-        std::optional<LabelMap> &map = decoded[i] = decode(pngs[i]);
+        std::optional<LabelMap> &map = decoded[i] = decode(pngs[i], released);
         if (!map) {
           return std::nullopt;
         }
@@ -190,10 +189,10 @@ private:
     return true;
   }
 
-  std::optional<LabelMap> decode(const Png &png) {
+  std::optional<LabelMap> decode(const Png &png, const ReleasedGil &released) {
     {
       const Turn turn(png.scanline_bytes() < tiny_image_bytes);
-      const py::gil_scoped_acquire held;
+      const HeldGil held(released);
       scanlines_.reset(); // The next image can then reuse this memory, which is in the cache.
       scanlines_.emplace(inflate_with(inflate_, png));
     }
@@ -226,9 +225,9 @@ py::list count_plain_pngs(const py::iterable &sources, const py::function &crc32
   std::vector<std::optional<Counted>> counts;
   counts.reserve(frames.size());
   {
-    const py::gil_scoped_release released;
+    const ReleasedGil released;
     for (const Frame &frame : frames) {
-      counts.push_back(counter.count(frame));
+      counts.push_back(counter.count(frame, released));
     }
   }
   py::list answers;

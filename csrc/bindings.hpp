@@ -3,6 +3,7 @@
 #pragma once
 
 #include "array_runs.hpp"
+#include "gil.hpp"
 
 #include <pybind11/pybind11.h>
 

@@ -10,7 +10,7 @@ namespace {
 
 LabelMap bands_of(const LabelMap &map, std::uint32_t distance, bool is_closed,
                   std::optional<std::uint32_t> kept_whole) {
-  const py::gil_scoped_release released;
+  const ReleasedGil released;
   return bands(map, {distance, is_closed, kept_whole});
 }
 
@@ -20,7 +20,7 @@ auto packing(Counts (ClassFrame::*method)(Arguments...) const) {
   return [method](const ClassFrame &frame, Arguments... arguments) {
     Counts counts;
     {
-      const py::gil_scoped_release released;
+      const ReleasedGil released;
       counts = (frame.*method)(arguments...);
     }
     return to_bytes(counts);
@@ -30,7 +30,7 @@ auto packing(Counts (ClassFrame::*method)(Arguments...) const) {
 std::unique_ptr<ClassFrame> class_frame(const LabelMap &gt, const ValueMap &gt_classes,
                                         const LabelMap &pred, const ValueMap &pred_classes,
                                         std::uint32_t classes) {
-  const py::gil_scoped_release released;
+  const ReleasedGil released;
   return std::make_unique<ClassFrame>(gt, gt_classes, pred, pred_classes, classes);
 }
 

@@ -32,7 +32,7 @@ py::bytes areas(const ResampledCurves &curves, const py::buffer &weights) {
   const auto *const times = items_of<std::int32_t>(held, samples * curves.frames());
   std::vector<double> found;
   {
-    const py::gil_scoped_release released;
+    const ReleasedGil released;
     found = curves.areas(times, samples);
   }
   return to_bytes(found);

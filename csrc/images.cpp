@@ -33,7 +33,7 @@ py::object decode_common_png(const py::buffer &file, const py::function &crc32,
   const HeldBuffer scanlines(inflate_with(inflate, png));
   std::optional<LabelMap> map;
   {
-    const py::gil_scoped_release released;
+    const ReleasedGil released;
     map = decode_scanlines(png, scanlines.data(), scanlines.size());
   }
   if (!map) {
@@ -46,13 +46,13 @@ py::object decode_common_png(const py::buffer &file, const py::function &crc32,
 LabelMap from_array(const py::buffer &array) {
   const py::buffer_info buffer = array.request();
   const ArrayView view = view_of(buffer);
-  const py::gil_scoped_release released;
+  const ReleasedGil released;
   return array_to_runs(view);
 }
 
 LabelMap from_colors(const py::buffer &pixels, std::size_t width, std::size_t height) {
   const HeldBuffer bytes(pixels);
-  const py::gil_scoped_release released;
+  const ReleasedGil released;
   return colors_to_runs(bytes.data(), bytes.size(), width, height);
 }
 
@@ -65,7 +65,7 @@ py::bytearray expand(const LabelMap &map) {
   py::bytearray pixels(nullptr, std::size_t{map.area()} * sizeof(std::uint32_t));
   auto *const values = reinterpret_cast<std::uint32_t *>(PyByteArray_AsString(pixels.ptr()));
   {
-    const py::gil_scoped_release released;
+    const ReleasedGil released;
     map.expand(values);
   }
   return pixels;
@@ -74,7 +74,7 @@ py::bytearray expand(const LabelMap &map) {
 py::list regions(const LabelMap &map) {
   std::vector<Region> found;
   {
-    const py::gil_scoped_release released;
+    const ReleasedGil released;
     found = find_regions(map);
   }
   py::list list;
@@ -90,7 +90,7 @@ py::bytearray scanlines(const LabelMap &map, const ValueMap &values, std::size_t
   py::bytearray lines(nullptr, size);
   auto *const bytes = reinterpret_cast<std::uint8_t *>(PyByteArray_AsString(lines.ptr()));
   {
-    const py::gil_scoped_release released;
+    const ReleasedGil released;
     // The scanlines are one piece, which is written whole or not at all.
     if (write_scanlines(map, values, pixel_bytes, size, bytes).empty()) {
       std::fill_n(bytes, size, 0);
@@ -109,7 +109,7 @@ py::list sparse_scanlines(const LabelMap &map, const ValueMap &values, std::size
   {
     // Most masks are written sooner than another thread could wake up and take the GIL.
     constexpr std::size_t small_map_bytes = 1 << 15;
-    std::optional<py::gil_scoped_release> released;
+    std::optional<ReleasedGil> released;
     if (pixel_bytes > 1 || map.memory() > small_map_bytes) {
       released.emplace();
     }
@@ -144,13 +144,11 @@ void register_images(py::module_ &module) {
       .def_property_readonly("run_count", &LabelMap::run_count)
       .def("__sizeof__", &LabelMap::memory)
       .def("set_palette", set_palette, py::arg("colors"))
-      .def("resized", resized, py::arg("width"), py::arg("height"),
-           py::call_guard<py::gil_scoped_release>())
+      .def("resized", resized, py::arg("width"), py::arg("height"), py::call_guard<ReleasedGil>())
       .def("scanlines", scanlines, py::arg("values"), py::arg("pixel_bytes"))
       .def("sparse_scanlines", sparse_scanlines, py::arg("values"), py::arg("pixel_bytes"),
            py::arg("piece"))
-      .def("combined_with", combine_truth, py::arg("instances"),
-           py::call_guard<py::gil_scoped_release>())
+      .def("combined_with", combine_truth, py::arg("instances"), py::call_guard<ReleasedGil>())
       .def("regions", regions)
       .def("shrink", &LabelMap::shrink)
       .def("expand", expand);

@@ -23,8 +23,14 @@ inline Png parse_with(const py::function &crc32, const std::uint8_t *file, std::
 inline py::object inflate_with(const py::function &inflate, const Png &png) {
   expect_large_buffer(png.scanline_bytes());
   const std::size_t header = Png::zlib_header_bytes;
-  return inflate(memoryview_of(png.stream.data() + header, png.stream.size() - header),
-                 png.scanline_bytes());
+  const py::tuple arguments = py::make_tuple(
+      memoryview_of(png.stream.data() + header, png.stream.size() - header), png.scanline_bytes());
+  PyObject *const scanlines =
+      unless_shutting_down([&] { return PyObject_CallObject(inflate.ptr(), arguments.ptr()); });
+  if (scanlines == nullptr) {
+    throw py::error_already_set();
+  }
+  return py::reinterpret_steal<py::object>(scanlines);
 }
 
 } // namespace cseval::bindings

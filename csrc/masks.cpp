@@ -16,7 +16,7 @@ LabelMap decode_run_lengths(const std::variant<std::string, RunLengths> &counts,
                             std::size_t height) {
   // Most masks are decoded sooner than another thread could wake up and take the GIL.
   constexpr std::size_t long_counts = 4000;
-  std::optional<py::gil_scoped_release> released;
+  std::optional<ReleasedGil> released;
   if (std::visit([](const auto &each) { return each.size(); }, counts) > long_counts) {
     released.emplace();
   }
@@ -32,7 +32,7 @@ void register_masks(py::module_ &module) {
   module.def("decode_run_lengths", decode_run_lengths, py::arg("counts"), py::arg("width"),
              py::arg("height"));
   module.def("renumbered", renumbered, py::arg("runs"), py::arg("values"),
-             py::call_guard<py::gil_scoped_release>());
+             py::call_guard<ReleasedGil>());
 }
 
 } // namespace cseval::bindings

@@ -36,12 +36,12 @@ private:
 };
 
 OverlapTable overlap(const LabelMap &gt, const LabelMap *pred, const LabelMap *instances) {
-  const py::gil_scoped_release released;
+  const ReleasedGil released;
   return count_overlaps({&gt, pred, instances});
 }
 
 OverlapTable mask_overlap(const LabelMap &truth, const LabelMap &mask) {
-  const py::gil_scoped_release released;
+  const ReleasedGil released;
   return OverlapCounter().count_mask(truth, mask);
 }
 
@@ -93,7 +93,7 @@ py::bytes tally_groups(const py::iterable &tables, std::vector<std::int32_t> gro
   }
   std::vector<Tally> frames;
   {
-    const py::gil_scoped_release released;
+    const ReleasedGil released;
     for (const OverlapTable *table : held.pointers()) {
       add_tallies(*table, grouping, sums);
       if (by_frame) {

@@ -6,6 +6,7 @@ import threading
 import pytest
 
 from cseval_fast.base.parallel import map_in_threads
+from support.command import PATIENCE_SECONDS
 
 
 @pytest.mark.parametrize("threads", [None, 1, 2, 7])
@@ -63,3 +64,41 @@ def test_the_kernels_go_on_without_threads_too():
 def test_zero_threads_is_a_mistake():
     with pytest.raises(ValueError, match="at least 1"):
         map_in_threads(str, range(3), 0)
+
+
+SCORE_UNTIL_THE_EXIT = """
+import functools, sys, threading, time, types
+import deflate, numpy as np
+from cseval_fast import PixelScorer, evaluate_pixel
+
+root, pred, inside = sys.argv[1:]
+ids = np.random.default_rng(0).integers(0, 19, (2048, 2048), np.int64)
+scorer, has_begun = PixelScorer(gt_ids="train", pred_ids="train", threads=1), threading.Event()
+if inside == "a kernel":
+    score = functools.partial(scorer.update, gt=ids, pred=ids)
+else:
+    score = functools.partial(evaluate_pixel, gt=root, pred=pred, threads=1)
+
+def score_for_ever():
+    score()
+    deflate.deflate_decompress = lambda *_: time.sleep(0.1)
+    has_begun.set()
+    while True:
+        score()
+
+# Python deletes this while it shuts down, which gives the thread time to ask for the GIL.
+class SlowToDelete:
+    __del__ = staticmethod(functools.partial(time.sleep, 0.3))
+
+sys.modules["slow"] = types.SimpleNamespace(to_delete=SlowToDelete())
+threading.Thread(target=score_for_ever, daemon=True).start()
+has_begun.wait()
+time.sleep(0.05)
+"""
+
+
+@pytest.mark.parametrize("inside", ["a kernel", "inflating"])
+def test_a_program_may_end_while_a_daemon_thread_is_scoring(dataset, inside):
+    command = [sys.executable, "-c", SCORE_UNTIL_THE_EXIT, dataset.root, dataset.pred, inside]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_SECONDS)
+    assert (done.returncode, done.stderr) == (0, "")
