@@ -130,8 +130,10 @@ CSEVAL_INLINE auto join_summaries(const Summarize &summarize) {
     return summarize(First);
   } else {
     constexpr std::size_t half = Blocks / 2;
-    return Ops::template join<half>(join_summaries<Ops, half, First>(summarize),
-                                    join_summaries<Ops, half, First + half>(summarize));
+    // As arguments, GCC would evaluate the halves in reverse, and so read the memory backwards.
+    const auto first = join_summaries<Ops, half, First>(summarize);
+    const auto second = join_summaries<Ops, half, First + half>(summarize);
+    return Ops::template join<half>(first, second);
   }
 }
 
