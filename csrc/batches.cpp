@@ -11,6 +11,7 @@
 
 #include <pybind11/stl/filesystem.h>
 
+#include <algorithm>
 #include <atomic>
 #include <fstream>
 #include <thread>
@@ -58,12 +59,13 @@ Image image_of(py::handle source) {
   return image;
 }
 
-bool is_plain(const Png &png, bool holds_instances) {
+bool is_plain(const Png &png, bool holds_instances, bool is_mask) {
   const bool is_deep_enough = holds_instances
                                   ? png.bit_depth == 16
                                   : png.bit_depth >= 8 || png.color_type == ColorType::palette;
-  return is_common_form(png) && is_deep_enough && png.color_type != ColorType::rgba &&
-         png.transparency.empty();
+  // Transparency may decide what is inside a mask, but it says nothing about classes.
+  const bool is_opaque = png.color_type != ColorType::rgba && png.transparency.empty();
+  return is_common_form(png) && is_deep_enough && (is_opaque || !is_mask);
 }
 
 // Threads that work on tiny images would still meet at the GIL all the time. They take turns
@@ -133,8 +135,12 @@ private:
         return std::nullopt;
       }
     }
-    // The instances come first. They are the largest, so the others can reuse their memory.
-    for (std::size_t i = frame.size(); i-- > 0;) {
+    // The largest image comes first, so that the others can reuse its memory.
+    std::array<std::size_t, 3> order{0, 1, 2};
+    std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+      return pngs[a].scanline_bytes() > pngs[b].scanline_bytes();
+    });
+    for (const std::size_t i : order) {
       if (frame[i].is_file) {
         std::optional<LabelMap> &map = decoded[i] = decode(pngs[i], released);
         if (!map) {
@@ -182,7 +188,7 @@ private:
       pngs[i] = parse_with(crc32_, reinterpret_cast<const std::uint8_t *>(files[i].data()),
                            files[i].size());
       const std::uint32_t width = frame[0].runs != nullptr ? frame[0].runs->width() : pngs[0].width;
-      if (!is_plain(pngs[i], i == 2) || pngs[i].width != width) {
+      if (!is_plain(pngs[i], i == 2, counts_masks_) || pngs[i].width != width) {
         return false;
       }
     }

@@ -27,22 +27,32 @@ def one_by_one(files):
     return _core.overlap(*(read_image(file).runs for file in files))
 
 
-@pytest.mark.parametrize(
-    "write",
-    [
-        save,
-        lambda path, ids: save(path, ids.astype(np.uint16)),
-        lambda path, ids: save(path, COLOR_OF[ids]),
-        lambda path, ids: save(path, ids, COLOR_OF),
-        lambda path, ids: save(path, ids % 16, COLOR_OF[:16], bits=4),
-    ],
-    ids=["grey", "16 bits", "colours", "palette", "packed palette"],
-)
+NOT_OPAQUE = {
+    "transparent": lambda path, ids: save(path, ids, transparency=7),
+    "alpha": lambda path, ids: save(path, np.dstack([ids] * 4)),
+}
+PLAIN = NOT_OPAQUE | {
+    "grey": save,
+    "16 bits": lambda path, ids: save(path, ids.astype(np.uint16)),
+    "colours": lambda path, ids: save(path, COLOR_OF[ids]),
+    "palette": lambda path, ids: save(path, ids, COLOR_OF),
+    "packed palette": lambda path, ids: save(path, ids % 16, COLOR_OF[:16], bits=4),
+}
+
+
+@pytest.mark.parametrize("write", PLAIN.values(), ids=PLAIN)
 def test_plain_files(dataset, write, backend):
     frames = [files_of(dataset.resave(write), index) for index in range(3)]
     for files, (table, size, _, pred_type) in zip(frames, count_plain(frames), strict=True):
         assert (table, size) == (one_by_one(files), (128, 64))
         assert PNG_FORMS[pred_type] == read_image(files[1]).form
+
+
+@pytest.mark.parametrize("name", PLAIN)
+def test_a_mask_must_be_opaque(dataset, name):
+    labels, mask, _ = files_of(dataset.resave(PLAIN[name]), 0)
+    (counts,) = count_plain([(read_image(labels).runs, mask, None)], are_masks=True)
+    assert (counts is None) == (name in NOT_OPAQUE)
 
 
 def with_bad_stream(path, _):
@@ -63,8 +73,6 @@ NOT_PLAIN = {
     "narrower": lambda path, ids: save(path, ids[:, :100]),
     "lower": lambda path, ids: save(path, ids[:50]),
     "1 bit": lambda path, ids: save(path, ids > 20),
-    "transparent": lambda path, ids: save(path, ids, transparency=7),
-    "alpha": lambda path, ids: save(path, np.dstack([ids] * 4)),
     "TIFF": lambda path, ids: save(path, ids, format="TIFF"),
     "large": lambda path, _: path.write_bytes(
         path.read_bytes() + bytes(_core.MAX_PLAIN_FILE_BYTES)

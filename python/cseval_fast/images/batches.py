@@ -22,12 +22,12 @@ PlainCounts = tuple[OverlapTable, tuple[int, int], int, int]
 
 
 def count_plain(frames: Iterable[Layers], *, are_masks: bool = False) -> list[PlainCounts | None]:
-    """Count the frames whose files are small and sound PNG files of one size, without transparency.
+    """Count the frames whose files are small and sound PNG files of one size.
 
     The answer for any other frame is None, and never an error. The caller then reads its files one
     by one, which either copes with them or says what is wrong.
 
-    With `are_masks`, the tables are those that `mask_overlap` gives.
+    With `are_masks`, the tables are those that `mask_overlap` gives, and the files must be opaque.
     """
     keep_freed_buffers()
     sources = [(_source(gt), _source(pred), _source(instances)) for gt, pred, instances in frames]
