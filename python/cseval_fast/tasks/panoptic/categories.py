@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import chain
 
 from cseval_fast.base.errors import Problem, listing
 from cseval_fast.base.findings import Findings
@@ -38,8 +39,8 @@ def table_of_categories(
     `labels` is the table that the truth is made from, if it is made from one.
     """
     numbering = numbering_of(true)
-    own = [Label(each.name, i, has_instances=each.is_thing) for i, each in true.items()]
-    table = CITYSCAPES if numbering != OWN else labels or own
+    own = (Label(each.name, i, has_instances=each.is_thing) for i, each in true.items())
+    table = CITYSCAPES if numbering != OWN else labels or list(own)
     field = "train_id" if numbering == "train" else "id"
     ids = {label.id: getattr(label, field) for label in table}
     return table, {label_id: each for label_id, each in ids.items() if each in true}
@@ -69,12 +70,8 @@ class PredictedCategories:
         assumed: str | None = None,
     ) -> None:
         self._path, self._is_stated, self._names = path, bool(stated), names or {}
-        self._amounts = {
-            frame: Counter(each.segments.categories.values()) for frame, each in by_frame.items()
-        }
-        self._all = Counter(
-            v for each in by_frame.values() for v in each.segments.categories.values()
-        )
+        self._values = {name: each.segments.categories.values() for name, each in by_frame.items()}
+        self._all = Counter(chain.from_iterable(self._values.values()))
         self.gt_ids = numbering_of(true)
         table, self._true_ids = table_of_categories(true, labels)
         self.numberings = Numberings(table, _VOID, voids=(), scored=self._true_ids)
@@ -135,7 +132,7 @@ class PredictedCategories:
         """The check of the numbering against the segments that overlap enough to match."""
         label_ids = {true_id: label_id for label_id, true_id in self._true_ids.items()}
         values = {self.true_category(value): value for value in self._all}
-        pairs = Counter(category_pairs(frames))
+        pairs = category_pairs(frames)
         evidence = [(label_ids[true], values[pred], n) for (true, pred), n in pairs.items()]
         return NumberingCheck(
             [*evidence, *((_VOID, value, 0) for value in self._all)],
@@ -158,11 +155,9 @@ class PredictedCategories:
         )
         found = f"has categories that are not scored (read as {title_of(self.name)})"
         return [
-            Problem(
-                self._path, f"{found}: {listing(sorted(unknown & amounts.keys()))}; {advice}", frame
-            )
-            for frame, amounts in self._amounts.items()
-            if unknown & amounts.keys()
+            Problem(self._path, f"{found}: {listing(sorted(own))}; {advice}", frame)
+            for frame, values in self._values.items()
+            if (own := unknown.intersection(values))
         ]
 
     def judge(self, check: NumberingCheck, findings: Findings) -> None:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Hashable
+from functools import cached_property
 
 from cseval_fast.base.errors import listing, refusal
 from cseval_fast.base.files import DiskFolder, File, Folder, StrPath
@@ -21,6 +22,11 @@ class JsonWithImages:
         self._images = images
 
     def scan(self) -> Listing:
+        folders, files = self._listing
+        return dict(folders), list(files)
+
+    @cached_property
+    def _listing(self) -> Listing:
         stem = split_name(self._file.name)[0]
         images = self._images or os.path.join(self.path, stem)
         if self._images or os.path.isdir(images):

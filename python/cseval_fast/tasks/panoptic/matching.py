@@ -1,6 +1,8 @@
 """Finds one frame's matched, missed and false segments from its overlap table."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from cseval_fast._core import OverlapTable, sum_values
@@ -95,8 +97,12 @@ def match_segments(
     return SegmentMatches(matched, sorted(missed), sorted(false), confused)
 
 
-def category_pairs(frames: Iterable[SegmentMatches]) -> Iterator[tuple[int, int]]:
-    """The true and the predicted category of all segments that overlap enough to match."""
+def category_pairs(frames: Iterable[SegmentMatches]) -> Counter[tuple[int, int]]:
+    """Count the segments that overlap enough to match, by their true and predicted category."""
+    matched: list[tuple[int, float]] = []
+    confused: list[tuple[int, int]] = []
     for matches in frames:
-        yield from ((category, category) for category, _ in matches.matched)
-        yield from matches.confused
+        matched += matches.matched
+        confused += matches.confused
+    same = Counter(map(itemgetter(0), matched))
+    return Counter({(category, category): n for category, n in same.items()}) + Counter(confused)

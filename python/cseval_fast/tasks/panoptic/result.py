@@ -10,8 +10,8 @@ from cseval_fast.tasks.measures import NO_MEASURES, MeasureChoice, measure_line
 from cseval_fast.tasks.panoptic.matching import SegmentMatches
 from cseval_fast.tasks.panoptic.scores import (
     GROUPS,
-    Quality,
     class_quality,
+    group_members,
     mean_quality,
     reference_form,
     tally_each_frame,
@@ -102,15 +102,19 @@ class PanopticResult(Result, StatesIds):
         self.categories = dict(categories)
         self.reading: PanopticReading = reading
         self._tallies = tally_frames((frame.matches for frame in counts), categories)
-        scores = self.to_dict()
-        self.all, self.things, self.stuff = (Quality(**scores[name]) for name in GROUPS)
+        classes = {each: class_quality(tally) for each, tally in self._tallies.items()}
+        self._is_thing = {each: category.is_thing for each, category in categories.items()}
+        self.all, self.things, self.stuff = (
+            mean_quality(classes[each] for each in group_members(self._is_thing, things))
+            for things in GROUPS.values()
+        )
         self.pq, self.sq, self.rq, _ = self.all
         self.pq_things, self.pq_stuff = self.things.pq, self.stuff.pq
         self.per_class: dict[str, PanopticClassScores] = {}
         uses = Counter(category.name for category in categories.values())
         for each, (name, _) in categories.items():
             tally = self._tallies[each]
-            pq, sq, rq, _ = class_quality(tally)
+            pq, sq, rq, _ = classes[each]
             unique = name if uses[name] == 1 else f"{name} ({each})"
             self.per_class[unique] = PanopticClassScores(
                 pq, float(sq), rq, tally.tp, tally.fp, tally.fn
@@ -150,9 +154,7 @@ class PanopticResult(Result, StatesIds):
 
         A run that resized predictions or left frames out also has the key `deviations`.
         """
-        is_thing = {each: category.is_thing for each, category in self.categories.items()}
-        result = reference_form(self._tallies, is_thing)
-        return self._with_deviations(result)
+        return self._with_deviations(reference_form(self._tallies, self._is_thing))
 
     def counts_by_frame(self) -> dict[str | None, object]:
         by_frame = tally_each_frame((frame.matches for frame in self.counts), self.categories)

@@ -93,12 +93,16 @@ def mean_quality(classes: Iterable[Quality]) -> Quality:
     return Quality(pq / n, sq / n, rq / n, n) if n else Quality(nan, nan, nan, 0)
 
 
+def group_members(is_thing: Mapping[int, bool], things: bool | None) -> list[int]:
+    """Return the categories of one of `GROUPS`."""
+    return [each for each in is_thing if things in (None, is_thing[each])]
+
+
 def group_form(
     tallies: Mapping[int, SegmentTally], is_thing: Mapping[int, bool], things: bool | None
 ) -> tuple[dict[str, Any], dict[int, dict[str, float]]]:
     """Return the mean and the class scores of one of `GROUPS`, under the reference's keys."""
-    members = [each for each in is_thing if things in (None, is_thing[each])]
-    classes = {each: class_quality(tallies[each]) for each in members}
+    classes = {each: class_quality(tallies[each]) for each in group_members(is_thing, things)}
     per_class = {each: {"pq": q.pq, "sq": q.sq, "rq": q.rq} for each, q in classes.items()}
     return mean_quality(classes.values())._asdict(), per_class
 
