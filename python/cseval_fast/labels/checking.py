@@ -41,21 +41,24 @@ class Evidence:
 
     def __init__(self, pairs: Pairs, numberings: Numberings) -> None:
         self._numberings = numberings
-        self.values: Counter[int] = Counter()
-        """The amount of each predicted value, on void too."""
-        self._shared: Counter[tuple[int, int]] = Counter()
-        self._true: Counter[int] = Counter()
-        self._predicted: Counter[int] = Counter()
+        values: dict[int, int] = {}
+        shared: dict[tuple[int, int], int] = {}
+        true: dict[int, int] = {}
+        predicted: dict[int, int] = {}
+        # These are plain dicts because a Counter is much slower to fill.
         for label_id, value, amount in pairs:
-            self.values[value] += amount
+            values[value] = values.get(value, 0) + amount
             if label_id in numberings.scored:
-                self._shared[label_id, value] += amount
-                self._true[label_id] += amount
-                self._predicted[value] += amount
+                shared[label_id, value] = shared.get((label_id, value), 0) + amount
+                true[label_id] = true.get(label_id, 0) + amount
+                predicted[value] = predicted.get(value, 0) + amount
+        self.values = values
+        """The amount of each predicted value, on void too."""
+        self._shared, self._true, self._predicted = shared, true, predicted
         self.covers = [
             Displaced(value, label_id)
-            for (label_id, value), amount in self._shared.items()
-            if amount > _COVERS * (self._true[label_id] + self._predicted[value] - amount)
+            for (label_id, value), amount in shared.items()
+            if amount > _COVERS * (true[label_id] + predicted[value] - amount)
         ]
 
     @property
@@ -69,8 +72,7 @@ class Evidence:
 
     def _own_ious(self, numbering: Numbering) -> dict[int, float]:
         """The IoU that each true class gets in this numbering."""
-        hits: Counter[int] = Counter()
-        predicted: Counter[int] = Counter()
+        hits, predicted = dict.fromkeys(self._true, 0), dict.fromkeys(self._true, 0)
         for value, amount in self._predicted.items():
             if (label_id := numbering.label_ids.get(value, -1)) in self._true:
                 hits[label_id] += self._shared.get((label_id, value), 0)
@@ -230,11 +232,11 @@ class NumberingCheck:
         shown: Callable[[int], object] = str,
     ) -> None:
         """Raise InputError if the numbering fails. One that the user stated is only marked."""
-        displaced = self.evidence.displaced(numbering)
+        if len(displaced := self.evidence.displaced(numbering)) < LEAST_DISPLACED:
+            return
         if (failure := self.failure(numbering, shown)) is None:
-            if self._is_excused(numbering):
-                places = self._places(displaced, shown)
-                findings.note(f"{places}, but on too few objects to show a wrong numbering")
+            places = self._places(displaced, shown)
+            findings.note(f"{places}, but on too few objects to show a wrong numbering")
         elif is_stated:
             advice = f"; {self.advice()}" if self.suggestions() else ""
             text = f"the stated numbering fails the check: {failure}{advice}"

@@ -1,7 +1,7 @@
 """Whether the raw values of colour and palette images stand for ids or for label colours."""
 
 from collections.abc import Collection, Iterable
-from functools import partial
+from functools import cached_property, partial
 from math import dist
 from typing import NamedTuple
 
@@ -30,13 +30,23 @@ class Colors:
     """The colours of a table's labels."""
 
     def __init__(self, table: LabelTable, numberings: Numberings) -> None:
-        self._table, self._voids = table, numberings.voids | {IGNORE_VALUE}
-        self._ids = {name: numberings.named(name).label_ids for name in ("label", "train")}
-        by_color = table.ids_by_color()
-        self.of_labels = set(by_color)
-        self.numbering = Numbering(
-            "color", dict.fromkeys((_BLACK, _WHITE), table.void_id) | by_color
-        )
+        self._table, self._numberings = table, numberings
+        self._voids = numberings.voids | {IGNORE_VALUE}
+
+    # Most images hold plain numbers, so the following are worked out only when they are needed.
+
+    @cached_property
+    def _ids(self) -> dict[str, dict[int, int]]:
+        return {name: self._numberings.named(name).label_ids for name in ("label", "train")}
+
+    @cached_property
+    def of_labels(self) -> set[int]:
+        return set(self._table.ids_by_color())
+
+    @cached_property
+    def numbering(self) -> Numbering:
+        voids = dict.fromkeys((_BLACK, _WHITE), self._table.void_id)
+        return Numbering("color", voids | self._table.ids_by_color())
 
     def nearest(self, colors: Iterable[int]) -> Numbering:
         """The numbering in which each of `colors` stands for the label with the nearest colour."""

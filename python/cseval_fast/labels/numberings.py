@@ -98,34 +98,40 @@ class Numberings:
         self.has_train_ids = any(value != label_id for value, label_id in train.items())
         """Whether the table has train ids of its own, so that values alone can be either kind."""
         train = train or dict(enumerate(label.id for label in evaluated))
-        things = [label.id for label in evaluated if label.has_instances]
-        self._classes = {
-            "label": {label_id: label_id for label_id in self.labels},
-            "train": {IGNORE_VALUE: void_id} | train,
-            "train+1": {0: void_id} | {value + 1: label_id for value, label_id in train.items()},
-            "from0": dict(enumerate(things)),
-            "from1": dict(enumerate(things, 1)),
-        }
+        self._evaluated, self._train = evaluated, train
+
+    def _label_ids(self, name: str) -> dict[int, int] | None:
+        """Return the label id of each value, or None if these labels have no such numbering."""
+        if name == "label":
+            return {label_id: label_id for label_id in self.labels}
+        if name == "train":
+            return {IGNORE_VALUE: self.void_id} | self._train
+        if name == "train+1":
+            return {0: self.void_id} | {value + 1: each for value, each in self._train.items()}
+        if name in ("from0", "from1"):
+            things = (label.id for label in self._evaluated if label.has_instances)
+            return dict(enumerate(things, 1 if name == "from1" else 0))
         # SYNTHIA's numberings exist only for the classes of Cityscapes.
-        if len(evaluated) == len(CITYSCAPES.evaluated):
-            for name, left_out in SYNTHIA_SUBSETS.items():
-                kept = [label.id for label in evaluated if label.name not in left_out]
-                if len(kept) + len(left_out) == len(evaluated):
-                    self._classes[name] = dict(enumerate(kept))
+        if name in SYNTHIA_SUBSETS and len(self._evaluated) == len(CITYSCAPES.evaluated):
+            left_out = SYNTHIA_SUBSETS[name]
+            kept = [label.id for label in self._evaluated if label.name not in left_out]
+            if len(kept) + len(left_out) == len(self._evaluated):
+                return dict(enumerate(kept))
+        return None
 
     def named(self, name: str) -> Numbering:
-        if name not in self._classes:
+        if (label_ids := self._label_ids(name)) is None:
             raise refusal(
                 None, f"{TITLES[name]} are classes of Cityscapes, but the labels are others"
             )
-        return self.with_voids(name, self._classes[name])
+        return self.with_voids(name, label_ids)
 
     def with_voids(self, name: str, label_ids: Mapping[int, int]) -> Numbering:
         return Numbering(name, dict.fromkeys(self.voids, self.void_id) | dict(label_ids))
 
     def known(self) -> list[Numbering]:
         """Those on offer that these labels can have."""
-        return [self.named(name) for name in self.names if name in self._classes]
+        return [self.named(name) for name in self.names if self._label_ids(name) is not None]
 
     def stated(self, ids: CheckedIds) -> Numbering:
         if isinstance(ids, str):
@@ -152,7 +158,7 @@ class Numberings:
 
     def by_names(self, names: Mapping[int, str]) -> Numbering:
         """From a file's own list of categories. One that is no label is counted as void."""
-        known = self._ids_by_name()
+        known = self._ids_by_name() if names else {}
         label_ids = {
             value: known.get(name, known.get(plain_name(name), self.void_id))
             for value, name in names.items()

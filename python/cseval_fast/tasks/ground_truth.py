@@ -166,7 +166,8 @@ def evaluate(
     progress: Progress | None = None,
 ) -> ResultType:
     """Like `evaluate_files`, but `gt` may also be a `GroundTruth`, which keeps its frames."""
-    thread_count(threads)  # This refuses a wrong number before any file is read.
+    if threads is not None:
+        thread_count(threads)  # This refuses a wrong number before any file is read.
     if not isinstance(gt, GroundTruth):
         return evaluate_files(task, gt, pred, options, threads, progress)
     work, held = Work(threads=threads, progress=progress), HeldTruth(gt, task, options)

@@ -53,7 +53,7 @@ class ImageGroup:
         self.images: list[CountedImage] = []
         self.codes: dict[str, dict[int, int]] = {}
         self.pairs: list[tuple[int, int, int]] = []
-        self.amounts: Counter[int] = Counter()
+        self.amounts: dict[int, int] = {}
 
     def amounts_in(self, image: CountedImage) -> Counter[int]:
         amounts: Counter[int] = Counter()
@@ -119,9 +119,10 @@ def group_images(
         group = groups.setdefault((are_colors, hint), ImageGroup(column, are_colors, hint))
         group.images += members
         group.codes[form] = by_raw
-        for true, raw, pixels in pairs:
-            group.pairs.append((true, by_raw[raw], pixels))
-            group.amounts[by_raw[raw]] += pixels
+        pairs = [(true, by_raw[raw], pixels) for true, raw, pixels in pairs]
+        group.pairs += pairs
+        for _, code, pixels in pairs:
+            group.amounts[code] = group.amounts.get(code, 0) + pixels
     return list(groups.values())
 
 

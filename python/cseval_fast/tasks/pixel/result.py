@@ -3,7 +3,7 @@
 What the plain command does not print is computed in other modules, which load when it is asked for.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from math import fsum, nan
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from cseval_fast.tasks.pixel.confusion import ConfusionMatrix
     from cseval_fast.tasks.pixel.measures.protocol import Fraction
 
+_ABSENT = PixelTally(0, 0, 0)
 _FURTHER_MEANS = (
     "mean_accuracy",
     "iou_frequency_weighted",
@@ -144,10 +145,7 @@ class PixelResult(Result, StatesIds):
 
     Attributes:
         iou_class, iiou_class, iou_category, iiou_category: the benchmark's four means.
-        per_class, per_category: the scores of each evaluated class and category, by name.
         pixel_accuracy: the share of evaluated pixels that are right.
-        mean_accuracy, dice: the means of the classes' accuracy and Dice score.
-        iou_frequency_weighted: the classes' IoU, each weighted by its share of the truth.
         measured: for each score of the `measures`, such as "boundary_iou" or "boundary_f_3px", its
             value for each class. The mean over the classes is an attribute of the score's name.
     """
@@ -182,40 +180,61 @@ class PixelResult(Result, StatesIds):
             refuse_instances_without_size(self.tables, labels)
         rules = dataset_named(reading.dataset).rules or Rules()
         self.groupings = groupings(labels, not reading.no_instances, rules)
-        totals = [self.groupings[mean].totals(self.tables) for mean in MEANS]
-        classes, weighted_classes, categories, weighted_categories = totals
-        absent = PixelTally(0, 0, 0)
-        self.per_class: dict[str, PixelClassScores] = {
-            name: PixelClassScores(
-                tally.iou,
-                weighted_classes.get(name, absent).iou,
-                ratio(tally.tp, tally.tp + tally.fp),
-                ratio(tally.tp, tally.tp + tally.fn),
-            )
-            for name, tally in classes.items()
-        }
-        self.per_category = {
-            name: PixelCategoryScores(tally.iou, weighted_categories.get(name, absent).iou)
-            for name, tally in categories.items()
-        }
+        self._totals = {mean: self.groupings[mean].totals(self.tables) for mean in MEANS}
         self.iou_class, self.iiou_class, self.iou_category, self.iiou_category = (
-            self.groupings[mean].mean(tallies) for mean, tallies in zip(MEANS, totals, strict=True)
+            self.groupings[mean].mean(tallies) for mean, tallies in self._totals.items()
         )
+        classes = self._totals["iou_class"]
         self.evaluated_pixels, correct_pixels = evaluated_and_correct(classes)
         self.pixel_accuracy = ratio(correct_pixels, self.evaluated_pixels)
-        averaged = [
-            self.per_class[name]
-            for name, tally in classes.items()
-            if self.groupings["iou_class"].is_averaged(name, tally.tp + tally.fn)
-        ]
-        self.mean_accuracy = mean_of_defined(each.accuracy for each in averaged)
-        self.dice = mean_of_defined(each.dice for each in averaged)
-        weighted = fsum(t.iou * (t.tp + t.fn) for t in classes.values() if t.tp)
-        self.iou_frequency_weighted = ratio(weighted, self.evaluated_pixels)
         self.measures = measures
         self.measured: dict[str, dict[str, float]] = {}
         for score, fraction in self._fractions().items():
-            self._add_measured(score, fraction, classes)
+            self._add_measured(score, fraction)
+
+    @cached_property
+    def per_class(self) -> dict[str, PixelClassScores]:  # type: ignore[override]
+        """The scores of each evaluated class, by its name."""
+        return {
+            name: PixelClassScores(
+                tally.iou,
+                self._totals["iiou_class"].get(name, _ABSENT).iou,
+                ratio(tally.tp, tally.tp + tally.fp),
+                ratio(tally.tp, tally.tp + tally.fn),
+            )
+            for name, tally in self._totals["iou_class"].items()
+        }
+
+    @cached_property
+    def per_category(self) -> dict[str, PixelCategoryScores]:
+        """The scores of each evaluated category, by its name."""
+        weighted = self._totals["iiou_category"]
+        return {
+            name: PixelCategoryScores(tally.iou, weighted.get(name, _ABSENT).iou)
+            for name, tally in self._totals["iou_category"].items()
+        }
+
+    def _class_mean(self, score_of: Callable[[str], float]) -> float:
+        """Average over the classes by the same rules of the dataset as for their IoU."""
+        is_averaged, classes = self.groupings["iou_class"].is_averaged, self._totals["iou_class"]
+        averaged = (name for name, t in classes.items() if is_averaged(name, t.tp + t.fn))
+        return mean_of_defined(map(score_of, averaged))
+
+    @property
+    def mean_accuracy(self) -> float:
+        """The mean of the classes' accuracy."""
+        return self._class_mean(lambda name: self.per_class[name].accuracy)
+
+    @property
+    def dice(self) -> float:
+        """The mean of the classes' Dice score."""
+        return self._class_mean(lambda name: self.per_class[name].dice)
+
+    @property
+    def iou_frequency_weighted(self) -> float:
+        """The classes' IoU, each weighted by its share of the truth."""
+        weighted = fsum(t.iou * (t.tp + t.fn) for t in self._totals["iou_class"].values() if t.tp)
+        return ratio(weighted, self.evaluated_pixels)
 
     def _fractions(self) -> "dict[str, Fraction]":
         """The terms of each score of the `measures`, for every frame and class."""
@@ -225,18 +244,13 @@ class PixelResult(Result, StatesIds):
 
         return fractions([frame.measured for frame in self.counts], self.measures)
 
-    def _add_measured(
-        self, score: str, fraction: "Fraction", classes: Mapping[str, PixelTally]
-    ) -> None:
-        """The mean follows the same rules of the dataset as that of the classes' IoU."""
+    def _add_measured(self, score: str, fraction: "Fraction") -> None:
         (parts, wholes), step = fraction, len(self.labels.evaluated)
         self.measured[score] = by_class = {
             label.name: ratio(fsum(parts[place::step]), fsum(wholes[place::step]))
             for place, label in enumerate(self.labels.evaluated)
         }
-        is_averaged = self.groupings["iou_class"].is_averaged
-        averaged = (by_class[n] for n, t in classes.items() if is_averaged(n, t.tp + t.fn))
-        setattr(self, score, mean_of_defined(averaged))
+        setattr(self, score, self._class_mean(by_class.__getitem__))
 
     def measure_means(self) -> dict[str, float]:
         return {score: getattr(self, score) for score in self.measured}

@@ -1,6 +1,7 @@
 """The benchmark's formulas. Totals, single frames and resamples are all computed from these."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import partial
 from math import isnan, nan
 from typing import Any, NamedTuple
 
@@ -71,6 +72,8 @@ class Grouping(NamedTuple):
         self, tables: Sequence[OverlapTable], start: Sequence[PixelTally] | None = None
     ) -> dict[str, PixelTally]:
         """Over all frames. The sums go on from `start`, which has a tally for each group."""
+        if not self.groups:
+            return {}
         sums = memoryview(self._count(tables, start, by_frame=False)).cast("d")
         tallies = map(PixelTally, sums[0::3], sums[1::3], sums[2::3])
         return dict(zip(self.groups, tallies, strict=True))
@@ -130,17 +133,15 @@ def groupings(labels: LabelTable, has_instances: bool, rules: Rules) -> dict[str
     things = labels.instance_classes if has_instances else ()
     thing_categories = instance_categories(labels) if has_instances else {}
     sizes = {label.id: label.average_size or 0 for label in things}
-    plain = {
-        "iou_class": Grouping(labels, {label.name: {label.id} for label in labels.evaluated}),
-        "iiou_class": Grouping(labels, {label.name: {label.id} for label in things}, sizes),
-        "iou_category": Grouping(labels, categories),
-        "iiou_category": Grouping(
-            labels,
-            {name: ids for name, ids in thing_categories.items() if name in categories},
-            sizes,
+    grouping = partial(Grouping, labels, rules=rules)
+    return {
+        "iou_class": grouping({label.name: {label.id} for label in labels.evaluated}),
+        "iiou_class": grouping({label.name: {label.id} for label in things}, sizes),
+        "iou_category": grouping(categories),
+        "iiou_category": grouping(
+            {name: ids for name, ids in thing_categories.items() if name in categories}, sizes
         ),
     }
-    return {mean: grouping._replace(rules=rules) for mean, grouping in plain.items()}
 
 
 def refuse_instances_without_size(tables: Sequence[OverlapTable], labels: LabelTable) -> None:

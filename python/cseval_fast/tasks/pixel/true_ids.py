@@ -219,7 +219,7 @@ class _TruthReader:
             remedy = 'say which with `gt_ids="label"` or `gt_ids="train"`'
             problems.append(Problem(self._path, f"{found}; {remedy}"))
         for value in sorted(voids):
-            share = group.amounts[value] / group.amounts.total()
+            share = group.amounts[value] / sum(group.amounts.values())
             extent = f"{share:.0%} of the pixels"
             text = f"the table does not list {value}, so it was void in the truth ({extent})"
             self._work.findings.add(Finding(NOTE if value else CAUTION, text))
