@@ -29,13 +29,16 @@ _COMMANDS = {
 class _Parser(argparse.ArgumentParser):
     """A parser that escapes control characters in its error messages."""
 
-    def __init__(self, prog: str, description: str | None = None, **_: object) -> None:
+    def __init__(
+        self, prog: str, description: str | None = None, add_help: bool = True, **_: object
+    ) -> None:
         # Without a fixed width, argparse imports shutil, and with it three compression modules, on
         # every run.
         super().__init__(
             prog,
             description=description,
             formatter_class=lambda prog: argparse.HelpFormatter(prog, width=88),
+            add_help=add_help,
             allow_abbrev=False,
         )
 
@@ -63,7 +66,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
         parser.add_argument("--version", action="version", version=f"cseval-fast {version}")
         commands = parser.add_subparsers(required=True, metavar="COMMAND")
         for each, summary in summaries.items():
-            commands.add_parser(each, help=summary)
+            commands.add_parser(each, help=summary, add_help=False)  # It is only listed.
         parser.parse_args(argv)
         parser.error("the command must come first")
     parser = _Parser(f"cseval {name}", summaries[name])
