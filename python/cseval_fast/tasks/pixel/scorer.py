@@ -188,9 +188,10 @@ class PixelScorer(Scorer[PixelArrayCounts]):
         faults = []
         sides = {PRED: "pred"} if self._held else {GT: "gt", PRED: "pred"}
         for column, name in sides.items():
-            if unknown := sum_values(tables, column).keys() - self._ids[column].keys():
+            found, known = sum_values(tables, column).keys(), self._ids[column].keys()
+            if not found <= known:
                 numbering, ignored = self._numberings[column], self._layout.ignore_index
-                faults.append(unknown_values(name, unknown, numbering, ignored))
+                faults.append(unknown_values(name, found - known, numbering, ignored))
         if has_instances:
             values = {signed(raw): raw for raw in sum_values(tables, INSTANCES)}
             if self._layout.ignore_index is not None:  # The padding of a crop is void everywhere.
