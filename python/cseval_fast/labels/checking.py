@@ -5,7 +5,6 @@ and hardly ever lies on its own class. A bad model displaces one class at most, 
 every car for a truck. A wrong numbering displaces many.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -249,7 +248,7 @@ class NumberingCheck:
             raise refusal(path, f"{message}; {advice}")
 
 
-def in_values(pairs: Iterable[tuple[int, int]], numbering: Numbering) -> Pairs:
-    """Count pairs of a true and a predicted label id, with the latter as the value that gave it."""
+def in_values(counts: Mapping[tuple[int, int], int], numbering: Numbering) -> Pairs:
+    """Take counts by true and predicted label id, and replace the latter by the value it had."""
     value_of = {label_id: value for value, label_id in reversed(numbering.label_ids.items())}
-    return [(true, value_of[predicted], n) for (true, predicted), n in Counter(pairs).items()]
+    return [(true, value_of[predicted], n) for (true, predicted), n in counts.items()]

@@ -72,9 +72,8 @@ def check_instance_values(
     """
 
     def is_possible(value: int) -> bool:
-        if value >= IDS_PER_CLASS:
-            return value // IDS_PER_CLASS in numbered
-        return bare is None or value in bare
+        class_id, number = split_instance_id(value)
+        return class_id in numbered if number is not None else bare is None or class_id in bare
 
     if impossible := sorted(raw for raw, value in values.items() if not is_possible(value)):
         found = f"holds values that are no label or instance: {listing(impossible)}"

@@ -131,7 +131,8 @@ class Numberings:
 
     def known(self) -> list[Numbering]:
         """Those on offer that these labels can have."""
-        return [self.named(name) for name in self.names if self._label_ids(name) is not None]
+        found = ((name, self._label_ids(name)) for name in self.names)
+        return [self.with_voids(name, ids) for name, ids in found if ids is not None]
 
     def stated(self, ids: CheckedIds) -> Numbering:
         if isinstance(ids, str):

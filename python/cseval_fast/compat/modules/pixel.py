@@ -13,8 +13,8 @@ from cseval_fast.compat.lookup import find_prediction
 from cseval_fast.compat.namespace import check_lists
 from cseval_fast.compat.pixel_scoring import add_instances, score_lists
 from cseval_fast.labels import CITYSCAPES, LabelTable
-from cseval_fast.tasks.pixel.result import PixelResult, reference_form
-from cseval_fast.tasks.pixel.scores import PixelTally, mean_of_defined, ratio
+from cseval_fast.tasks.pixel.result import PixelResult
+from cseval_fast.tasks.pixel.scores import PixelTally, mean_of_defined, ratio, reference_form
 
 _Scores = Mapping[str, float]
 _RESULT_FILE = "resultPixelLevelSemanticLabeling.json"

@@ -257,4 +257,4 @@ def count_and_check(
     # Skipped masks are opened only if they could be displacing a class.
     if never_found and labels.skipped():
         return counts, full_check()
-    return counts, labels.check(in_values(guesses, labels.numbering))
+    return counts, labels.check(in_values(Counter(guesses), labels.numbering))

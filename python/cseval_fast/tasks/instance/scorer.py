@@ -1,5 +1,6 @@
 """Scoring masks as they come out of a model."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -141,7 +142,7 @@ class InstanceScorer(Scorer[InstanceArrayCounts]):
         result = InstanceResult(counts, self.labels, reading, self._measures)
         self._link_to_truth(result)
         guesses = (pair for frame in counts for pair in frame.guesses)
-        pairs = in_values(guesses, self._numbering)
+        pairs = in_values(Counter(guesses), self._numbering)
         check = NumberingCheck(pairs, mask_numberings(self.labels), counts_objects=True)
         check.judge(self._numbering, None, result.findings, is_stated=True)
         if skipped > sum(len(frame.masks) for frame in counts):

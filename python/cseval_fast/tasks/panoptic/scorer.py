@@ -193,8 +193,9 @@ class PanopticScorer(Scorer[PanopticArrayCounts]):
         result = PanopticResult(counts, self._categories, reading, self._measures)
         self._link_to_truth(result)
         label_ids = {category: label_id for label_id, category in self._true_ids.items()}
-        categories = category_pairs(frame.matches for frame in counts).elements()
-        pairs = in_values(((label_ids[a], label_ids[b]) for a, b in categories), self._predicted)
+        categories = category_pairs(frame.matches for frame in counts)
+        by_label = {(label_ids[a], label_ids[b]): n for (a, b), n in categories.items()}
+        pairs = in_values(by_label, self._predicted)
         numberings = Numberings(self.labels, self.labels.void_id, voids=())
         check = NumberingCheck(pairs, numberings, counts_objects=True)
         check.judge(self._predicted, None, result.findings, is_stated=True)

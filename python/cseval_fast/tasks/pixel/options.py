@@ -32,9 +32,6 @@ class PixelOptions(NamedTuple):
 
     def for_labels(self, labels: LabelTable) -> "PixelOptions":
         """With lists of classes resolved to label ids."""
-        stated = [ids for ids in (self.gt_ids, self.pred_ids) if ids is not None]
-        if all(isinstance(ids, str) and ids in PIXEL_NUMBERINGS for ids in stated):
-            return self
         numberings = Numberings(labels, labels.void_id, PIXEL_NUMBERINGS)
         return self._replace(
             gt_ids=self.gt_ids and numberings.checked(self.gt_ids, "gt_ids"),

@@ -3,7 +3,7 @@
 What the plain command does not print is computed in other modules, which load when it is asked for.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from math import fsum, nan
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -20,6 +20,7 @@ from cseval_fast.tasks.pixel.scores import (
     groupings,
     mean_of_defined,
     ratio,
+    reference_form,
     refuse_instances_without_size,
 )
 from cseval_fast.tasks.result import (
@@ -119,25 +120,6 @@ class PixelReading(NamedTuple):
 
     def deviation_counts(self) -> dict[str, int]:
         return usual_deviation_counts(self.left_out, self.resized)
-
-
-def reference_form(
-    matrix: Iterable[list[int]],
-    priors: Mapping[str, float],
-    ids: Mapping[str, int],
-    scores: Sequence[Mapping[str, float]],
-    means: Iterable[float],
-) -> dict[str, Any]:
-    """`scores` and `means` are of the classes' IoU and iIoU, and then of the categories'."""
-    tables = ("classScores", "classInstScores", "categoryScores", "categoryInstScores")
-    titles = ("Classes", "InstClasses", "Categories", "InstCategories")
-    return {
-        "confMatrix": matrix,
-        "priors": priors,
-        "labels": ids,
-        **dict(zip(tables, scores, strict=True)),
-        **{f"averageScore{title}": mean for title, mean in zip(titles, means, strict=True)},
-    }
 
 
 class PixelResult(Result, StatesIds):

@@ -72,8 +72,6 @@ class Grouping(NamedTuple):
         self, tables: Sequence[OverlapTable], start: Sequence[PixelTally] | None = None
     ) -> dict[str, PixelTally]:
         """Over all frames. The sums go on from `start`, which has a tally for each group."""
-        if not self.groups:
-            return {}
         sums = memoryview(self._count(tables, start, by_frame=False)).cast("d")
         tallies = map(PixelTally, sums[0::3], sums[1::3], sums[2::3])
         return dict(zip(self.groups, tallies, strict=True))
@@ -95,12 +93,14 @@ class Grouping(NamedTuple):
     def _count(
         self, tables: Sequence[OverlapTable], start: Sequence[PixelTally] | None, *, by_frame: bool
     ) -> bytes:
+        if not self.groups:
+            return b""
         ids = range(self.labels.id_count)
         group_of = {i: group for group, members in enumerate(self.groups.values()) for i in members}
         evaluated = {label.id for label in self.labels.evaluated}
         sizes = self.average_sizes
         return tally_groups(
-            tables if self.groups else (),
+            tables,
             [group_of.get(i, _NO_GROUP) for i in ids],
             [self.counts_on_void or i in evaluated for i in ids],
             [] if sizes is None else [sizes.get(i, 0) for i in ids],
@@ -149,3 +149,22 @@ def refuse_instances_without_size(tables: Sequence[OverlapTable], labels: LabelT
         present = {v // IDS_PER_CLASS for v in sum_values(tables, INSTANCES) if v >= IDS_PER_CLASS}
         if names := listing(f"'{label.name}'" for label in unsized if label.id in present):
             raise refusal(None, f"iIoU needs the average size of a {names}; give it one")
+
+
+def reference_form(
+    matrix: Iterable[list[int]],
+    priors: Mapping[str, float],
+    ids: Mapping[str, int],
+    scores: Sequence[Mapping[str, float]],
+    means: Iterable[float],
+) -> dict[str, Any]:
+    """`scores` and `means` are of the classes' IoU and iIoU, and then of the categories'."""
+    tables = ("classScores", "classInstScores", "categoryScores", "categoryInstScores")
+    titles = ("Classes", "InstClasses", "Categories", "InstCategories")
+    return {
+        "confMatrix": matrix,
+        "priors": priors,
+        "labels": ids,
+        **dict(zip(tables, scores, strict=True)),
+        **{f"averageScore{title}": mean for title, mean in zip(titles, means, strict=True)},
+    }
